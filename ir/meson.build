@@ -1,0 +1,3 @@
+subdir('ops')
+subdir('analysis')
+subdir('eval')

@@ -1,0 +1,16 @@
+ops_generated = custom_target(
+  'ops',
+  input: 'generate.py',
+  output: ['ops_gen.h', 'ops_gen.c'],
+  depend_files: files(
+    'alu-ops.tsv',
+    'enums.tsv',
+    'indices.tsv',
+    'intrinsics.tsv',
+    'tex-ops.tsv',
+    'tex-srcs.tsv',
+  ),
+  command: [python, '@INPUT@', meson.current_source_dir(), '@OUTPUT0@', '@OUTPUT1@'],
+)
+ops_header = ops_generated[0]
+core_sources += [ops_generated, files('lookup.c')]

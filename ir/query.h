@@ -1,0 +1,38 @@
+/* Questions about one instruction that several folders ask. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* Whether it may go when its result is unused. */
+bool nt_can_eliminate(const nt_instr *instr);
+/* Whether an intrinsic's result depends on its operands and indices alone, so that it may be moved
+ * and merged. That it may also run where it did not before is another matter
+ * (NT_ACCESS_speculatable). */
+bool nt_can_reorder(const nt_instr *intrinsic);
+/* Whether a texture instruction takes derivatives, and so depends on the lanes around it. */
+bool nt_tex_has_implicit_derivative(const nt_instr *tex);
+/* The operand of that kind, or NULL. */
+nt_use *nt_tex_operand(const nt_instr *tex, nt_tex_src kind);
+
+/* The NT_FP_FLAGS that bind an ALU instruction of `shader`. Before 26.2, `!` preserves everything
+ * and the header preserves by bit size; here they look like 26.2's flags. */
+unsigned nt_fp_flags(const nt_shader *shader, const nt_instr *alu);
+bool nt_flushes_denorms(const nt_shader *shader, unsigned bit_size);
+bool nt_rounds_to_zero(const nt_shader *shader, unsigned bit_size);
+
+/* mov or vecN. */
+bool nt_is_vec_or_mov(const nt_instr *instr);
+/* The size that the unsized operands of an ALU instruction share, or 0 if it has none. */
+unsigned nt_alu_bit_size(const nt_instr *alu);
+/* The width that an intrinsic's operands and result of no fixed width share, or 0. */
+unsigned nt_intrinsic_width(const nt_instr *intrinsic);
+
+/* The variable at the root of a deref chain; NULL if a cast is in the way. */
+nt_var *nt_deref_var(const nt_instr *deref);
+/* The intrinsic that loads a system value (nt_system_value), or NT_INTR_unknown. */
+nt_op nt_system_value_intrinsic(int32_t system_value);
+
+/* Where an operand is read: a phi reads at the end of the predecessor, not where it stands. */
+static inline nt_instr *nt_use_site(const nt_use *use) {
+    return nt_is_phi(use->user) ? use->edge : use->user;
+}

@@ -1,0 +1,65 @@
+project(
+  'nirtext',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release', 'b_ndebug=if-release'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  # Folding and interpreting must round after every step.
+  '-ffp-contract=off',
+  '-fno-semantic-interposition',
+  '-Wshadow',
+  '-Wmissing-prototypes',
+  '-Wno-missing-field-initializers',
+  language: 'c',
+)
+
+python = find_program('python3')
+re2c = find_program('re2c')
+bison = find_program('bison')
+libm = cc.find_library('m')
+cc.has_header('xxhash.h', required: true)
+root_include = include_directories('.')
+
+# The core is built first and apart, for the rule compiler runs on it during the build.
+core_sources = []
+subdir('utils')
+subdir('ir')
+core = static_library(
+  'nt-core',
+  core_sources,
+  include_directories: root_include,
+  dependencies: libm,
+  pic: true,
+)
+
+lib_sources = []
+subdir('parser')
+subdir('printer')
+subdir('verifier')
+subdir('passes')
+subdir('exec')
+subdir('triage')
+lib = static_library(
+  'nirtext',
+  lib_sources,
+  ops_header,
+  link_whole: core,
+  include_directories: root_include,
+  dependencies: libm,
+  pic: true,
+)
+internal_dep = declare_dependency(
+  link_with: lib,
+  sources: ops_header,
+  include_directories: root_include,
+  dependencies: libm,
+)
+
+subdir('tools')
+subdir('test')

@@ -1,0 +1,1 @@
+core_sources += files('arena.c', 'buf.c', 'diag.c', 'floats.c', 'map.c', 'suggest.c', 'vec.c')
