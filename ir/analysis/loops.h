@@ -1,0 +1,27 @@
+/* The loops of a structured function: their nesting, their blocks and their edges. */
+#pragma once
+
+#include "ir/analysis/cfg.h"
+
+typedef struct nt_loop_info {
+    nt_loop *loop;
+    struct nt_loop_info *parent;
+    uint32_t depth; /* 1 for an outermost loop */
+    uint32_t first,
+        last; /* indices of its header and last block, the continue construct included */
+    uint32_t num_breaks;
+    uint32_t num_back_edges; /* reachable or not */
+} nt_loop_info;
+
+typedef struct nt_loop_nest {
+    nt_loop_info **loops; /* in source order, so a loop comes before those in it */
+    uint32_t num_loops;
+    nt_loop_info **innermost; /* by nt_block.index; NULL outside all loops */
+} nt_loop_nest;
+
+/* Outdated by edits to control flow. */
+const nt_loop_nest *nt_loops(nt_function *fn);
+
+static inline bool nt_loop_holds(const nt_loop_info *info, const nt_block *block) {
+    return info->first <= block->index && block->index <= info->last;
+}
