@@ -62,4 +62,28 @@ internal_dep = declare_dependency(
 )
 
 subdir('tools')
+
+# Declared here, so that they are built at the top of the build folder.
+programs = []
+foreach name, sources : tools
+  programs += executable(
+    name,
+    sources,
+    common_sources,
+    dependencies: internal_dep,
+    # Plugins call the library that is inside the tool.
+    export_dynamic: true,
+    install: true,
+  )
+endforeach
+foreach name, script : scripts
+  programs += configure_file(
+    input: script,
+    output: name,
+    copy: true,
+    install_dir: get_option('bindir'),
+    install_mode: 'rwxr-xr-x',
+  )
+endforeach
+
 subdir('test')

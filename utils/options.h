@@ -2,18 +2,25 @@
  * come from one row per option. A row names a field of the caller's struct.
  *
  *     .options = NT_OPTIONS(options,
- *         NT_FLAG(options, ignore_undef, "ignore-undef", false, "Let an undef stand for any
- * value"), NT_INT(options, limit, "limit", 8, "The most instructions to move")) */
+ *         NT_FLAG(options, ignore_undef, "ignore-undef", false, "An undef stands for anything"),
+ *         NT_INT(options, limit, "limit", 8, "The most instructions to move"))
+ *
+ * A name may list other spellings after the main one: "pass|passes|p". */
 #pragma once
 
-#include "utils/base.h"
+#include "utils/diag.h"
+#include "utils/suggest.h"
 
 typedef enum nt_option_kind {
     NT_OPTION_FLAG,   /* bool: `name` or `no-name` */
     NT_OPTION_INT,    /* int64_t: `name=N`; the word in `words`, if any, stands for INT64_MAX */
-    NT_OPTION_CHOICE, /* int: the position of the value among `words`, which are parted by `|` */
+    NT_OPTION_CHOICE, /* int: the position of the value among `words`, which are parted by `|`;
+                         if one of them is `yes`, the bare name means that */
     NT_OPTION_TEXT,   /* const char *, NULL when not given */
+    NT_OPTION_LIST,   /* nt_texts: each value that was given */
 } nt_option_kind;
+
+typedef NT_VEC(const char *) nt_texts;
 
 typedef struct nt_option {
     const char *name;
@@ -41,3 +48,30 @@ typedef struct nt_options {
     { name, NT_OPTION_CHOICE, offsetof(T, field), initial, words, help }
 #define NT_TEXT(T, field, name, what, help)                                                        \
     { name, NT_OPTION_TEXT, offsetof(T, field), 0, what, help }
+#define NT_LIST(T, field, name, what, help)                                                        \
+    { name, NT_OPTION_LIST, offsetof(T, field), 0, what, help }
+
+#define nt_foreach_option(row, options)                                                            \
+    for (const nt_option *row = (options)->rows; row && row->name; row++)
+
+/* The main spelling. */
+nt_span nt_option_name(const nt_option *row);
+/* Sets every field that has a row. */
+void nt_options_init(const nt_options *options, void *values);
+/* NULL if there is none. `negated` tells whether it is a flag spelt `no-name`. */
+const nt_option *nt_options_find(const nt_options *options, nt_span name, bool *negated);
+/* Offers each name of the table. */
+void nt_options_suggest(const nt_options *options, nt_arena *arena, nt_suggestion *suggestion);
+/* Whether the bare name means nothing. */
+bool nt_option_needs_value(const nt_option *row);
+/* `value.text` is NULL for the bare name. Texts are copied to `arena`. A number may be negative
+ * only if the row's default is. Returns NULL, or what is wrong, also in `arena`. */
+const char *nt_option_set(const nt_option *row, void *values, bool negated, nt_span value,
+                          nt_arena *arena);
+/* Appends `name=value`, `name` or `no-name`; nothing for a text that is not set. */
+void nt_option_print(const nt_option *row, const void *values, nt_buf *out);
+bool nt_option_is_default(const nt_option *row, const void *values);
+/* Appends the form that help shows: `limit=N|all`, `speculate=none|alu|safe`. */
+void nt_option_usage(const nt_option *row, nt_buf *out);
+/* Appends the default, `on`, `off`, `8`; nothing for a text. */
+void nt_option_default(const nt_option *row, nt_buf *out);

@@ -1,0 +1,42 @@
+/* Files as users hand them over: `-` is a standard stream, and gzip, xz and zstd are recognised by
+ * their first bytes. Failures are errors in `diags`. */
+#pragma once
+
+#include "tools/common/tool.h"
+
+/* ---- Reading (input.c, decompress.c) */
+
+typedef struct nt_input nt_input;
+
+/* NULL after an error. `diags` also takes the errors of later reads. */
+nt_input *nt_input_open(const char *path, nt_diags *diags);
+/* An nt_read_fn over an nt_input. */
+ptrdiff_t nt_input_read(void *input, char *bytes, size_t capacity);
+/* How much has been read, from 0 to 1; negative when there is no telling. */
+double nt_input_fraction(const nt_input *input);
+void nt_input_close(nt_input *input);
+/* The name for diagnostics: the path, or `<stdin>`. */
+const char *nt_input_name(const char *path);
+
+enum { NT_MAX_WHOLE_FILE = 1 << 30 };
+/* Appends the whole file, of at most NT_MAX_WHOLE_FILE bytes. */
+bool nt_read_file(const char *path, nt_buf *out, nt_diags *diags);
+/* The file's one shader, or the one that -shader picks; parsed and verified. NULL after an error,
+ * which is in tool->diags. */
+nt_shader *nt_load_shader(nt_tool *tool, const char *path);
+
+/* ---- Writing (output.c). A regular file appears whole, on commit, or not at all. */
+
+typedef struct nt_output nt_output;
+
+/* NULL and `-` mean standard output. Returns NULL after an error. */
+nt_output *nt_output_open(const char *path, nt_diags *diags);
+/* False once writing has failed; the commit reports it. */
+bool nt_output_write(nt_output *output, nt_span text);
+/* These two close it. */
+bool nt_output_commit(nt_output *output, nt_diags *diags);
+void nt_output_abandon(nt_output *output);
+/* Open, write and commit. */
+bool nt_write_file(const char *path, nt_span text, nt_diags *diags);
+/* With any parents that are missing. */
+bool nt_make_directory(const char *path, nt_diags *diags);

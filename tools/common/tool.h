@@ -1,0 +1,75 @@
+/* What every command shares: its command line, its help, and how it reports.
+ *
+ *     static const nt_command command = {"nir-gen", ..., .options = NT_OPTIONS(flags, ...)};
+ *
+ *     int main(int argc, char **argv) {
+ *         flags flags;
+ *         nt_tool tool;
+ *         nt_tool_start(&tool, &command, &flags, argc, argv);
+ *         return nt_tool_finish(&tool, work(&tool, &flags));
+ *     }
+ *
+ * Flags take one dash or two, and their value after `=` or as the next word. `--help`, `--version`,
+ * the man page and bash completion all come from the nt_command. */
+#pragma once
+
+#include "parser/parser.h"
+#include "passes/manager.h"
+
+/* Groups of flags that mean the same in every command that takes them. */
+enum {
+    NT_TAKES_NIR = 1 << 0,    /* -input, -strict, -ops, -shader */
+    NT_TAKES_PASSES = 1 << 1, /* -pass, -load-pass-plugin */
+    NT_TAKES_JOBS = 1 << 2,   /* -j */
+};
+
+typedef struct nt_command {
+    const char *name;
+    const char *summary;     /* one line, without a full stop */
+    const char *usage;       /* what follows the name; one form on each line */
+    const char *description; /* paragraphs, parted by empty lines; they are wrapped for you */
+    const char *examples;    /* pairs of lines: what it does, then the command */
+    nt_options options;
+    unsigned takes;
+} nt_command;
+
+typedef struct nt_tool {
+    const nt_command *command;
+    nt_texts operands; /* the words that are not flags */
+    nt_diags diags;    /* of the main thread; printed by nt_tool_report and nt_tool_finish */
+    nt_arena arena;    /* lives until nt_tool_finish */
+
+    nt_parse_options parse; /* NT_TAKES_NIR */
+    int64_t shader;         /* the one to take from each input, from 1; 0 for all */
+    nt_texts op_tables;
+
+    nt_registry registry;      /* NT_TAKES_PASSES; has the plugins' passes, and `exec` */
+    const char *pipeline_text; /* every -pass, joined; NULL if there was none */
+    nt_pipeline *pipeline;     /* empty if there was none */
+    nt_texts plugins;
+
+    int64_t jobs; /* NT_TAKES_JOBS; 0 for one for each core, as nt_jobs_new takes it */
+
+    /* Behind the above. */
+    nt_texts passes;
+    nt_extra_ops extra_ops;
+    int input;
+} nt_tool;
+
+/* Fills `flags`, loads plugins and tables, and parses the pipeline. It exits after help and after
+ * bad usage. From here on, a closed pipe is a write error and not a signal. */
+void nt_tool_start(nt_tool *tool, const nt_command *command, void *flags, int argc, char **argv);
+/* Reports what is left, flushes standard output and frees the tool. Returns the exit status:
+ * `status`, or NT_BAD_INPUT if that was NT_OK and the output could not be written. */
+int nt_tool_finish(nt_tool *tool, nt_status status);
+/* Prints and clears tool->diags. */
+void nt_tool_report(nt_tool *tool);
+/* Prints `NAME: error: ...`; returns NT_BAD_INPUT. */
+nt_status nt_tool_error(nt_tool *tool, const char *format, ...) NT_PRINTF(2, 3);
+
+/* Whether to colour what goes to that descriptor: it is a terminal, and NO_COLOR is not set. */
+bool nt_use_colour(int fd);
+/* Appends the diagnostics as standard error should show them, and clears them. */
+void nt_render_diags(const nt_tool *tool, nt_diags *diags, nt_buf *out);
+/* Of two statuses, the one to exit with: invalid IR, then differs, bad input, inconclusive. */
+nt_status nt_worse_status(nt_status a, nt_status b);

@@ -1,0 +1,63 @@
+"""Sets lit up for .nir tests. A test folder's lit.cfg.py needs two lines:
+
+    import nirtext_lit
+    nirtext_lit.configure(config)
+"""
+
+import glob
+import importlib
+import importlib.util
+import os
+import re
+import shutil
+import sys
+from typing import Any, List, Optional
+
+OLDEST_LLVM = 14
+MISSING = "{} was not found: install LLVM's test tools, 14 or later (Debian: llvm-19-tools)"
+
+
+def llvm_roots() -> List[str]:
+    """The versioned LLVM installations, newest first."""
+    found = []
+    for root in glob.glob("/usr/lib*/llvm*") + glob.glob("/usr/lib*/llvm/*"):
+        version = re.search(r"(\d+)$", root)
+        if version and int(version.group(1)) >= OLDEST_LLVM:
+            found.append((int(version.group(1)), root))
+    return [root for _, root in sorted(found, reverse=True)]
+
+
+def llvm_tools_folder() -> str:
+    """Where FileCheck, not, count and split-file are."""
+    folders = [os.path.join(root, "bin") for root in llvm_roots()] + os.get_exec_path()
+    filecheck = shutil.which("FileCheck", path=os.pathsep.join(folders))
+    if not filecheck:
+        sys.exit(MISSING.format("FileCheck"))
+    return os.path.dirname(os.path.realpath(filecheck))
+
+
+def run_lit() -> None:
+    """Becomes lit, with this process's arguments."""
+    sys.path += [os.path.join(root, "build", "utils", "lit") for root in llvm_roots()]
+    if not importlib.util.find_spec("lit"):
+        sys.exit(MISSING.format("lit"))
+    importlib.import_module("lit.main").main()
+
+
+def configure(config: Any, tools: Optional[str] = None, output: Optional[str] = None) -> None:
+    """Makes each .nir and .test file beside the calling lit.cfg.py, and below it, a test.
+
+    `tools` is the folder of opt-run, by default the one this file was installed with.
+    `output` is where tests leave their %t files, by default an Output folder beside each.
+    """
+    here = os.path.dirname(os.path.realpath(__file__))
+    tools = tools or os.path.normpath(os.path.join(here, "..", "..", "bin"))
+    # lit runs the caller with `__file__` set, and tells it of its folder in no other way.
+    folder = os.path.dirname(os.path.abspath(sys._getframe(1).f_globals["__file__"]))
+    config.name = "nirtext"
+    config.test_format = importlib.import_module("lit.formats").ShTest()
+    config.suffixes = [".nir", ".test"]
+    config.excludes = ["Inputs"]
+    config.test_source_root = folder
+    config.test_exec_root = output or folder
+    config.environment["PATH"] = os.pathsep.join([tools, llvm_tools_folder()] + os.get_exec_path())
