@@ -1,0 +1,1 @@
+lib_sources += files('constant.c', 'deref.c', 'dot.c', 'instr.c', 'shader.c', 'usage.c')
