@@ -40,6 +40,10 @@ static inline bool nt_eval_supports(nt_op op) {
  * the sines and the cosines. */
 bool nt_eval_is_approximate(nt_op op);
 
+/* One opcode for all that differ only in name, in the size of the result or in the number of
+ * components read: flt for flt32, f2i32 for f2i8, fdot2 for fdot4. `op` itself if it has no kin. */
+nt_op nt_eval_family(nt_op op);
+
 /* srcs[i] holds the components that the opcode reads from source i, already swizzled; bits above a
  * source's size are ignored. `dest` must not overlap a source. */
 nt_undefined nt_eval_alu(const nt_alu_call *call, const uint64_t *const *srcs, uint64_t *dest);
