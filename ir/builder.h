@@ -69,6 +69,8 @@ nt_instr *nt_build_intrinsic(nt_builder *b, nt_op op, nt_instr *const *srcs, uns
 /* What an index is when nobody says: a full write mask, natural alignment, an unlimited range, the
  * float type of the value's size, else 0. The operands must be set. */
 int32_t nt_default_index(const nt_instr *instr, nt_index_key key);
+/* Gives an index, which has its key, that value and the text that goes with it. */
+void nt_reset_index(const nt_instr *instr, nt_index *index);
 
 /* The declaration goes at the cursor, which must be in the first block. */
 nt_instr *nt_build_decl_reg(nt_builder *b, unsigned bit_size, unsigned num_components,

@@ -45,7 +45,8 @@ typedef struct nt_index {
     uint32_t key; /* nt_index_key; NT_IDX_unknown for one that is in no table */
     int32_t value;
     /* The whole index as it is printed, interned; NULL when `value` says it all. Always set for
-     * NT_FORM_IO and NT_FORM_TEXT, and for a word that is in no table. */
+     * NT_FORM_IO and NT_FORM_TEXT, and for a word that is in no table. An index whose text
+     * is empty is not printed. */
     const char *text;
 } nt_index;
 

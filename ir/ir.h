@@ -153,7 +153,7 @@ struct nt_shader {
     uint32_t float_controls;    /* nt_float_controls bits, whatever the release */
     nt_var *vars, **vars_tail;
     nt_map var_names;
-    nt_function *functions;
+    nt_function *functions, *last_function;
     uint32_t num_var_ids, num_function_ids;
     uint64_t
         epoch; /* raised by changes to the header and to the lists of variables and functions */
@@ -162,6 +162,8 @@ struct nt_shader {
 /* ---- Shaders and functions (shader.c) */
 
 nt_shader *nt_shader_new(void);
+/* An empty shader that shares the texts and types of another. */
+nt_shader *nt_shader_new_in(nt_pool *pool);
 void nt_shader_free(nt_shader *shader);
 /* A deep copy that keeps all ids and numbers. */
 nt_shader *nt_shader_clone(const nt_shader *shader);

@@ -1,3 +1,16 @@
 subdir('ops')
 subdir('analysis')
 subdir('eval')
+core_sources += files(
+  'builder.c',
+  'cf.c',
+  'cf_edit.c',
+  'clone.c',
+  'edit.c',
+  'header.c',
+  'instr.c',
+  'query.c',
+  'shader.c',
+  'type.c',
+  'var.c',
+)

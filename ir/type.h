@@ -69,10 +69,11 @@ typedef struct nt_var {
 /* Adds a variable, local if `fn` is given. A name that is taken gets a `#N`. */
 nt_var *nt_var_new(nt_shader *shader, nt_function *fn, const char *name, const nt_type *type,
                    nt_mode mode);
+/* Adds a copy of `model` under its very name, taken or not. Its texts must be interned. */
+nt_var *nt_var_append(nt_shader *shader, nt_function *fn, const nt_var *model);
 /* A copy of `var`, which may be of a clone of `shader`. */
 nt_var *nt_var_copy(nt_shader *shader, nt_function *fn, const nt_var *var);
-/* Removes the variables of `list` (a shader's or a function's) whose entry in `dead`, by id, is
- * set. */
+/* Removes the variables of `fn`, or else the globals, whose entry in `dead`, by id, is set. */
 void nt_vars_remove(nt_shader *shader, nt_function *fn, const bool *dead);
 
 typedef enum nt_init_result {

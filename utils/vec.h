@@ -23,5 +23,4 @@ void *nt_vec_grow(nt_arena *arena, const void *items, uint32_t *capacity, size_t
 
 /* `item` points at each element. The array must not grow meanwhile. */
 #define nt_foreach_item(item, vec)                                                                 \
-    for (__typeof__((vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count; \
-         item++)
+    for (__auto_type item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
