@@ -3,6 +3,7 @@
 test_targets = []
 
 subdir('unit')
+subdir('eval')
 
 lit = find_program(meson.project_source_root() / 'tools/lit/nir-lit')
 test(
