@@ -285,18 +285,23 @@ static int by_source_block(const void *left, const void *right) {
     return (a_index > b_index) - (a_index < b_index);
 }
 
+const nt_use *nt_sorted_phi_operands(nt_arena *arena, const nt_instr *phi) {
+    for (uint32_t i = 1; i < phi->num_srcs; i++) {
+        if (by_source_block(&phi->srcs[i - 1], &phi->srcs[i]) > 0) {
+            size_t size = phi->num_srcs * sizeof(nt_use);
+            nt_use *copies = memcpy(nt_arena_raw(arena, size), phi->srcs, size);
+            qsort(copies, phi->num_srcs, sizeof(nt_use), by_source_block);
+            return copies;
+        }
+    }
+    return phi->srcs;
+}
+
 static void put_phi(nt_printer *p, const nt_instr *phi) {
     nt_buf_puts(p->out, "phi ");
     if (p->anonymous)
         return;
-    nt_use *uses = phi->srcs;
-    for (uint32_t i = 1; i < phi->num_srcs && uses == phi->srcs; i++) {
-        if (by_source_block(&uses[i - 1], &uses[i]) > 0) {
-            size_t size = phi->num_srcs * sizeof(nt_use);
-            uses = memcpy(nt_arena_raw(&p->scratch, size), uses, size);
-            qsort(uses, phi->num_srcs, sizeof(nt_use), by_source_block);
-        }
-    }
+    const nt_use *uses = nt_sorted_phi_operands(&p->scratch, phi);
     for (uint32_t i = 0; i < phi->num_srcs; i++) {
         nt_put_comma(p->out, i);
         nt_put_block_name(p, source_block(&uses[i]));

@@ -1,1 +1,11 @@
-lib_sources += files('constant.c', 'deref.c', 'dot.c', 'instr.c', 'shader.c', 'usage.c')
+lib_sources += files(
+  'align.c',
+  'constant.c',
+  'deref.c',
+  'diff.c',
+  'dot.c',
+  'instr.c',
+  'shader.c',
+  'unified.c',
+  'usage.c',
+)
