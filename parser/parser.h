@@ -3,6 +3,15 @@
 
 #include "ir/ir.h"
 
+/* Past any of these, or NT_MAX_NESTING, the input is refused. A log may be of any length. */
+enum {
+    NT_MAX_SHADER_BYTES = 512 << 20,
+    NT_MAX_LINE_BYTES = 16 << 20,
+    NT_MAX_NUMBER = 999999999, /* of a value, a block or a register */
+    NT_MAX_NAME = 1024,        /* bytes in the name of a type or a function */
+    NT_MAX_PARAMS = 4096,
+};
+
 typedef enum nt_input_kind { NT_INPUT_AUTO, NT_INPUT_NIR, NT_INPUT_LOG } nt_input_kind;
 
 /* Zeroed gives the defaults. */

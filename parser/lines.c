@@ -1,0 +1,97 @@
+#include "parser/lines.h"
+
+#include "utils/span.h"
+
+enum { BLOCK = 32 << 10 };
+
+static void convert_utf16(nt_lines *lines, size_t from) {
+    nt_buf *wide = &lines->wide, *text = &lines->text;
+    nt_buf_add(wide, text->data + from, text->length - from);
+    text->length = from;
+    size_t left = wide->length, room = 2 * left;
+    char *in = wide->data, *out = nt_buf_reserve(text, room);
+    iconv(lines->from_utf16, &in, &left, &out, &room);
+    text->length = (size_t)(out - text->data);
+    /* More than half a surrogate pair is left only by bytes that are not UTF-16. */
+    lines->ended |= left > 3;
+    memmove(wide->data, in, wide->length = left);
+}
+
+static void unify_newlines(nt_lines *lines, size_t from) {
+    nt_buf *text = &lines->text;
+    if (!lines->after_return && !memchr(text->data + from, '\r', text->length - from))
+        return;
+    size_t kept = from;
+    for (size_t i = from; i < text->length; i++) {
+        char c = text->data[i];
+        if (c != '\n' || !lines->after_return)
+            text->data[kept++] = (char)(c == '\r' ? '\n' : c);
+        lines->after_return = c == '\r';
+    }
+    text->length = kept;
+}
+
+static bool refill(nt_lines *lines) {
+    nt_buf *text = &lines->text;
+    if (lines->start)
+        memmove(text->data, text->data + lines->start, text->length -= lines->start);
+    lines->start = 0;
+    size_t from = text->length;
+    ptrdiff_t count = lines->read(lines->stream, nt_buf_reserve(text, BLOCK), BLOCK);
+    if (count < 0)
+        return false;
+    text->length += (size_t)count;
+    lines->ended = !count;
+    /* PowerShell redirects to UTF-16, with a byte-order mark. */
+    nt_span head = {text->data, text->length};
+    if (!lines->began && (nt_span_starts(head, "\xff\xfe") || nt_span_starts(head, "\xfe\xff"))) {
+        iconv_t converter = iconv_open("UTF-8", "UTF-16");
+        lines->from_utf16 = converter == (iconv_t)-1 ? NULL : converter;
+    }
+    lines->began = true;
+    if (lines->from_utf16)
+        convert_utf16(lines, from);
+    unify_newlines(lines, from);
+    return true;
+}
+
+/* Web pages turn runs of spaces into no-break spaces. */
+static nt_span with_plain_spaces(char *line, size_t length) {
+    if (!memchr(line, '\xa0', length))
+        return (nt_span){line, length};
+    size_t kept = 0;
+    for (size_t i = 0; i < length; i++) {
+        bool no_break = line[i] == '\xc2' && i + 1 < length && line[i + 1] == '\xa0';
+        line[kept++] = (char)(no_break ? ' ' : line[i]);
+        i += no_break;
+    }
+    return (nt_span){line, kept};
+}
+
+nt_line_result nt_lines_next(nt_lines *lines, nt_span *line) {
+    for (size_t searched = 0;;) {
+        size_t left = lines->text.length - lines->start;
+        char *start = left ? lines->text.data + lines->start : NULL;
+        char *newline = left ? memchr(start + searched, '\n', left - searched) : NULL;
+        if (newline || (lines->ended && left)) {
+            size_t length = newline ? (size_t)(newline - start) : left;
+            lines->start += length + (newline != NULL);
+            lines->number++;
+            /* Files that were joined have a mark at the start of each. */
+            *line = nt_span_without_bom(with_plain_spaces(start, length));
+            return NT_LINE;
+        }
+        if (lines->ended || left > NT_MAX_LINE_BYTES)
+            return lines->ended ? NT_LINES_ENDED : NT_LINE_TOO_LONG;
+        searched = left;
+        if (!refill(lines))
+            return NT_LINES_FAILED;
+    }
+}
+
+void nt_lines_free(nt_lines *lines) {
+    if (lines->from_utf16)
+        iconv_close(lines->from_utf16);
+    nt_buf_free(&lines->text);
+    nt_buf_free(&lines->wide);
+}

@@ -1,0 +1,333 @@
+/* Cuts an input into shaders. In a source file every line belongs to one. In a log a shader starts
+ * at a line that nt_find_start knows, and the text before that on the line is the prefix of all its
+ * lines; it ends, after a function, at the first line that declares no other. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "parser/framing.h"
+#include "parser/lines.h"
+
+/* Without this, a lone `shader:` line would swallow the rest of a log. */
+enum { MAX_HEADER_LINES = 2000 };
+
+typedef struct {
+    nt_chunk chunk;
+    uint64_t next_line; /* the line of the file that the chunk's text has reached */
+    uint64_t lines;     /* how many of them are NIR */
+    unsigned depth;
+    nt_line_shape last;
+    bool has_stage, has_declaration, has_function, has_body, indented;
+} shader_text;
+
+struct nt_reader {
+    nt_lines lines;
+    nt_span memory;
+    const char *file;
+    nt_diags *diags;
+    nt_input_kind kind; /* NT_INPUT_AUTO until the first line that is not a comment */
+    bool forced, in_test, finished;
+    uint64_t count;
+    nt_span line;
+    bool line_is_unread; /* it ended the shader before, and is to be looked at again */
+    nt_buf prefix, last_noise, pass, first_noise, foreign;
+    uint64_t first_noise_line, foreign_line;
+    bool saw_code;
+};
+
+typedef enum { TAKEN, ENDS_SHADER, NOT_A_SHADER } line_fate;
+
+nt_reader *nt_reader_new(const char *file, nt_read_fn read, void *stream,
+                         const nt_parse_options *options, nt_diags *diags) {
+    nt_reader *r = nt_realloc(NULL, sizeof *r);
+    *r = (nt_reader){.lines = {read, stream}, .file = file, .diags = diags};
+    if (options) {
+        r->kind = options->input;
+        r->forced = options->input != NT_INPUT_AUTO;
+        r->in_test = options->has_run_line;
+        r->lines.number = options->first_line ? options->first_line - 1 : 0;
+    }
+    return r;
+}
+
+static ptrdiff_t read_memory(void *stream, char *bytes, size_t capacity) {
+    nt_span *memory = stream;
+    size_t count = NT_MIN(capacity, memory->length);
+    if (count) {
+        memcpy(bytes, memory->text, count);
+        *memory = nt_span_after(*memory, count);
+    }
+    return (ptrdiff_t)count;
+}
+
+nt_reader *nt_reader_from_text(const char *file, nt_span text, const nt_parse_options *options,
+                               nt_diags *diags) {
+    nt_reader *r = nt_reader_new(file, read_memory, NULL, options, diags);
+    r->memory = text;
+    r->lines.stream = &r->memory;
+    return r;
+}
+
+void nt_reader_free(nt_reader *r) {
+    if (!r)
+        return;
+    nt_lines_free(&r->lines);
+    nt_buf *buffers[] = {&r->prefix, &r->last_noise, &r->pass, &r->first_noise, &r->foreign};
+    for (size_t i = 0; i < NT_COUNT(buffers); i++)
+        nt_buf_free(buffers[i]);
+    free(r);
+}
+
+static void keep(nt_buf *buf, nt_span text) {
+    buf->length = 0;
+    nt_buf_add(buf, text.text, text.length);
+}
+
+static void report(nt_reader *r, nt_severity severity, nt_span line, uint64_t number,
+                   const char *code, const char *message) {
+    nt_source source = {r->file, line, number};
+    nt_report(r->diags, severity, (nt_loc){&source, number ? 0 : NT_NO_OFFSET}, code, "%s",
+              message);
+}
+
+static void refuse(nt_reader *r, const char *what, int limit) {
+    char message[80];
+    snprintf(message, sizeof message, "a %s may have at most %d MiB", what, limit >> 20);
+    report(r, NT_ERROR, nt_span_of(""), r->lines.number + 1, "limit", message);
+}
+
+/* Adds the part of the current line from `code` on, blanking what is before it. */
+static void append(nt_reader *r, shader_text *s, nt_span code) {
+    nt_buf *text = &s->chunk.text;
+    if (!s->next_line)
+        s->next_line = s->chunk.first_line = r->lines.number;
+    size_t missed = r->lines.number - s->next_line, blanked = (size_t)(code.text - r->line.text);
+    char *at = nt_buf_reserve(text, missed + blanked + code.length + 1);
+    if (missed + blanked) {
+        memset(at, '\n', missed);
+        memset(at + missed, ' ', blanked);
+    }
+    memcpy(at + missed + blanked, code.text, code.length);
+    text->length += missed + blanked + code.length + 1;
+    text->data[text->length - 1] = '\n';
+    s->next_line = r->lines.number + 1;
+}
+
+static line_fate take(nt_reader *r, shader_text *s, nt_span code, nt_line_shape shape) {
+    if (shape == NT_SHAPE_BLANK)
+        return TAKEN;
+    append(r, s, code);
+    if (shape == NT_SHAPE_COMMENT)
+        return TAKEN;
+    s->lines++;
+    s->last = shape;
+    s->has_stage |= shape == NT_SHAPE_STAGE;
+    s->has_function |= shape == NT_SHAPE_DECL_FUNCTION || shape == NT_SHAPE_IMPL;
+    s->has_declaration |= s->has_function || shape == NT_SHAPE_DECL_VAR;
+    if (shape == NT_SHAPE_IMPL)
+        s->depth = 1;
+    else if (shape == NT_SHAPE_OPEN && s->depth)
+        s->depth++;
+    else if (shape == NT_SHAPE_CLOSE && s->depth)
+        s->has_body |= --s->depth == 0;
+    return TAKEN;
+}
+
+static line_fate read_source_line(nt_reader *r, shader_text *s, nt_span code, nt_line_shape shape) {
+    if (shape == NT_SHAPE_STAGE && (s->has_stage || s->has_declaration))
+        return ENDS_SHADER;
+    bool between_functions = s->has_body && !s->depth;
+    if (between_functions && shape == NT_SHAPE_OTHER && !r->forced && !r->in_test &&
+        !nt_looks_like_code(code)) {
+        r->kind = NT_INPUT_LOG;
+        return ENDS_SHADER;
+    }
+    return take(r, s, r->line, shape);
+}
+
+static void note_noise(nt_reader *r, nt_span line) {
+    nt_span bare = line;
+    nt_take_prefix(&bare, nt_buf_span(&r->prefix));
+    nt_span pass = nt_pass_named(bare);
+    if (pass.length)
+        keep(&r->pass, pass);
+    if (nt_span_trim(bare).length)
+        keep(&r->last_noise, line);
+    if (r->count || r->saw_code || nt_shape_of(nt_span_trim(line)) <= NT_SHAPE_COMMENT)
+        return;
+    r->saw_code = nt_looks_like_code(nt_span_trim(line));
+    if (r->saw_code || !r->first_noise_line) {
+        keep(&r->first_noise, line);
+        r->first_noise_line = r->lines.number;
+    }
+}
+
+static line_fate begin_in_log(nt_reader *r, shader_text *s) {
+    const char *start = nt_find_start(r->line);
+    if (!start) {
+        note_noise(r, r->line);
+        return TAKEN;
+    }
+    keep(&r->prefix, nt_span_trim(nt_span_between(r->line.text, start)));
+    /* Only now is the prefix of the line above known. */
+    nt_span above = nt_buf_span(&r->last_noise);
+    nt_span pass =
+        nt_take_prefix(&above, nt_buf_span(&r->prefix)) ? nt_pass_named(above) : (nt_span){0};
+    pass = pass.length ? pass : nt_buf_span(&r->pass);
+    snprintf(s->chunk.pass, sizeof s->chunk.pass, "%.*s", NT_SPAN_ARGS(pass));
+    r->pass.length = r->last_noise.length = r->foreign_line = 0;
+    s->chunk.in_log = true;
+    nt_span code = nt_span_between(start, nt_span_end(r->line));
+    return take(r, s, code, nt_shape_of(nt_span_trim(code)));
+}
+
+/* A mail program wraps long lines, and the rest of one starts right after the quote marks. */
+static bool continues_wrapped_line(const nt_reader *r, shader_text *s, nt_span code,
+                                   nt_line_shape shape) {
+    if (!r->prefix.length || r->prefix.data[r->prefix.length - 1] != '>' || shape == NT_SHAPE_BLANK)
+        return false;
+    bool indented =
+        nt_span_starts(code, "  ") || nt_span_starts(code, " \t") || nt_span_starts(code, "\t");
+    bool wrapped = s->depth ? s->indented && !indented && shape != NT_SHAPE_CLOSE
+                            : shape == NT_SHAPE_OTHER && s->last != NT_SHAPE_CLOSE &&
+                                  (s->has_declaration || !memchr(code.text, ':', code.length));
+    s->indented = wrapped ? s->indented : indented;
+    return wrapped;
+}
+
+static void join_wrapped(shader_text *s, nt_span code) {
+    nt_buf *text = &s->chunk.text;
+    text->length--;
+    while (text->length && nt_is_blank(text->data[text->length - 1]))
+        text->length--;
+    nt_buf_printf(text, " %.*s\n", NT_SPAN_ARGS(nt_span_trim(code)));
+}
+
+static bool is_nir(nt_span code, nt_line_shape shape) {
+    return shape != NT_SHAPE_OTHER || nt_looks_like_header(code) || nt_looks_like_code(code);
+}
+
+static line_fate skip_foreign(nt_reader *r) {
+    const char *start = nt_find_start(r->line);
+    if (start && nt_span_starts(nt_span_between(start, nt_span_end(r->line)), "shader:"))
+        return ENDS_SHADER;
+    if (!r->foreign_line && nt_span_trim(r->line).length) {
+        keep(&r->foreign, r->line);
+        r->foreign_line = r->lines.number;
+    }
+    note_noise(r, r->line);
+    return TAKEN;
+}
+
+static bool ends_in_log(const shader_text *s, nt_span code, nt_line_shape shape) {
+    if (shape <= NT_SHAPE_COMMENT)
+        return false;
+    if (shape == NT_SHAPE_STAGE ||
+        (nt_span_find(code, "MESA_SHADER_") && !nt_looks_like_header(code) && nt_find_start(code)))
+        return true;
+    if (s->depth)
+        return false;
+    if (!s->has_function)
+        return !s->has_declaration ? s->lines > MAX_HEADER_LINES
+                                   : !s->has_stage && shape == NT_SHAPE_OTHER;
+    return shape != NT_SHAPE_DECL_FUNCTION &&
+           (shape != NT_SHAPE_IMPL || s->last != NT_SHAPE_DECL_FUNCTION);
+}
+
+static line_fate read_log_line(nt_reader *r, shader_text *s) {
+    nt_span code = r->line;
+    if (r->prefix.length && !nt_take_prefix(&code, nt_buf_span(&r->prefix))) {
+        /* What stood before the first line may have been no prefix, but a banner with no newline.
+         */
+        nt_span whole = nt_span_trim(code);
+        if (s->lines > 1 || !whole.length || !is_nir(whole, nt_shape_of(whole)))
+            return skip_foreign(r);
+        r->prefix.length = 0;
+    }
+    nt_span trimmed = nt_span_trim(code);
+    nt_line_shape shape = nt_shape_of(trimmed);
+    /* Other languages have `impl NAME {` too. */
+    if (s->lines == 1 && s->last == NT_SHAPE_IMPL &&
+        (shape == NT_SHAPE_CLOSE || !is_nir(trimmed, shape)))
+        return NOT_A_SHADER;
+    if (continues_wrapped_line(r, s, code, shape)) {
+        join_wrapped(s, code);
+        return TAKEN;
+    }
+    if (ends_in_log(s, trimmed, shape))
+        return s->has_stage || s->has_body || s->depth ? ENDS_SHADER : NOT_A_SHADER;
+    if (r->foreign_line && shape != NT_SHAPE_BLANK) {
+        report(r, NT_WARNING, nt_buf_span(&r->foreign), r->foreign_line, "foreign-line",
+               "skipped inside a shader: its prefix is not the shader's");
+        r->pass.length = r->last_noise.length = r->foreign_line = 0;
+    }
+    return take(r, s, code, shape);
+}
+
+static line_fate read_line(nt_reader *r, shader_text *s) {
+    nt_span code = nt_span_trim(r->line);
+    nt_line_shape shape = nt_shape_of(code);
+    if (shape == NT_SHAPE_COMMENT && !r->in_test)
+        r->in_test = nt_span_starts(nt_span_trim(nt_span_after(code, 2)), "RUN:");
+    if (r->kind == NT_INPUT_AUTO && shape > NT_SHAPE_COMMENT) {
+        bool declares = shape >= NT_SHAPE_STAGE && shape <= NT_SHAPE_IMPL;
+        r->kind =
+            declares || (r->in_test && nt_looks_like_header(code)) ? NT_INPUT_NIR : NT_INPUT_LOG;
+        if (r->kind == NT_INPUT_LOG && s->next_line)
+            return NOT_A_SHADER;
+    }
+    if (r->kind != NT_INPUT_LOG)
+        return read_source_line(r, s, code, shape);
+    return s->lines ? read_log_line(r, s) : begin_in_log(r, s);
+}
+
+static void report_no_shader(nt_reader *r) {
+    const char *message =
+        r->saw_code ? "no shader found: these instructions are a fragment, with no 'impl NAME {' "
+                      "around them"
+        : r->first_noise_line
+            ? "no shader found: no line is 'shader: MESA_SHADER_...' or 'impl NAME {'"
+            : "no shader found: the input is empty";
+    report(r, NT_ERROR, nt_buf_span(&r->first_noise), r->first_noise_line, "no-shader", message);
+}
+
+/* False if the input failed or is past a limit. */
+static bool gather(nt_reader *r, shader_text *s) {
+    for (;;) {
+        nt_line_result result = r->line_is_unread ? NT_LINE : nt_lines_next(&r->lines, &r->line);
+        if (result == NT_LINE_TOO_LONG)
+            refuse(r, "line", NT_MAX_LINE_BYTES);
+        if (result != NT_LINE)
+            return r->finished = true, result == NT_LINES_ENDED;
+        line_fate fate = read_line(r, s);
+        r->line_is_unread = fate != TAKEN;
+        if (fate == ENDS_SHADER)
+            return true;
+        if (fate == NOT_A_SHADER) {
+            nt_buf_free(&s->chunk.text);
+            *s = (shader_text){0};
+        }
+        if (s->chunk.text.length > NT_MAX_SHADER_BYTES) {
+            refuse(r, "shader", NT_MAX_SHADER_BYTES);
+            return r->finished = true, false;
+        }
+    }
+}
+
+bool nt_reader_next(nt_reader *r, nt_chunk *chunk) {
+    if (r->finished)
+        return false;
+    shader_text s = {0};
+    bool sound = gather(r, &s);
+    bool found = s.chunk.in_log ? s.has_stage || s.has_body || s.depth : s.lines != 0;
+    if (!sound || !found) {
+        if (sound && !r->count)
+            report_no_shader(r);
+        nt_buf_free(&s.chunk.text);
+        return false;
+    }
+    *chunk = s.chunk;
+    chunk->file = r->file;
+    chunk->ordinal = ++r->count;
+    chunk->in_test = r->in_test;
+    return true;
+}

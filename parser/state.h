@@ -1,0 +1,238 @@
+/* What the lexer, the grammar and the actions share. There is no syntax tree: as a line is read its
+ * parts gather in `line`, and the action at its end turns them into IR. */
+#pragma once
+
+#include "ir/builder.h"
+#include "ir/query.h"
+#include "parser/parser.h"
+#include "utils/span.h"
+
+typedef enum { MARK_NONE, MARK_CON, MARK_DIV } divergence_mark;
+
+/* `%3`, `ssa_3` or `%sum`, and where a definition has one, the name after it. */
+typedef struct {
+    nt_span text; /* empty when there is none */
+    uint32_t number;
+    bool is_symbol;
+    nt_span debug_name;
+} value_name;
+
+/* A register of Mesa 22.3, or one element of it. */
+typedef struct {
+    nt_instr *decl; /* NULL when there is none, or it is not declared */
+    uint32_t base;
+    nt_instr *indirect;
+} reg_ref;
+
+typedef struct {
+    nt_instr *def;
+    uint32_t offset;
+    bool negate, absolute;
+    nt_span tag; /* a swizzle, a texture source's kind, or a phi's predecessor */
+} operand;
+
+/* Where the same characters mean different things, the lexer asks what the line is. */
+typedef enum {
+    LINE_OTHER,
+    LINE_PHI,
+    LINE_INTRINSIC,
+    LINE_TEX,
+    LINE_DEREF,
+    LINE_CAST,
+    LINE_CALL
+} line_kind;
+
+typedef struct {
+    uint32_t offset;
+    line_kind kind;
+    bool past_result; /* values from here on are uses */
+    bool failed;      /* one error a line is enough */
+    divergence_mark mark;
+    uint8_t bit_size, num_components; /* 0 when not given */
+    value_name result;
+    reg_ref result_reg;
+    nt_span write_mask;
+    uint16_t flags;
+    bool saturate;
+    nt_span comment, suffix;
+} line_state;
+
+typedef struct {
+    nt_instr *user; /* a phi, or a goto */
+    uint32_t slot;
+    nt_span name;
+} label_use;
+
+typedef struct {
+    nt_instr *deref;
+    int64_t value;
+} literal_index;
+
+typedef struct known_function {
+    nt_function *fn;
+    struct known_function *overload; /* an earlier one of the same name */
+    bool implicit;                   /* it has no decl_function */
+} known_function;
+
+typedef struct nt_parser {
+    const char *text, *end;
+    const nt_parse_options *options;
+    const nt_chunk *chunk;
+    nt_diags *diags;
+    nt_shader *shader;
+    nt_arena scratch;
+    unsigned errors;
+    bool in_test, has_stage, gave_up;
+
+    const char *cursor;
+    int condition;
+    line_state line;
+    NT_VEC(operand) operands;
+    nt_span position; /* of the next instruction */
+
+    bool past_header, in_struct;
+    nt_map opaque_rows, warned, vars, functions;
+    bool declared_all;
+    NT_VEC(nt_instr *) open_calls; /* whose callee is overloaded, or has no declaration */
+
+    /* The function being read. The tables of values, labels and registers are never emptied: an
+     * entry from an earlier function is told by its position. */
+    nt_function *fn;
+    uint32_t fn_offset;
+    nt_cf_list *list;
+    nt_block *block; /* NULL between a construct and what follows it */
+    bool awaits_label;
+    unsigned depth;
+    uint32_t goto_offset, construct_offset; /* of the first of each, or 0 */
+    uint32_t next_number;
+    NT_VEC(nt_instr *) values;
+    nt_map sparse_values, labels, registers;
+    NT_VEC(value_name) forward; /* first uses of what was not defined then */
+    NT_VEC(nt_instr *) unnumbered;
+    NT_VEC(label_use) label_uses;
+    NT_VEC(literal_index) literal_indices;
+} nt_parser;
+
+static inline uint32_t offset_of(const nt_parser *p, const char *at) {
+    return (uint32_t)(at - p->text);
+}
+
+static inline const char *line_start(const nt_parser *p) {
+    return p->text + p->line.offset;
+}
+
+/* ---- parse.c */
+void nt_parse_error(nt_parser *p, const char *at, const char *code, const char *format, ...)
+    NT_PRINTF(4, 5);
+/* An error about `name`, with the suggestion if there is one. */
+void nt_parse_unknown(nt_parser *p, nt_span name, const char *code, const char *what,
+                      const char *suggestion);
+/* Whether the text is, for all we know, what some Mesa printed. */
+bool nt_parse_is_dump(const nt_parser *p);
+/* Whether what is in no table is carried, not refused. */
+bool nt_parse_carries(const nt_parser *p);
+/* For what is in no table: in a dump a warning, once, and true; else an error and false. */
+bool nt_parse_carry(nt_parser *p, nt_span name, const char *code, const char *what,
+                    const char *suggestion);
+/* The line from `at` on. */
+nt_span nt_parse_rest(const nt_parser *p, const char *at);
+/* Cuts off a `//` comment, a validator's note and `(pass_flags: …)`, which it keeps in `line`. */
+nt_span nt_parse_strip(nt_parser *p, nt_span text);
+/* `expected` lists what could have stood at `at`; it is empty if that is too much to list. */
+void nt_parse_syntax_error(nt_parser *p, const char *at, const char *expected);
+void nt_parse_recover(nt_parser *p);
+
+/* ---- header.c */
+bool nt_is_header_key(nt_span key);
+void nt_parse_header_line(nt_parser *p, nt_span text);
+void nt_parse_end_header(nt_parser *p);
+
+/* ---- variables.c */
+void nt_parse_decl_var(nt_parser *p, nt_span text);
+/* NULL after an error. `type` is NULL if the deref did not give one. */
+nt_var *nt_parse_find_var(nt_parser *p, nt_span name, uint32_t modes, uint8_t precision,
+                          const nt_type *type);
+/* NULL after an error. */
+const nt_type *nt_parse_type(nt_parser *p, nt_span name);
+
+/* ---- functions.c */
+void nt_parse_decl_function(nt_parser *p, nt_span text);
+void nt_parse_impl(nt_parser *p, nt_span text);
+void nt_parse_preamble(nt_parser *p, nt_span text);
+/* Reads the name at the cursor. NULL after an error. */
+known_function *nt_parse_callee(nt_parser *p);
+void nt_parse_call(nt_parser *p, nt_op op, known_function *callee, nt_instr *pointer);
+void nt_parse_end_functions(nt_parser *p);
+
+/* ---- flow.c */
+void nt_parse_begin_body(nt_parser *p, nt_function *fn);
+void nt_parse_label(nt_parser *p, nt_span name);
+void nt_parse_if(nt_parser *p, nt_instr *condition, nt_hint hint);
+void nt_parse_loop(nt_parser *p, nt_hint hint);
+/* `} else {` or `} continue {` */
+void nt_parse_second_list(nt_parser *p, nt_cf_kind kind);
+void nt_parse_close(nt_parser *p);
+/* Whether the current block, which is opened if need be, can take another instruction. */
+bool nt_parse_check_open(nt_parser *p);
+void nt_parse_jump(nt_parser *p, nt_op op);
+void nt_parse_goto(nt_parser *p, nt_span target, nt_instr *condition, nt_span otherwise);
+void nt_parse_phi(nt_parser *p);
+/* At the end of the current block, which is opened if need be. */
+nt_builder nt_parse_builder(nt_parser *p);
+
+/* ---- values.c */
+void nt_parse_size(nt_parser *p, const char *at, uint64_t bit_size, uint64_t num_components);
+/* Reads a value's spelling. False, after an error, if its number is past the limit. */
+bool nt_parse_value_name(nt_parser *p, nt_span text, value_name *name);
+/* What the name stands for; a stand-in if it is not defined yet. */
+nt_instr *nt_parse_use(nt_parser *p, const value_name *name);
+nt_instr *nt_parse_stand_in(nt_parser *p);
+static inline bool is_stand_in(const nt_instr *value) {
+    return !value->block;
+}
+/* Checks that the line has a result with a size, or has none, as the operation `name` needs. */
+bool nt_parse_expect_result(nt_parser *p, const char *name, bool has_result);
+/* Sets the operands from the line's. */
+void nt_parse_link(nt_parser *p, nt_instr *instr);
+/* Marks a value that stands for no line of its own, to be numbered after all the others. */
+nt_instr *nt_parse_extra(nt_parser *p, nt_instr *instr, bool divergent);
+void nt_parse_annotate(nt_parser *p, nt_instr *instr);
+/* Inserts the line's instruction, and makes it the line's result. */
+void nt_parse_emit(nt_parser *p, nt_instr *instr);
+/* Ends a line. If it failed, its result is defined all the same, so that no more errors follow. */
+void nt_parse_end_line(nt_parser *p);
+void nt_parse_report_undefined(nt_parser *p);
+void nt_parse_end_values(nt_parser *p);
+
+/* ---- alu.c, constant.c, intrinsic.c, indices.c, texture.c, deref.c */
+void nt_parse_alu_suffix(nt_parser *p, nt_span suffix);
+void nt_parse_alu(nt_parser *p, nt_span name);
+/* Takes `exact, preserve:sz,inf` and the like from the front of `text`; 0 if there is none. */
+unsigned nt_take_fp_flags(nt_span *text);
+/* The component that a swizzle letter names, or -1. */
+int nt_component_of(char letter);
+void nt_parse_constant(nt_parser *p, nt_span text);
+void nt_parse_undef(nt_parser *p);
+void nt_parse_intrinsic(nt_parser *p, nt_span name, nt_span indices);
+/* The row of an operation that is not built in: one that -ops taught, or an opaque one. NULL after
+ * an error. */
+const nt_op_info *nt_parse_foreign_row(nt_parser *p, nt_span name, nt_kind kind);
+/* A row that takes the line's operands and result, and promises nothing. NULL after an error. */
+const nt_op_info *nt_parse_opaque_row(nt_parser *p, nt_span name, nt_kind kind);
+/* Returns how many it wrote, at most NT_MAX_INDICES. */
+unsigned nt_parse_indices(nt_parser *p, nt_span text, const nt_op_info *row, nt_index *indices);
+/* The number of a slot or system value, by its name or in digits; else NT_NO_LOCATION. */
+int32_t nt_location_number(nt_span name);
+void nt_parse_tex(nt_parser *p, nt_span type, nt_span name, nt_span tail);
+void nt_parse_deref(nt_parser *p, nt_op op, nt_span cast_type, nt_span text,
+                    const int64_t *literal);
+void nt_parse_bind_indices(nt_parser *p);
+
+/* ---- registers.c */
+void nt_parse_decl_reg(nt_parser *p, nt_span name, uint64_t length);
+reg_ref nt_parse_register(nt_parser *p, nt_span name, const int64_t *base, nt_instr *indirect);
+void nt_parse_result_register(nt_parser *p, reg_ref reg, nt_span write_mask);
+nt_instr *nt_parse_load_register(nt_parser *p, reg_ref reg);
+void nt_parse_store_register(nt_parser *p, nt_instr *value);
+/* The bits of the line's write mask, or all of the result's. */
+unsigned nt_parse_write_mask(const nt_parser *p);

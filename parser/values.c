@@ -1,0 +1,168 @@
+/* Names of values. A use that comes before its definition gets a stand-in, which the definition
+ * replaces; whether such a use is legal is for the verifier to say. */
+#include "parser/state.h"
+
+void nt_parse_size(nt_parser *p, const char *at, uint64_t bit_size, uint64_t num_components) {
+    if (bit_size != 1 && (!nt_is_pow2(bit_size) || bit_size < 8 || bit_size > 64)) {
+        nt_parse_error(p, at, "bit-size", "a value has 1, 8, 16, 32 or 64 bits");
+        bit_size = 32;
+    }
+    if (!num_components || num_components > NT_MAX_COMPONENTS) {
+        nt_parse_error(p, at, "num-components", "a value has 1, 2, 3, 4, 5, 8 or 16 components");
+        num_components = 1;
+    }
+    p->line.bit_size = (uint8_t)bit_size;
+    p->line.num_components = (uint8_t)num_components;
+}
+
+bool nt_parse_value_name(nt_parser *p, nt_span text, value_name *name) {
+    const char *digit = text.text + (text.text[0] == '%' ? 1 : strlen("ssa_"));
+    *name = (value_name){text, .is_symbol = !nt_is_digit(*digit)};
+    for (; !name->is_symbol && digit < nt_span_end(text); digit++) {
+        if (name->number > NT_MAX_NUMBER / 10) {
+            nt_parse_error(p, text.text, "limit", "value numbers go up to %d", NT_MAX_NUMBER);
+            return false;
+        }
+        name->number = name->number * 10 + (uint32_t)(*digit - '0');
+    }
+    return true;
+}
+
+/* Numbers index an array as long as that array is smaller than the text. */
+static nt_instr **slot_of(nt_parser *p, const value_name *name) {
+    if (name->is_symbol || name->number > offset_of(p, p->end) / 16) {
+        uint64_t key = name->is_symbol
+                           ? nt_hash_bytes(name->text.text, name->text.length) | UINT64_C(1) << 63
+                           : name->number;
+        return (nt_instr **)nt_map_slot(&p->scratch, &p->sparse_values, key);
+    }
+    while (p->values.count <= name->number)
+        nt_push(&p->scratch, &p->values, NULL);
+    return &p->values.items[name->number];
+}
+
+static bool is_current(const nt_parser *p, const nt_instr *value) {
+    return value && value->offset >= p->fn_offset;
+}
+
+nt_instr *nt_parse_stand_in(nt_parser *p) {
+    nt_instr *value = nt_instr_new(p->fn, NT_OP_undefined, 0, 32, 1);
+    value->offset = p->line.offset;
+    return value;
+}
+
+nt_instr *nt_parse_use(nt_parser *p, const value_name *name) {
+    nt_instr **slot = slot_of(p, name);
+    if (!is_current(p, *slot)) {
+        *slot = nt_parse_stand_in(p);
+        nt_push(&p->scratch, &p->forward, *name);
+    }
+    return *slot;
+}
+
+bool nt_parse_expect_result(nt_parser *p, const char *name, bool has_result) {
+    bool given = p->line.result.text.length || p->line.result_reg.decl;
+    if (given != has_result)
+        nt_parse_error(p, line_start(p), "result",
+                       has_result ? "'%s' needs a result, as in '32 %%1 = '" : "'%s' has no result",
+                       name);
+    else if (given && !p->line.bit_size)
+        nt_parse_error(p, line_start(p), "result",
+                       "the result of '%s' needs a size, as in '32 %%1' or '32x4 %%1'", name);
+    return !p->line.failed;
+}
+
+void nt_parse_link(nt_parser *p, nt_instr *instr) {
+    for (uint32_t i = 0; i < p->operands.count; i++)
+        nt_set_src(instr, i, p->operands.items[i].def);
+}
+
+nt_instr *nt_parse_extra(nt_parser *p, nt_instr *instr, bool divergent) {
+    instr->flags |= divergent ? NT_DIVERGENT : 0;
+    nt_push(&p->scratch, &p->unnumbered, instr);
+    return instr;
+}
+
+void nt_parse_annotate(nt_parser *p, nt_instr *instr) {
+    if (p->position.length)
+        nt_edit_notes(p->fn, instr)->position = nt_intern(p->shader, p->position);
+    if (p->line.suffix.length)
+        nt_edit_notes(p->fn, instr)->suffix = nt_intern(p->shader, p->line.suffix);
+    p->position.length = 0;
+}
+
+static void define(nt_parser *p, nt_instr *value) {
+    value_name name = p->line.result;
+    p->line.result.text.length = 0;
+    nt_instr **slot = slot_of(p, &name);
+    if (is_current(p, *slot) && !is_stand_in(*slot)) {
+        if (p->line.failed)
+            return;
+        nt_parse_error(p, name.text.text, "duplicate-value", "%.*s is defined twice",
+                       NT_SPAN_ARGS(name.text));
+        nt_note(p->diags, nt_instr_loc(*slot), "first defined here");
+        return;
+    }
+    if (is_current(p, *slot))
+        nt_replace_uses(*slot, value);
+    *slot = value;
+    value->number = name.number;
+    if (name.is_symbol)
+        nt_edit_notes(p->fn, value)->symbol = nt_intern(p->shader, nt_span_after(name.text, 1));
+    else
+        p->next_number = NT_MAX(p->next_number, name.number + 1);
+    if (name.debug_name.text)
+        nt_edit_notes(p->fn, value)->debug_name = nt_intern(p->shader, name.debug_name);
+    if (p->line.mark)
+        p->fn->marks = NT_MAX(p->fn->marks, NT_MARKS_VALUES);
+    value->flags |= p->line.mark == MARK_DIV ? NT_DIVERGENT : 0;
+}
+
+void nt_parse_emit(nt_parser *p, nt_instr *instr) {
+    nt_parse_check_open(p);
+    instr->offset = p->line.offset;
+    nt_insert_before(p->block->last, instr);
+    nt_parse_annotate(p, instr);
+    if (p->line.result_reg.decl)
+        nt_parse_store_register(p, instr);
+    else if (p->line.result.text.length)
+        define(p, instr);
+}
+
+void nt_parse_end_line(nt_parser *p) {
+    if (p->line.result.text.length && p->fn) {
+        p->line.result_reg.decl = NULL;
+        nt_parse_emit(p, nt_instr_new(p->fn, NT_OP_undefined, 0, NT_MAX(p->line.bit_size, 1),
+                                      NT_MAX(p->line.num_components, 1)));
+    }
+    p->line = (line_state){.offset = p->line.offset};
+    p->operands.count = 0;
+}
+
+static const char *suggest_symbol(const nt_parser *p, nt_span typed) {
+    nt_suggestion suggestion = {typed};
+    nt_foreach_item(notes, &p->fn->notes) {
+        if (*notes && (*notes)->symbol)
+            nt_suggest(&suggestion, (*notes)->symbol);
+    }
+    return suggestion.best;
+}
+
+void nt_parse_report_undefined(nt_parser *p) {
+    nt_foreach_item(name, &p->forward) {
+        if (p->gave_up || !is_stand_in(*slot_of(p, name)))
+            continue;
+        const char *near = name->is_symbol ? suggest_symbol(p, nt_span_after(name->text, 1)) : NULL;
+        p->line.failed = false;
+        nt_parse_error(p, name->text.text, "undefined-value", "%.*s is not defined in '%s'%s%s%s",
+                       NT_SPAN_ARGS(name->text), p->fn->name, near ? "; did you mean %" : "",
+                       near ? near : "", near ? "?" : "");
+    }
+}
+
+void nt_parse_end_values(nt_parser *p) {
+    nt_foreach_item(value, &p->unnumbered)
+        (*value)->number = p->next_number++;
+    p->fn->next_number = p->next_number;
+    p->forward.count = p->unnumbered.count = 0;
+}
