@@ -49,7 +49,7 @@ lib = static_library(
   'nirtext',
   lib_sources,
   ops_header,
-  link_whole: core,
+  link_whole: [core, rule_compiler],
   include_directories: root_include,
   dependencies: libm,
   pic: true,

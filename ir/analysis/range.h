@@ -84,6 +84,7 @@ typedef struct nt_ranges {
     nt_arena *arena; /* set this; the rest starts zeroed */
     struct nt_range_entry *entries;
     uint32_t capacity;
+    NT_VEC(const nt_instr *) stale;
 } nt_ranges;
 
 /* Of the first `channels` channels of `def` seen through `swizzle`. */

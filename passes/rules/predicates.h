@@ -27,6 +27,7 @@ typedef enum nt_predicate_kind {
     NT_PREDICATE_ONLY_USED_BY_IF,
     NT_PREDICATE_ONLY_USED_BY, /* the opcode `argument`, also through fneg and fabs */
     NT_PREDICATE_IS_CONSTANT,
+    NT_PREDICATE_IS_ZERO,          /* a constant that is zero in some channel */
     NT_PREDICATE_MADE_BY,          /* the opcode `argument`, also through fneg */
     NT_PREDICATE_MADE_BY_OR_CONST, /* likewise, or a constant */
     NT_PREDICATE_TYPED,            /* `a@float`: made by an opcode of the base type `argument` */

@@ -20,6 +20,9 @@ enum {
     NT_RULE_MAX_CLASSES = 32,
     NT_RULE_MAX_COMMUTATIVE = 8,
     NT_NODE_MAX_PREDICATES = 4,
+    /* Sets of bit sizes. */
+    NT_ALL_SIZES = 1 | 8 | 16 | 32 | 64,
+    NT_BOOLEAN_SIZES = 1 | 32,
 };
 
 typedef enum nt_node_kind {
@@ -66,7 +69,9 @@ typedef struct nt_node {
     bool generic : 1;
     bool constant : 1; /* `#a` in a pattern; elsewhere, no variable below but those */
     bool swaps : 1;    /* in a pattern: the first two operands are worth trying both ways */
-    uint8_t reads;     /* the base type (NT_TYPE_float...) as which its user reads it, or 0 */
+    /* No node before it in the rule has its variable; its size class. */
+    bool first_of_var : 1, first_of_class : 1;
+    uint8_t reads; /* the base type (NT_TYPE_float...) as which its user reads it, or 0 */
     /* Rows of nt_predicates, up to the first 0. Only in patterns. */
     uint8_t predicates[NT_NODE_MAX_PREDICATES];
     union {
@@ -97,6 +102,7 @@ typedef struct nt_rule {
     /* Roots, in the set's nodes. Guard and condition are 0 when absent. The guard is a 1-bit
      * expression of constants, which must be true in every channel. */
     uint32_t pattern, replacement, guard, condition;
+    uint32_t end;  /* each tree fills the nodes up to the next root, or up to here */
     uint32_t vars; /* the first, in the set's vars */
     uint8_t num_vars;
     uint8_t num_classes;
@@ -154,3 +160,14 @@ nt_op nt_node_op(const nt_node *node, const nt_rule_sizes *sizes);
 unsigned nt_node_operand_size(const nt_node *node, const nt_rule_sizes *sizes);
 /* The bits of a literal: an integer is cut to the size, a float rounded to it. */
 uint64_t nt_node_literal(const nt_node *node, const nt_rule_sizes *sizes);
+/* Likewise, of an integer or a float. */
+uint64_t nt_literal_bits(const nt_node *node, unsigned bit_size);
+
+/* A generic conversion stands for a family of opcodes, and is named by its 32-bit member. */
+
+/* The family called `i2f` or the like, or 0. */
+nt_op nt_find_conversion(nt_span name);
+/* The family of a conversion; any other opcode itself. */
+nt_op nt_generic_op(nt_op op);
+/* The sizes to which the family converts. */
+unsigned nt_conversion_sizes(nt_op op);

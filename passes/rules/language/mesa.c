@@ -1,0 +1,91 @@
+/* Turns the tree of a rule in the spelling of Mesa's nir_opt_algebraic.py into that of ours:
+ *     (('~fadd@32(is_used_once)', a, '#b(is_not_zero)'), a, 'options->x')
+ *     ~fadd@32:is_used_once(a, #b:is_not_zero) => a if options->x
+ * What only running the Python could tell makes the rule unknown. */
+#include "passes/rules/language/syntax.h"
+
+static nt_syntax *needs_python(nt_rule_reader *r, const nt_syntax *at) {
+    while (at->left)
+        at = at->left;
+    nt_rule_unknown(r, "only Python could evaluate the part that starts with '%.*s'",
+                    (int)NT_MIN(at->text.length, 40), at->text.text);
+    return NULL;
+}
+
+/* Inside a string, parentheses hold predicates. */
+static nt_syntax *convert_predicates(nt_rule_reader *r, nt_syntax *atom) {
+    if (!atom->left)
+        return atom;
+    nt_syntax *result = atom->left = convert_predicates(r, atom->left);
+    if (!result || atom->kind != NT_SYNTAX_CALL)
+        return result ? atom : NULL;
+    for (nt_syntax *name = atom->right; name; name = name->next) {
+        if (name->kind != NT_SYNTAX_NAME) {
+            nt_rule_unknown(r, "a predicate is not a plain name");
+            return NULL;
+        }
+        result = nt_new_syntax(r, NT_SYNTAX_PREDICATE, name->text, result, NULL);
+    }
+    return result;
+}
+
+static nt_syntax *convert_string(nt_rule_reader *r, const nt_syntax *string) {
+    nt_span text = string->text;
+    if (memchr(text.text, '{', text.length) || memchr(text.text, '%', text.length))
+        return needs_python(r, string);
+    nt_syntax *atom = nt_parse_string_syntax(r, text);
+    if (atom)
+        return convert_predicates(r, atom);
+    nt_rule_error(r, text, "rule-syntax", "this string is neither an opcode nor a variable");
+    return NULL;
+}
+
+/* The script binds single letters to themselves; any other name is one of its loop variables. */
+static bool is_plain_value(const nt_syntax *syntax) {
+    nt_number number;
+    if (syntax->kind == NT_SYNTAX_NAME &&
+        ((syntax->text.length == 1 && !strchr("sN", *syntax->text.text)) ||
+         nt_span_is(syntax->text, "True") || nt_span_is(syntax->text, "False")))
+        return true;
+    return nt_evaluate_number(syntax, &number);
+}
+
+static nt_syntax *convert(nt_rule_reader *r, nt_syntax *syntax) {
+    if (syntax->kind == NT_SYNTAX_STRING)
+        return convert_string(r, syntax);
+    if (syntax->kind != NT_SYNTAX_TUPLE)
+        return is_plain_value(syntax) ? syntax : needs_python(r, syntax);
+    nt_syntax *head = syntax->right;
+    if (head->kind != NT_SYNTAX_STRING)
+        return needs_python(r, head);
+    nt_syntax *call = nt_new_syntax(r, NT_SYNTAX_CALL, head->text, convert_string(r, head), NULL);
+    nt_syntax **tail = &call->right;
+    for (nt_syntax *operand = head->next; operand; operand = operand->next) {
+        if (!(*tail = convert(r, operand)))
+            return NULL;
+        tail = &(*tail)->next;
+    }
+    return call->left ? call : NULL;
+}
+
+bool nt_convert_mesa_rule(nt_rule_reader *r, nt_rule_syntax *syntax) {
+    nt_syntax *tuple = syntax->pattern;
+    if (tuple->kind != NT_SYNTAX_TUPLE)
+        return nt_rule_error(r, (nt_span){r->lexer.last, 0}, "rule-syntax",
+                             "expected '=>' and a replacement, but the line ends");
+    nt_syntax *pattern = tuple->right, *replacement = pattern->next;
+    if (!replacement || pattern->kind == NT_SYNTAX_STRING)
+        return nt_rule_error(
+            r, tuple->text, "rule-syntax",
+            "expected (pattern, replacement) or (pattern, replacement, condition)");
+    r->mesa = true;
+    /* Elements after the condition are for Mesa's own tests. */
+    nt_syntax *condition = syntax->condition = replacement->next;
+    if (condition && condition->kind == NT_SYNTAX_STRING) {
+        nt_syntax *inner = nt_parse_string_syntax(r, condition->text);
+        syntax->condition = inner ? inner : condition;
+    }
+    syntax->pattern = convert(r, pattern);
+    syntax->replacement = convert(r, replacement);
+    return syntax->pattern && syntax->replacement;
+}
