@@ -161,6 +161,7 @@ static void clone_declaration(nt_shader *shader, const nt_function *fn, nt_clone
     for (uint32_t i = 0; i < fn->num_params; i++)
         copy->params[i] = fn->params[i];
     copy->is_entrypoint = fn->is_entrypoint;
+    copy->undeclared = fn->undeclared;
     copy->attributes = fn->attributes;
     copy->workgroup = fn->workgroup;
     copy->unstructured = fn->unstructured;

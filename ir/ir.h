@@ -105,6 +105,7 @@ struct nt_function {
     nt_param *params;
     uint32_t num_params;
     bool is_entrypoint;
+    bool undeclared;        /* known from its calls only, and not printed */
     const char *attributes; /* the other groups, "(inline) (exported)", or NULL */
     const char *workgroup;  /* "(8x8x1)", printed last, or NULL */
     nt_function *preamble;

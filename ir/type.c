@@ -41,7 +41,7 @@ static bool drop_digits(nt_span *text) {
 static nt_span without_suffix(nt_span name) {
     nt_span rest = name;
     if (drop_digits(&rest) && drop(&rest, '#') && rest.length)
-        return rest;
+        return nt_span_is(rest, "type") ? (nt_span){rest.text, 0} : rest; /* it had no name */
     rest = name;
     if (drop(&rest, 'M') && !drop(&rest, 'R'))
         return name;
@@ -54,7 +54,7 @@ static nt_span without_suffix(nt_span name) {
 static size_t dimensions_at(nt_span name) {
     for (nt_span rest = name; drop(&rest, ']'); name = rest) {
         drop_digits(&rest);
-        if (!drop(&rest, '[') || !rest.length)
+        if (!drop(&rest, '['))
             break;
     }
     return name.length;

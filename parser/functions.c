@@ -198,7 +198,7 @@ void nt_parse_preamble(nt_parser *p, nt_span text) {
         report_unknown(p, text);
 }
 
-known_function *nt_parse_callee(nt_parser *p) {
+known_function *nt_parse_callee(nt_parser *p, const char *limit) {
     read_ahead(p);
     nt_span rest = nt_span_trim(nt_parse_rest(p, p->cursor));
     for (size_t length = NT_MIN(rest.length, NT_MAX_NAME); length; length--) {
@@ -209,25 +209,37 @@ known_function *nt_parse_callee(nt_parser *p) {
             return known;
         }
     }
-    report_unknown(p, nt_span_word(&rest));
-    return NULL;
+    nt_span name = nt_span_trim(nt_span_between(p->cursor, limit));
+    if (!nt_parse_is_dump(p) || !name.length) {
+        report_unknown(p, name);
+        return NULL;
+    }
+    /* Mesa goes on printing a call after the callee has been taken out of the shader. */
+    known_function *known = declare(p, name);
+    known->implicit = known->fn->undeclared = true;
+    p->cursor = limit;
+    return known;
+}
+
+static void learn_param(nt_parser *p, nt_function *fn, uint32_t i, const nt_instr *value,
+                        nt_span name) {
+    set_param_count(p, fn, p->text + fn->offset, (uint64_t)i + 1);
+    if (i < fn->num_params && !fn->params[i].bit_size)
+        fn->params[i] = (nt_param){value->bit_size, value->num_components, false,
+                                   name.length ? nt_intern(p->shader, name) : NULL};
 }
 
 void nt_parse_call(nt_parser *p, nt_op op, known_function *callee, nt_instr *pointer) {
+    for (uint32_t i = 0; callee->implicit && i < p->operands.count; i++)
+        learn_param(p, callee->fn, i, p->operands.items[i].def, p->operands.items[i].tag);
     if (pointer)
         nt_push(&p->scratch, &p->operands, (operand){pointer});
     nt_instr *call = nt_instr_new(p->fn, op, p->operands.count, 0, 0);
     *nt_as_call(call) = (nt_call){callee->fn, pointer != NULL};
     nt_parse_link(p, call);
     nt_parse_emit(p, call);
-    if (callee->overload || callee->implicit)
-        nt_push(&p->scratch, &p->open_calls, call);
-}
-
-static void learn_param(nt_parser *p, nt_function *fn, uint32_t i, const nt_instr *value) {
-    set_param_count(p, fn, p->text + fn->offset, (uint64_t)i + 1);
-    if (i < fn->num_params && !fn->params[i].bit_size)
-        fn->params[i] = (nt_param){value->bit_size, value->num_components};
+    if (callee->overload)
+        nt_push(&p->scratch, &p->overloaded_calls, call);
 }
 
 /* The type that the callee casts parameter i to in its first block, where Mesa reads them. */
@@ -262,11 +274,10 @@ static int fitness(const nt_parser *p, const nt_instr *call, const nt_function *
     return score;
 }
 
-static void settle_call(nt_parser *p, nt_instr *instr) {
+static void choose_overload(nt_parser *p, nt_instr *instr) {
     nt_call *call = nt_as_call(instr);
     const known_function *known = find(p, nt_span_of(call->callee->name));
-    for (uint32_t i = 0; known->implicit && i + call->indirect < instr->num_srcs; i++)
-        learn_param(p, call->callee, i, nt_src(instr, i));
+
     int best = -1;
     for (unsigned tried = 0; known && tried < 256; known = known->overload, tried++) {
         int score = fitness(p, instr, known->fn);
@@ -281,7 +292,8 @@ static void learn_loaded_params(nt_parser *p, nt_function *fn) {
     nt_foreach_block(block, fn) {
         nt_foreach_instr(instr, block) {
             if (instr->op == NT_INTR_load_param)
-                learn_param(p, fn, (uint32_t)nt_index_value(instr, NT_IDX_param_idx), instr);
+                learn_param(p, fn, (uint32_t)nt_index_value(instr, NT_IDX_param_idx), instr,
+                            (nt_span){0});
         }
     }
 }
@@ -289,8 +301,8 @@ static void learn_loaded_params(nt_parser *p, nt_function *fn) {
 void nt_parse_end_functions(nt_parser *p) {
     if (p->errors)
         return;
-    nt_foreach_item(call, &p->open_calls)
-        settle_call(p, *call);
+    nt_foreach_item(call, &p->overloaded_calls)
+        choose_overload(p, *call);
     nt_foreach_body(fn, p->shader) {
         if (find(p, nt_span_of(fn->name))->implicit)
             learn_loaded_params(p, fn);

@@ -147,7 +147,7 @@ groups: %empty                            { $$ = none; }
 
 optional_operands: %empty | operands ;
 operands: operand | operands ',' operand ;
-operand: source { add(p, (operand){$1, @1}); } ;
+operand: source { add(p, (operand){$1, @1, .tag = p->line.parameter}); } ;
 
 opcode_marks: %empty
             | opcode_marks '!'    { nt_parse_alu_suffix(p, none); }

@@ -154,11 +154,11 @@ static bool names_a_variable(nt_op op) {
 /* Outside a dump, the comment is a name only if it could be nothing else: one word, not `CHECK:`.
  */
 static void keep_variable(nt_parser *p, nt_instr *instr) {
-    if (!p->line.comment.length || !names_a_variable(instr->op))
+    if (!p->line.comment.text || !names_a_variable(instr->op))
         return;
     nt_span name = nt_parse_strip(p, p->line.comment), rest = name;
     bool one_word = nt_span_word(&rest).length == name.length && !nt_span_ends(name, ":");
-    if (name.length && (one_word || nt_parse_is_dump(p)))
+    if (one_word || nt_parse_is_dump(p))
         nt_edit_notes(p->fn, instr)->variable = nt_intern(p->shader, name);
 }
 

@@ -177,7 +177,7 @@ static int lex_size(nt_parser *p, const char *start) {
 }
 
 static int lex_number(nt_parser *p, NT_YYSTYPE *token, nt_span text) {
-    if (!p->line.past_result && !p->line.bit_size && text.text[-1] != '[')
+    if (!p->line.past_result && !p->line.bit_size )
         return lex_size(p, text.text);
     if (nt_span_to_int(text, &token->number))
         return T_NUMBER;
@@ -226,7 +226,7 @@ again:
         "error:" blank        { at = nt_span_end(nt_parse_rest(p, at)); goto again; }
 
         value                 { return lex_value(p, token, TEXT); }
-        register              { token->text = TEXT; return T_REGISTER; }
+        register              { token->text = TEXT; return begin(p, p->line.kind, T_REGISTER); }
         digits "x" digits | "vec" digits blank+ digits { p->cursor = at; return lex_size(p, start); }
         "-"? digits           { return lex_number(p, token, TEXT); }
         "." [a-z]+            { token->text = nt_span_after(TEXT, 1); return T_SUFFIX; }
@@ -304,17 +304,20 @@ again:
 #undef WHOLE
 }
 
+/* The blank before the next operand, or else the end of the code on the line. */
+static const char *find_operand(const char *at) {
+    while (*at != '\n' && !(at[0] == '/' && at[1] == '/') && !(nt_is_blank(*at) && starts_operand(at)))
+        at = nt_is_blank(*at) ? skip_blanks(at) : at + 1;
+    return at;
+}
+
 /* An argument may follow the name of its parameter. */
 static void skip_parameter_name(nt_parser *p) {
     const char *at = skip_blanks(p->cursor);
-    if (starts_operand(at) || nt_span_starts(nt_span_between(at, p->end), "(indirect "))
-        return;
-    for (; *at != '\n' && !(at[0] == '/' && at[1] == '/'); at++) {
-        if (nt_is_blank(*at) && starts_operand(at)) {
-            p->cursor = at;
-            return;
-        }
-    }
+    bool named = !starts_operand(at) && !nt_span_starts(nt_span_between(at, p->end), "(indirect ");
+    const char *operand_at = named ? find_operand(at) : at;
+    p->cursor = nt_is_blank(*operand_at) ? operand_at : at;
+    p->line.parameter = nt_span_between(at, p->cursor);
 }
 
 int nt_yylex(NT_YYSTYPE *token, uint32_t *offset, nt_parser *p) {
@@ -326,7 +329,7 @@ int nt_yylex(NT_YYSTYPE *token, uint32_t *offset, nt_parser *p) {
     case AT_VARIABLE: token->text = take_rest(p, p->cursor); return T_TEXT;
     case AT_CALLEE:
         p->condition = AT_ARGUMENT;
-        token->callee = nt_parse_callee(p);
+        token->callee = nt_parse_callee(p, find_operand(p->cursor));
         return token->callee ? T_CALLEE : T_NT_YYerror;
     case AT_ARGUMENT: skip_parameter_name(p); break;
     default: break;

@@ -5,6 +5,11 @@ void nt_parse_error(nt_parser *p, const char *at, const char *code, const char *
     if (p->line.failed)
         return;
     p->line.failed = true;
+    /* What is wrong with the last line of a text that is cut off is just that. */
+    if (at >= p->last_line && at < p->end && strcmp(code, "truncated") != 0) {
+        p->cut_short = true;
+        return;
+    }
     va_list args;
     va_start(args, format);
     nt_vreport(p->diags, NT_ERROR, nt_shader_loc(p->shader, offset_of(p, at)), code, format, args);
@@ -138,7 +143,7 @@ void nt_parse_recover(nt_parser *p) {
         nt_parse_loop(p, NT_HINT_NONE);
 }
 
-static const char *last_line(const nt_parser *p) {
+static const char *end_of_text(const nt_parser *p) {
     const char *at = p->end;
     while (at > p->text && (at[-1] == '\n' || nt_is_blank(at[-1])))
         at--;
@@ -151,17 +156,20 @@ static void read_shader(nt_parser *p) {
         nt_parse_error(p, nul, "syntax", "a NUL byte: this is not text");
         return;
     }
-    if (nt_yyparse(p) != 0)
+    const char *newline = memrchr(p->text, '\n', offset_of(p, end_of_text(p)));
+    p->last_line = !p->chunk->cut_off ? p->end : newline ? newline + 1 : p->text;
+    if (nt_yyparse(p) != 0 && p->errors)
         return;
-    if (p->fn) {
-        nt_parse_error(p, last_line(p), "truncated", "the input ends inside 'impl %s'",
-                       p->fn->name);
+    p->line.failed = false;
+    if (p->fn || p->cut_short) {
+        nt_parse_error(p, end_of_text(p), "truncated", "the input ends inside 'impl %s'",
+                       p->fn ? p->fn->name : "");
         return;
     }
     nt_parse_end_header(p);
     nt_parse_end_functions(p);
     if (!p->in_test && !p->errors && !nt_entrypoint(p->shader))
-        nt_parse_error(p, last_line(p), "truncated", "the shader ends before its first 'impl'");
+        nt_parse_error(p, end_of_text(p), "truncated", "the shader ends before its first 'impl'");
 }
 
 nt_shader *nt_parse_chunk(nt_chunk *chunk, const nt_parse_options *options, nt_diags *diags) {
@@ -174,6 +182,7 @@ nt_shader *nt_parse_chunk(nt_chunk *chunk, const nt_parse_options *options, nt_d
     pool->source = (nt_source){nt_intern(shader, nt_span_of(chunk->file)), text, chunk->first_line};
     nt_parser p = {.text = text.text,
                    .end = nt_span_end(text),
+                   .last_line = nt_span_end(text),
                    .cursor = text.text,
                    .options = options ? options : &defaults,
                    .chunk = chunk,

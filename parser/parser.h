@@ -31,6 +31,7 @@ typedef struct nt_chunk {
     uint64_t first_line;
     uint64_t ordinal; /* among the shaders of the input, from 1 */
     bool in_log;      /* it was found among other text */
+    bool cut_off;     /* it ends inside a function */
     bool in_test;     /* a RUN line came before it */
     /* The pass that made it, as Mesa's NIR_DEBUG=print, its validator or our -print-after-all names
      * it just before; else empty. */

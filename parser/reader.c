@@ -329,5 +329,6 @@ bool nt_reader_next(nt_reader *r, nt_chunk *chunk) {
     chunk->file = r->file;
     chunk->ordinal = ++r->count;
     chunk->in_test = r->in_test;
+    chunk->cut_off = s.depth;
     return true;
 }

@@ -28,7 +28,7 @@ typedef struct {
     nt_instr *def;
     uint32_t offset;
     bool negate, absolute;
-    nt_span tag; /* a swizzle, a texture source's kind, or a phi's predecessor */
+    nt_span tag; /* a swizzle, a texture source's kind, a phi's predecessor or a parameter */
 } operand;
 
 /* Where the same characters mean different things, the lexer asks what the line is. */
@@ -55,6 +55,7 @@ typedef struct {
     uint16_t flags;
     bool saturate;
     nt_span comment, suffix;
+    nt_span parameter; /* the name before the latest argument of a call */
 } line_state;
 
 typedef struct {
@@ -82,7 +83,8 @@ typedef struct nt_parser {
     nt_shader *shader;
     nt_arena scratch;
     unsigned errors;
-    bool in_test, has_stage, gave_up;
+    bool in_test, has_stage, gave_up, cut_short;
+    const char *last_line; /* of a text that is cut off; else its end */
 
     const char *cursor;
     int condition;
@@ -93,7 +95,7 @@ typedef struct nt_parser {
     bool past_header, in_struct;
     nt_map opaque_rows, warned, vars, functions;
     bool declared_all;
-    NT_VEC(nt_instr *) open_calls; /* whose callee is overloaded, or has no declaration */
+    NT_VEC(nt_instr *) overloaded_calls;
 
     /* The function being read. The tables of values, labels and registers are never emptied: an
      * entry from an earlier function is told by its position. */
@@ -159,8 +161,9 @@ const nt_type *nt_parse_type(nt_parser *p, nt_span name);
 void nt_parse_decl_function(nt_parser *p, nt_span text);
 void nt_parse_impl(nt_parser *p, nt_span text);
 void nt_parse_preamble(nt_parser *p, nt_span text);
-/* Reads the name at the cursor. NULL after an error. */
-known_function *nt_parse_callee(nt_parser *p);
+/* Reads the name at the cursor; one that is not declared runs up to `limit`. NULL after an error.
+ */
+known_function *nt_parse_callee(nt_parser *p, const char *limit);
 void nt_parse_call(nt_parser *p, nt_op op, known_function *callee, nt_instr *pointer);
 void nt_parse_end_functions(nt_parser *p);
 

@@ -8,13 +8,9 @@ enum {
 };
 
 const nt_type *nt_parse_type(nt_parser *p, nt_span name) {
-    if (name.length && name.length <= NT_MAX_NAME)
+    if (name.length <= NT_MAX_NAME)
         return nt_type_named(p->shader, name);
-    if (name.length)
-        nt_parse_error(p, name.text, "limit", "a type's name may have at most %d bytes",
-                       NT_MAX_NAME);
-    else
-        nt_parse_error(p, name.text, "syntax", "expected a type");
+    nt_parse_error(p, name.text, "limit", "a type's name may have at most %d bytes", NT_MAX_NAME);
     return NULL;
 }
 
@@ -39,6 +35,15 @@ static nt_span take_type_name(nt_span *text) {
     nt_span name = {text->text, length};
     *text = nt_span_trim(nt_span_after(*text, length));
     return name;
+}
+
+/* Before 26.2 a struct without a name prints as nothing, which shows only as a second space: in
+ * `none  s (…)` the word is the variable's name. */
+static bool lacks_type(nt_span text) {
+    if (!nt_is_blank(text.text[-1]) || !nt_is_blank(text.text[-2]) || nt_is_blank(text.text[-3]))
+        return false;
+    const char *after = nt_span_end(nt_span_word(&text));
+    return after[0] == '\n' || (after[1] == '(' && text.text == after + 1);
 }
 
 static bool is_image(const nt_type *type) {
@@ -153,12 +158,16 @@ void nt_parse_decl_var(nt_parser *p, nt_span text) {
     nt_var var = {.location = NT_NO_LOCATION};
     text = nt_parse_strip(p, text);
     take_attributes(p, &text, &var);
-    nt_span type = take_type_name(&text), rest = text;
+    nt_span type = nt_parse_is_dump(p) && lacks_type(text) ? (nt_span){text.text, 0}
+                                                           : take_type_name(&text),
+            rest = text;
     /* A misspelt mode or qualifier would otherwise pass for the name of a struct. */
     if (nt_lookup(NT_NAMES_interp_mode, nt_span_word(&rest)) || nt_span_starts(type, "INTERP_")) {
         nt_names names = nt_span_starts(type, "INTERP_") ? NT_NAMES_interp_mode : NT_NAMES_mode;
         nt_parse_unknown(p, type, "variable-mode", "mode", nt_suggest_word(names, type));
     }
+    if (!type.length && !text.length)
+        nt_parse_error(p, type.text, "syntax", "expected a type and a name");
     if (!(var.type = nt_parse_type(p, type)))
         return;
     take_init(p, &text, &var);
