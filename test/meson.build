@@ -4,6 +4,7 @@ test_targets = []
 
 subdir('unit')
 subdir('eval')
+subdir('fuzz')
 
 lit = find_program(meson.project_source_root() / 'tools/lit/nir-lit')
 test(

@@ -15,7 +15,7 @@ static void check_condition(nt_verifier *v, const nt_instr *jump, uint32_t offse
     const nt_instr *value = nt_src(jump, 0);
     if (value->num_components != 1)
         nt_reject_at(v, offset, "condition-width", "a condition is a scalar, but %s is %s",
-                     nt_name(value).text, nt_shape_of(value).text);
+                     nt_name(value).text, nt_sizes_of(value).text);
     else if (nt_is_deref(value) && jump->op != NT_JUMP_goto_if)
         nt_reject_at(v, offset, "condition-deref", "the deref %s cannot be a condition",
                      nt_name(value).text);

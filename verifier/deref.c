@@ -106,9 +106,9 @@ static bool check_against_parent(nt_verifier *v, const nt_instr *instr, const nt
     if (nt_as_deref(instr)->modes != above->modes)
         return nt_reject(v, instr, "deref-parent-mode", "the deref must have the modes of %s",
                          nt_name(parent).text);
-    if (!nt_has_shape(instr, parent->bit_size, parent->num_components))
+    if (!nt_has_sizes(instr, parent->bit_size, parent->num_components))
         return nt_reject(v, instr, "deref-parent-size", "the deref is %s, but its parent %s is %s",
-                         nt_shape_of(instr).text, nt_name(parent).text, nt_shape_of(parent).text);
+                         nt_sizes_of(instr).text, nt_name(parent).text, nt_sizes_of(parent).text);
     switch (instr->op) {
     case NT_OP_deref_struct:
         if (above->type->cls != NT_CLASS_STRUCT)
@@ -129,9 +129,9 @@ static void check_step(nt_verifier *v, const nt_instr *instr) {
     if (!check_against_parent(v, instr, nt_src(instr, 0)))
         nt_point_at_def(v, nt_src(instr, 0));
     const nt_instr *index = instr->num_srcs > 1 ? nt_src(instr, 1) : NULL;
-    if (index && !nt_has_shape(index, instr->bit_size, 1)) {
+    if (index && !nt_has_sizes(index, instr->bit_size, 1)) {
         nt_reject(v, instr, "deref-index", "the index must be a %u-bit scalar, but %s is %s",
-                  instr->bit_size, nt_name(index).text, nt_shape_of(index).text);
+                  instr->bit_size, nt_name(index).text, nt_sizes_of(index).text);
         nt_point_at_def(v, index);
     }
 }

@@ -29,7 +29,7 @@ bool nt_point_at(nt_verifier *v, uint32_t offset, const char *format, ...) NT_PR
 bool nt_point_at_def(nt_verifier *v, const nt_instr *def);
 
 /* `32x4`, for messages. */
-nt_name_text nt_shape(unsigned bit_size, unsigned num_components);
+nt_name_text nt_sizes(unsigned bit_size, unsigned num_components);
 
 typedef bool (*nt_signature_check)(nt_verifier *v, const nt_instr *instr, const nt_op_info *row);
 /* For an operation that has several rows. Only 26.2 is told for certain from its neighbours, so any
@@ -58,11 +58,11 @@ static inline const nt_instr *nt_moved_value(const nt_instr *instr) {
     return nt_has_def(instr) ? instr : nt_src(instr, 0);
 }
 
-static inline nt_name_text nt_shape_of(const nt_instr *value) {
-    return nt_shape(value->bit_size, value->num_components);
+static inline nt_name_text nt_sizes_of(const nt_instr *value) {
+    return nt_sizes(value->bit_size, value->num_components);
 }
 
-static inline bool nt_has_shape(const nt_instr *value, unsigned bit_size, unsigned num_components) {
+static inline bool nt_has_sizes(const nt_instr *value, unsigned bit_size, unsigned num_components) {
     return value->bit_size == bit_size && value->num_components == num_components;
 }
 

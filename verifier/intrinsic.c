@@ -15,7 +15,7 @@ static inline bool check_width(nt_verifier *v, const nt_instr *instr, const nt_i
     if (!wanted) {
         nt_reject(v, instr, "intrinsic-width-mismatch",
                   "@%s works at one width, but %s is %s and %s is %s", name, nt_name(*sharing).text,
-                  nt_shape_of(*sharing).text, nt_name(value).text, nt_shape_of(value).text);
+                  nt_sizes_of(*sharing).text, nt_name(value).text, nt_sizes_of(value).text);
         return nt_point_at_def(v, value == instr ? *sharing : value);
     }
     if (value == instr)
@@ -45,7 +45,7 @@ static bool check_write_mask(nt_verifier *v, const nt_instr *instr, const nt_ins
     if (!((uint32_t)nt_index_value(instr, NT_IDX_write_mask) & ~nt_bit_mask(value->num_components)))
         return true;
     nt_reject(v, instr, "write-mask", "wrmask names a component that %s, which is %s, lacks",
-              nt_name(value).text, nt_shape_of(value).text);
+              nt_name(value).text, nt_sizes_of(value).text);
     return nt_point_at_def(v, value);
 }
 
@@ -86,9 +86,9 @@ static void check_reg_access(nt_verifier *v, const nt_instr *instr) {
     }
     unsigned bits = nt_index_value(reg, NT_IDX_bit_size);
     unsigned width = nt_index_value(reg, NT_IDX_num_components);
-    if (!nt_has_shape(value, bits, width)) {
+    if (!nt_has_sizes(value, bits, width)) {
         nt_reject(v, instr, "reg-size", "the register %s holds %s, but %s is %s", nt_name(reg).text,
-                  nt_shape(bits, width).text, nt_name(value).text, nt_shape_of(value).text);
+                  nt_sizes(bits, width).text, nt_name(value).text, nt_sizes_of(value).text);
         nt_point_at_def(v, reg);
     }
 }
@@ -101,10 +101,10 @@ static void check_load_param(nt_verifier *v, const nt_instr *instr) {
     if (i >= fn->num_params)
         nt_reject(v, instr, "param-index", "`%s` has no parameter %d", fn->name, (int32_t)i);
     else if (fn->params[i].bit_size &&
-             !nt_has_shape(instr, fn->params[i].bit_size, fn->params[i].num_components))
+             !nt_has_sizes(instr, fn->params[i].bit_size, fn->params[i].num_components))
         nt_reject(v, instr, "param-size", "parameter %u of `%s` is %s, not %s", i, fn->name,
-                  nt_shape(fn->params[i].bit_size, fn->params[i].num_components).text,
-                  nt_shape_of(instr).text);
+                  nt_sizes(fn->params[i].bit_size, fn->params[i].num_components).text,
+                  nt_sizes_of(instr).text);
     else
         return;
     nt_point_at(v, fn->offset, "`%s` is declared here", fn->name);

@@ -43,10 +43,10 @@ static bool check_pointee(nt_verifier *v, const nt_instr *instr, const nt_deref 
     unsigned bits = nt_type_size(type->scalar);
     if (nt_type_base(type->scalar) == NT_TYPE_bool)
         bits = value->bit_size == 32 ? 32 : 1;
-    return nt_has_shape(value, bits, type->components) ||
+    return nt_has_sizes(value, bits, type->components) ||
            nt_reject(v, instr, "access-size", "%s is %s, but %s is %s", type->name,
-                     nt_shape(bits, type->components).text, nt_name(value).text,
-                     nt_shape_of(value).text);
+                     nt_sizes(bits, type->components).text, nt_name(value).text,
+                     nt_sizes_of(value).text);
 }
 
 static void check_load_or_store(nt_verifier *v, const nt_instr *instr) {

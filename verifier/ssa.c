@@ -53,9 +53,9 @@ static bool check_edge(ssa *s, const nt_instr *phi, const nt_instr *edge) {
 
 static void check_phi_operand(ssa *s, const nt_instr *phi, const nt_use *use) {
     const nt_instr *def = use->def;
-    if (!nt_has_shape(def, phi->bit_size, phi->num_components)) {
-        nt_reject(s->v, phi, "phi-size", "the phi is %s, but %s is %s", nt_shape_of(phi).text,
-                  nt_name(def).text, nt_shape_of(def).text);
+    if (!nt_has_sizes(def, phi->bit_size, phi->num_components)) {
+        nt_reject(s->v, phi, "phi-size", "the phi is %s, but %s is %s", nt_sizes_of(phi).text,
+                  nt_name(def).text, nt_sizes_of(def).text);
         nt_point_at_def(s->v, def);
     } else if (nt_is_deref(def) && nt_as_deref(def)->modes &
                                        (NT_MODE_shader_in | NT_MODE_shader_out | NT_MODE_uniform)) {

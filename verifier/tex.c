@@ -48,11 +48,11 @@ static bool check_operand(nt_verifier *v, const nt_instr *instr, const nt_use *u
         return check_handle(v, instr, use);
     if (kind->components > 0 && use->def->num_components != kind->components)
         return nt_reject(v, instr, "tex-operand-width", "(%s) is %d wide, but %s is %s", kind->name,
-                         kind->components, nt_name(use->def).text, nt_shape_of(use->def).text);
+                         kind->components, nt_name(use->def).text, nt_sizes_of(use->def).text);
     if (!kind->components && !fits_coordinate(instr, use))
         return nt_reject(v, instr, "tex-operand-width",
                          "(%s) is as wide as the coordinate without its layer, but %s is %s",
-                         kind->name, nt_name(use->def).text, nt_shape_of(use->def).text);
+                         kind->name, nt_name(use->def).text, nt_sizes_of(use->def).text);
     return true;
 }
 

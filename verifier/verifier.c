@@ -68,7 +68,7 @@ bool nt_point_at_def(nt_verifier *v, const nt_instr *def) {
     return nt_point_at(v, def->offset, "%s is defined here", nt_name(def).text);
 }
 
-nt_name_text nt_shape(unsigned bit_size, unsigned num_components) {
+nt_name_text nt_sizes(unsigned bit_size, unsigned num_components) {
     nt_name_text shape;
     snprintf(shape.text, sizeof shape.text, "%ux%u", bit_size, num_components);
     return shape;
@@ -126,11 +126,11 @@ static bool check_arguments(nt_verifier *v, const nt_instr *instr, const nt_call
     for (uint32_t i = 0; i < callee->num_params; i++) {
         const nt_param *param = &callee->params[i];
         const nt_instr *value = nt_src(instr, i);
-        if (param->bit_size && !nt_has_shape(value, param->bit_size, param->num_components))
+        if (param->bit_size && !nt_has_sizes(value, param->bit_size, param->num_components))
             return nt_reject(v, instr, "call-argument-size",
                              "parameter %u of `%s` is %s, but %s is %s", i, callee->name,
-                             nt_shape(param->bit_size, param->num_components).text,
-                             nt_name(value).text, nt_shape_of(value).text);
+                             nt_sizes(param->bit_size, param->num_components).text,
+                             nt_name(value).text, nt_sizes_of(value).text);
     }
     return true;
 }
