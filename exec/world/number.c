@@ -1,0 +1,78 @@
+/* Shadows outside arithmetic: splitting, joining and comparing. */
+#include "exec/world/number.h"
+
+#include <math.h>
+
+#include "utils/floats.h"
+
+enum { HALVES = NT_SHADOW_LOW | NT_SHADOW_HIGH };
+
+/* The high half of a double is read as a double whose low half is zero. */
+static double value_of(uint64_t bits, nt_number as) {
+    return nt_float_value(as.flags & NT_SHADOW_HIGH ? bits << 32 : bits, as.float_size);
+}
+
+static uint64_t bits_of(double value, nt_number as) {
+    return nt_float_bits(value, as.float_size) >> (as.flags & NT_SHADOW_HIGH ? 32 : 0);
+}
+
+static double cut_off(double value, nt_number as) {
+    return as.flags & NT_SHADOW_HIGH ? fabs(value) * 0x1p-19 : 0;
+}
+
+static uint64_t bits_within_error(nt_number number) {
+    if (number.flags & NT_SHADOW_LOW)
+        return UINT32_MAX;
+    double value = value_of(number.bits, number);
+    double reach = NT_SAFETY * number.error + cut_off(value, number);
+    return nt_smear_down(1 | (bits_of(value - reach, number) ^ number.bits) |
+                         (bits_of(value + reach, number) ^ number.bits));
+}
+
+nt_number nt_blur(nt_number number) {
+    if (!number.float_size)
+        return number;
+    if (number.error > 0 && number.flags & NT_SHADOW_ROUNDED)
+        number.unknown |= bits_within_error(number);
+    return (nt_number){number.bits, number.unknown, .flags = number.flags & NT_SHADOW_UNDEFINED};
+}
+
+nt_number nt_half_of(nt_number number, unsigned half) {
+    number.bits = (uint32_t)(number.bits >> 32 * half);
+    number.unknown = (uint32_t)(number.unknown >> 32 * half);
+    if (number.float_size)
+        number.flags |= half ? NT_SHADOW_HIGH : NT_SHADOW_LOW;
+    return number;
+}
+
+nt_number nt_join_halves(nt_number low, nt_number high) {
+    if (!(low.flags & NT_SHADOW_LOW) || !(high.flags & NT_SHADOW_HIGH) || low.error != high.error) {
+        low = nt_blur(low);
+        high = nt_blur(high);
+    }
+    high.bits = high.bits << 32 | low.bits;
+    high.unknown = high.unknown << 32 | low.unknown;
+    high.flags = (high.flags | low.flags) & ~HALVES;
+    return high;
+}
+
+static bool within_error(nt_number before, nt_number after) {
+    nt_number as = before.float_size ? before : after;
+    double reach = NT_SAFETY * ((double)before.error + after.error);
+    if (reach == 0)
+        return false;
+    if (as.flags & NT_SHADOW_LOW)
+        return true;
+    if (as.float_size == 16 && (before.bits ^ after.bits) >> 16)
+        return false;
+    double a = value_of(before.bits, as), b = value_of(after.bits, as);
+    return fabs(a - b) <= reach + cut_off(a, as);
+}
+
+bool nt_words_agree(nt_number before, nt_number after) {
+    uint64_t changed = before.bits ^ after.bits;
+    if ((before.flags & (NT_SHADOW_NAN | NT_SHADOW_LOW)) == NT_SHADOW_NAN && !after.unknown)
+        return isnan(value_of(after.bits, before));
+    return within_error(before, after) ||
+           !(changed & ~(nt_blur(before).unknown | nt_blur(after).unknown));
+}

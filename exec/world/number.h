@@ -1,0 +1,86 @@
+/* A value together with how far it can be trusted.
+ *
+ * A plain run computes bits only. A tracked run keeps a shadow beside every 32-bit word: which of
+ * its bits a legal compiler could change, and, for a float, by how much it could be off. */
+#pragma once
+
+#include "ir/eval/eval.h"
+
+/* Error bounds are widened by this factor wherever they decide something. */
+#define NT_SAFETY 2.0
+
+enum {
+    /* Some step really rounded. Without this flag the value is the exact real result, so it does
+     * not make a tie doubtful, and `error` only allows for constants that were folded early. */
+    NT_SHADOW_ROUNDED = 1 << 0,
+    NT_SHADOW_NAN = 1 << 1,       /* surely a NaN, though its sign and payload are unknown */
+    NT_SHADOW_UNDEFINED = 1 << 2, /* made from something undefined; only messages depend on it */
+    NT_SHADOW_LOW = 1 << 3,       /* the halves of a 64-bit float */
+    NT_SHADOW_HIGH = 1 << 4,
+};
+
+/* Zeroed is wholly known. */
+typedef struct nt_shadow {
+    uint32_t unknown;
+    float error;
+    uint8_t flags;
+    uint8_t float_size; /* how `error` and NT_SHADOW_NAN read the bits; else 0 */
+} nt_shadow;
+
+typedef struct nt_number {
+    uint64_t bits, unknown;
+    float error;
+    uint8_t flags, float_size;
+} nt_number;
+
+static inline nt_number nt_known(uint64_t bits) {
+    return (nt_number){.bits = bits};
+}
+
+static inline nt_number nt_with_shadow(uint32_t bits, nt_shadow shadow) {
+    return (nt_number){bits, shadow.unknown, shadow.error, shadow.flags, shadow.float_size};
+}
+
+static inline nt_shadow nt_shadow_of(nt_number word) {
+    return (nt_shadow){(uint32_t)word.unknown, word.error, word.flags, word.float_size};
+}
+
+/* Every bit at or below the highest one. */
+static inline uint64_t nt_smear_down(uint64_t bits) {
+    return bits ? UINT64_MAX >> __builtin_clzll(bits) : 0;
+}
+
+/* The same number seen as mere bits: its error becomes unknown bits. */
+nt_number nt_blur(nt_number number);
+/* Word 0 or 1 of a 64-bit number, and back. */
+nt_number nt_half_of(nt_number number, unsigned half);
+nt_number nt_join_halves(nt_number low, nt_number high);
+/* Whether two words could be one computation, compiled in two legal ways. */
+bool nt_words_agree(nt_number before, nt_number after);
+
+/* ---- Arithmetic on numbers (track.c, track_float.c) */
+
+enum { NT_ALU_SRCS = 5 };
+
+typedef struct nt_alu_form {
+    nt_alu_call call; /* for one component, where the opcode leaves the width open */
+    uint16_t flags;   /* NT_FP_FLAGS, NT_NSW and NT_NUW */
+    uint8_t src_bits[NT_ALU_SRCS];
+    uint8_t channels[NT_ALU_SRCS]; /* that one evaluation reads */
+    uint8_t dest_bits, outputs;    /* that one evaluation gives */
+} nt_alu_form;
+
+typedef struct nt_alu_sources {
+    nt_number at[NT_ALU_SRCS][NT_MAX_COMPONENTS];
+} nt_alu_sources;
+
+nt_alu_form nt_alu_form_of(nt_op op, unsigned bit_size, nt_release release,
+                           uint32_t float_controls, unsigned flags);
+/* Bits only. */
+nt_undefined nt_alu_evaluate(const nt_alu_form *form, const nt_alu_sources *srcs, uint64_t *dest);
+/* Bits and shadows; `srcs` is spoilt. What is undefined becomes unknown only in the `reference`,
+ * the shader that the other is held to: the other gets no excuse from it. */
+void nt_alu_track(const nt_alu_form *form, bool reference, nt_alu_sources *srcs, nt_number *dest);
+/* The part of that for opcodes with a float operand or result. `dest` has its bits already. */
+void nt_alu_track_float(const nt_alu_form *form, bool reference, nt_alu_sources *srcs,
+                        nt_number *dest);
