@@ -13,9 +13,12 @@ typedef enum flavour { SMALL, MIDDLING, ANY, EDGE, CONSTANT, ZERO } flavour;
 static flavour pick_flavour(nt_rng *rng, nt_mood mood) {
     /* In sixteenths, by flavour; the rest is ZERO. */
     static const uint8_t odds[][ZERO] = {
-        [NT_MOOD_MIXED] = {4, 4, 2, 2, 4}, [NT_MOOD_TAME] = {14, 0, 0, 0, 2},
-        [NT_MOOD_SMOOTH] = {1, 15},        [NT_MOOD_EDGY] = {2, 1, 2, 6, 5},
-        [NT_MOOD_ALIKE] = {7, 3, 1, 2, 3}, [NT_MOOD_SPARSE] = {4, 1, 0, 0, 1},
+        [NT_MOOD_MIXED] = {4, 4, 2, 2, 4},
+        [NT_MOOD_TAME] = {14, 0, 0, 0, 2},
+        [NT_MOOD_SMOOTH] = {1, 15},
+        [NT_MOOD_EDGY] = {2, 1, 2, 6, 5},
+        [NT_MOOD_ALIKE] = {7, 3, 1, 2, 3},
+        [NT_MOOD_SPARSE] = {4, 1, 0, 0, 1},
         [NT_MOOD_ZERO] = {0},
     };
     unsigned roll = nt_rng_below(rng, 16);
@@ -28,9 +31,10 @@ static flavour pick_flavour(nt_rng *rng, nt_mood mood) {
 static uint64_t edge_integer(nt_rng *rng, unsigned bits) {
     uint64_t top = UINT64_C(1) << (bits - 1), power = UINT64_C(1) << nt_rng_below(rng, bits);
     const uint64_t edges[] = {
-        top,   top,   top - 1,   top + 1,   UINT64_MAX, UINT64_MAX,
-        power, power, power - 1, power + 1, -power,     power * nt_rng_below(rng, 16),
-        bits,  64,    32,        -(uint64_t)nt_rng_below(rng, 10),
+        top,        top,        top - 1, top + 1,
+        UINT64_MAX, UINT64_MAX, power,   power,
+        power - 1,  power + 1,  -power,  power * nt_rng_below(rng, 16),
+        bits,       64,         32,      -(uint64_t)nt_rng_below(rng, 10),
     };
     return edges[nt_rng_below(rng, NT_COUNT(edges))];
 }
@@ -55,8 +59,20 @@ static uint64_t draw_integer(const nt_world *world, nt_rng *rng, flavour kind, u
 static uint64_t edge_float(nt_rng *rng, unsigned bits) {
     uint64_t infinity = nt_float_bits(INFINITY, bits), one = nt_float_bits(1, bits);
     uint64_t normal = infinity & -infinity, nan = infinity | normal >> 1;
-    const uint64_t edges[] = {0,        0,   one, one,          one - 1,     one + 1, infinity,
-                              infinity, nan, nan, infinity - 1, normal >> 1, normal,  one - normal,
+    const uint64_t edges[] = {0,
+                              0,
+                              one,
+                              one,
+                              one - 1,
+                              one + 1,
+                              infinity,
+                              infinity,
+                              nan,
+                              nan,
+                              infinity - 1,
+                              normal >> 1,
+                              normal,
+                              one - normal,
                               nt_float_bits(0x1p31, bits)};
     return edges[nt_rng_below(rng, NT_COUNT(edges))] | (nt_rng_next(rng) & 1) << (bits - 1);
 }
@@ -78,7 +94,8 @@ static uint64_t draw_float(const nt_world *world, nt_rng *rng, flavour kind, uns
         }
     }
     switch (kind) {
-    case SMALL: return nt_float_bits(sign * floor(unit * 9) * (random & 4 ? 0.125 : 0.5) + 0.0, bits);
+    case SMALL:
+        return nt_float_bits(sign * floor(unit * 9) * (random & 4 ? 0.125 : 0.5) + 0.0, bits);
     case ANY: return nt_float_bits(sign * ldexp(1 + unit, (int)(random >> 2 & 31) - 12), bits);
     case EDGE: return edge_float(rng, bits);
     default: return nt_float_bits(sign * unit * (random & 12 ? 1 : 8), bits);
@@ -115,10 +132,12 @@ uint32_t nt_world_draw(const nt_world *world, uint64_t key, nt_wish wish) {
         key = nt_mix(world->seed + key % 3);
     nt_rng rng = {key};
     if (wish.bits != 8 && wish.bits != 16)
-        return (uint32_t)(draw_value(world, &rng, wish.uses, NT_MAX(wish.bits, 32)) >> 32 * wish.half);
+        return (uint32_t)(draw_value(world, &rng, wish.uses, NT_MAX(wish.bits, 32)) >>
+                          32 * wish.half);
     uint32_t word = 0;
     for (unsigned at = 0; at < 32; at += wish.bits)
-        word |= (uint32_t)(draw_value(world, &rng, wish.uses, wish.bits) & nt_bit_mask(wish.bits)) << at;
+        word |= (uint32_t)(draw_value(world, &rng, wish.uses, wish.bits) & nt_bit_mask(wish.bits))
+                << at;
     return word;
 }
 
@@ -134,7 +153,8 @@ static void each_constant(nt_world *world, const nt_shader *shader, nt_map *know
                     if (!nt_is_const(use->def) || use->def->bit_size == 1)
                         continue;
                     for (unsigned c = 0; c < nt_alu_channels(instr, i); c++)
-                        visit(world, known, nt_const_values(use->def)[nt_swizzle_at(use->swizzle, c)], use);
+                        visit(world, known,
+                              nt_const_values(use->def)[nt_swizzle_at(use->swizzle, c)], use);
                 }
             }
         }
@@ -157,7 +177,8 @@ static void add_constant(nt_world *world, nt_map *known, uint64_t bits, const nt
         if (is_float)
             nt_push(&world->arena, &world->constants.floats, nt_float_value(bits, size));
         else
-            nt_push(&world->arena, &world->constants.integers, (uint64_t)nt_sign_extend(bits, size));
+            nt_push(&world->arena, &world->constants.integers,
+                    (uint64_t)nt_sign_extend(bits, size));
     }
 }
 

@@ -74,8 +74,8 @@ typedef struct nt_alu_sources {
     nt_number at[NT_ALU_SRCS][NT_MAX_COMPONENTS];
 } nt_alu_sources;
 
-nt_alu_form nt_alu_form_of(nt_op op, unsigned bit_size, nt_release release,
-                           uint32_t float_controls, unsigned flags);
+nt_alu_form nt_alu_form_of(nt_op op, unsigned bit_size, nt_release release, uint32_t float_controls,
+                           unsigned flags);
 /* Bits only. */
 nt_undefined nt_alu_evaluate(const nt_alu_form *form, const nt_alu_sources *srcs, uint64_t *dest);
 /* Bits and shadows; `srcs` is spoilt. What is undefined becomes unknown only in the `reference`,

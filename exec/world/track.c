@@ -8,8 +8,8 @@ static unsigned size_or(unsigned alu_type, unsigned bit_size) {
     return nt_type_size(alu_type) ? nt_type_size(alu_type) : bit_size;
 }
 
-nt_alu_form nt_alu_form_of(nt_op op, unsigned bit_size, nt_release release,
-                           uint32_t float_controls, unsigned flags) {
+nt_alu_form nt_alu_form_of(nt_op op, unsigned bit_size, nt_release release, uint32_t float_controls,
+                           unsigned flags) {
     const nt_op_info *info = nt_op_row(op, release);
     nt_alu_form form = {
         .call = {info, float_controls, bit_size, 1, release},
@@ -54,19 +54,44 @@ static nt_number selected(nt_number condition, nt_number a, nt_number b) {
 /* How many leading operands have their bits merely moved about; the rest say where to. */
 static unsigned moved_operands(nt_op op) {
     switch (op) {
-    case NT_ALU_ishl: case NT_ALU_ishr: case NT_ALU_ushr: case NT_ALU_urol: case NT_ALU_uror:
-    case NT_ALU_u2u8: case NT_ALU_u2u16: case NT_ALU_u2u32: case NT_ALU_u2u64:
-    case NT_ALU_i2i8: case NT_ALU_i2i16: case NT_ALU_i2i32: case NT_ALU_i2i64:
-    case NT_ALU_extract_u8: case NT_ALU_extract_i8: case NT_ALU_extract_u16:
-    case NT_ALU_extract_i16: case NT_ALU_insert_u8: case NT_ALU_insert_u16:
-    case NT_ALU_ubfe: case NT_ALU_ibfe: case NT_ALU_ubitfield_extract:
-    case NT_ALU_ibitfield_extract: case NT_ALU_bitfield_reverse:
-    case NT_ALU_pack_32_2x16: case NT_ALU_pack_32_4x8: case NT_ALU_pack_64_2x32:
-    case NT_ALU_pack_64_4x16: case NT_ALU_unpack_32_2x16: case NT_ALU_unpack_32_4x8:
-    case NT_ALU_unpack_64_2x32: case NT_ALU_unpack_64_4x16:
-    case NT_ALU_unpack_32_2x16_split_x: case NT_ALU_unpack_32_2x16_split_y:
-    case NT_ALU_unpack_64_2x32_split_x: case NT_ALU_unpack_64_2x32_split_y: return 1;
-    case NT_ALU_bitfield_insert: case NT_ALU_pack_32_2x16_split:
+    case NT_ALU_ishl:
+    case NT_ALU_ishr:
+    case NT_ALU_ushr:
+    case NT_ALU_urol:
+    case NT_ALU_uror:
+    case NT_ALU_u2u8:
+    case NT_ALU_u2u16:
+    case NT_ALU_u2u32:
+    case NT_ALU_u2u64:
+    case NT_ALU_i2i8:
+    case NT_ALU_i2i16:
+    case NT_ALU_i2i32:
+    case NT_ALU_i2i64:
+    case NT_ALU_extract_u8:
+    case NT_ALU_extract_i8:
+    case NT_ALU_extract_u16:
+    case NT_ALU_extract_i16:
+    case NT_ALU_insert_u8:
+    case NT_ALU_insert_u16:
+    case NT_ALU_ubfe:
+    case NT_ALU_ibfe:
+    case NT_ALU_ubitfield_extract:
+    case NT_ALU_ibitfield_extract:
+    case NT_ALU_bitfield_reverse:
+    case NT_ALU_pack_32_2x16:
+    case NT_ALU_pack_32_4x8:
+    case NT_ALU_pack_64_2x32:
+    case NT_ALU_pack_64_4x16:
+    case NT_ALU_unpack_32_2x16:
+    case NT_ALU_unpack_32_4x8:
+    case NT_ALU_unpack_64_2x32:
+    case NT_ALU_unpack_64_4x16:
+    case NT_ALU_unpack_32_2x16_split_x:
+    case NT_ALU_unpack_32_2x16_split_y:
+    case NT_ALU_unpack_64_2x32_split_x:
+    case NT_ALU_unpack_64_2x32_split_y: return 1;
+    case NT_ALU_bitfield_insert:
+    case NT_ALU_pack_32_2x16_split:
     case NT_ALU_pack_64_2x32_split: return 2;
     case NT_ALU_pack_32_4x8_split: return 4;
     default: return 0;

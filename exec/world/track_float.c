@@ -12,8 +12,8 @@
 #include "utils/floats.h"
 
 typedef enum shape {
-    OTHER,   /* continuous, and computed in steps that drivers choose */
-    SUM,     /* these four are correctly rounded */
+    OTHER, /* continuous, and computed in steps that drivers choose */
+    SUM,   /* these four are correctly rounded */
     PRODUCT,
     FUSED,
     CONVERT,
@@ -42,29 +42,70 @@ typedef struct site {
 
 static shape shape_of(const nt_op_info *info) {
     switch (info->op) {
-    case NT_ALU_fadd: case NT_ALU_fsub: return SUM;
-    case NT_ALU_fmul: case NT_ALU_fmulz: return PRODUCT;
-    case NT_ALU_ffma: case NT_ALU_ffma_weak: case NT_ALU_ffmaz: case NT_ALU_fmad:
+    case NT_ALU_fadd:
+    case NT_ALU_fsub: return SUM;
+    case NT_ALU_fmul:
+    case NT_ALU_fmulz: return PRODUCT;
+    case NT_ALU_ffma:
+    case NT_ALU_ffma_weak:
+    case NT_ALU_ffmaz:
+    case NT_ALU_fmad:
     case NT_ALU_fmadz: return FUSED;
-    case NT_ALU_fdot2: case NT_ALU_fdot3: case NT_ALU_fdot4: case NT_ALU_fdot5: case NT_ALU_fdot8:
-    case NT_ALU_fdot16: case NT_ALU_fdot2_replicated: case NT_ALU_fdot3_replicated:
+    case NT_ALU_fdot2:
+    case NT_ALU_fdot3:
+    case NT_ALU_fdot4:
+    case NT_ALU_fdot5:
+    case NT_ALU_fdot8:
+    case NT_ALU_fdot16:
+    case NT_ALU_fdot2_replicated:
+    case NT_ALU_fdot3_replicated:
     case NT_ALU_fdot4_replicated: return DOT;
     case NT_ALU_flrp: return BLEND;
-    case NT_ALU_fdiv: case NT_ALU_frcp: case NT_ALU_frsq: case NT_ALU_fsqrt:
+    case NT_ALU_fdiv:
+    case NT_ALU_frcp:
+    case NT_ALU_frsq:
+    case NT_ALU_fsqrt:
     case NT_ALU_flog2: return QUOTIENT;
-    case NT_ALU_fmod: case NT_ALU_frem: return REMAINDER;
+    case NT_ALU_fmod:
+    case NT_ALU_frem: return REMAINDER;
     case NT_ALU_ffract: return FRACTION;
-    case NT_ALU_fsin: case NT_ALU_fcos: case NT_ALU_fsin_normalized_2_pi:
-    case NT_ALU_fcos_normalized_2_pi: case NT_ALU_fsin_amd: case NT_ALU_fcos_amd:
-    case NT_ALU_fsin_mdg: case NT_ALU_fcos_mdg: case NT_ALU_fsin_agx: return WAVE;
-    case NT_ALU_fneg: case NT_ALU_fabs: case NT_ALU_fmin: case NT_ALU_fmax: case NT_ALU_fsat:
-    case NT_ALU_fsat_signed: case NT_ALU_fclamp_pos: case NT_ALU_fcanonicalize:
-    case NT_ALU_b2f16: case NT_ALU_b2f32: case NT_ALU_b2f64: return PASS;
-    case NT_ALU_ffloor: case NT_ALU_fceil: case NT_ALU_ftrunc: case NT_ALU_fround_even:
-    case NT_ALU_fsign: case NT_ALU_frexp_sig: case NT_ALU_slt: case NT_ALU_sge: case NT_ALU_seq:
+    case NT_ALU_fsin:
+    case NT_ALU_fcos:
+    case NT_ALU_fsin_normalized_2_pi:
+    case NT_ALU_fcos_normalized_2_pi:
+    case NT_ALU_fsin_amd:
+    case NT_ALU_fcos_amd:
+    case NT_ALU_fsin_mdg:
+    case NT_ALU_fcos_mdg:
+    case NT_ALU_fsin_agx: return WAVE;
+    case NT_ALU_fneg:
+    case NT_ALU_fabs:
+    case NT_ALU_fmin:
+    case NT_ALU_fmax:
+    case NT_ALU_fsat:
+    case NT_ALU_fsat_signed:
+    case NT_ALU_fclamp_pos:
+    case NT_ALU_fcanonicalize:
+    case NT_ALU_b2f16:
+    case NT_ALU_b2f32:
+    case NT_ALU_b2f64: return PASS;
+    case NT_ALU_ffloor:
+    case NT_ALU_fceil:
+    case NT_ALU_ftrunc:
+    case NT_ALU_fround_even:
+    case NT_ALU_fsign:
+    case NT_ALU_frexp_sig:
+    case NT_ALU_slt:
+    case NT_ALU_sge:
+    case NT_ALU_seq:
     case NT_ALU_sne: return STAIRS;
-    case NT_ALU_fcsel: case NT_ALU_fcsel_gt: case NT_ALU_fcsel_ge: case NT_ALU_f2b1:
-    case NT_ALU_f2b8: case NT_ALU_f2b16: case NT_ALU_f2b32: return ZERO_TEST;
+    case NT_ALU_fcsel:
+    case NT_ALU_fcsel_gt:
+    case NT_ALU_fcsel_ge:
+    case NT_ALU_f2b1:
+    case NT_ALU_f2b8:
+    case NT_ALU_f2b16:
+    case NT_ALU_f2b32: return ZERO_TEST;
     default: return info->flags & NT_CONVERSION ? CONVERT : OTHER;
     }
 }
@@ -182,8 +223,9 @@ static double sample(const site *s, unsigned output, uint64_t centre, uint64_t *
                 bool poison = nt_alu_evaluate(s->form, s->srcs, moved).poison;
                 *changed |= poison ? nt_bit_mask(size) : moved[output] ^ centre;
                 double distance =
-                    floats ? fabs(nt_float_value(moved[output], size) - nt_float_value(centre, size))
-                           : 0;
+                    floats
+                        ? fabs(nt_float_value(moved[output], size) - nt_float_value(centre, size))
+                        : 0;
                 most = distance <= most || isnan(most) ? most : distance;
             }
             *bits = saved;
@@ -254,8 +296,9 @@ static double lowered_magnitude(const site *s, double result) {
     case NT_ALU_flog2: return 4 * (fabs(result) + 1);
     case NT_ALU_fexp2: return fabs(result) * (4 + fabs(s->values[0][0]));
     case NT_ALU_fpow:
-        return result == 0 ? 0
-                           : fabs(result) * 4 * (1 + fabs(s->values[1][0]) + fabs(log2(fabs(result))));
+        return result == 0
+                   ? 0
+                   : fabs(result) * 4 * (1 + fabs(s->values[1][0]) + fabs(log2(fabs(result))));
     case NT_ALU_ldexp: return fabs(result);
     default: return 4 * (s->shape == OTHER ? fabs(result) + largest_operand(s) : fabs(result));
     }
@@ -266,7 +309,8 @@ static double real_result(const site *s, double result) {
     double a = s->values[0][0];
     bool exact = s->shape == PASS || s->shape == STAIRS || s->shape == ZERO_TEST;
     if (s->shape == CONVERT)
-        exact = s->any_float ? a == result : fabs(result) < ldexp(1, fraction_bits(s->form->dest_bits));
+        exact =
+            s->any_float ? a == result : fabs(result) < ldexp(1, fraction_bits(s->form->dest_bits));
     else if (s->op == NT_ALU_fdiv)
         exact = result * s->values[1][0] == a;
     else if (s->op == NT_ALU_frcp)

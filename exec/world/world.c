@@ -31,7 +31,8 @@ static uint32_t intern(nt_world *world, nt_place_kind kind, uint32_t parent_or_r
         return (uint32_t)((uintptr_t)*slot - 1);
     uint32_t id = world->places.count;
     *slot = (void *)((uintptr_t)id + 1);
-    nt_place place = {hash, key, name.text ? nt_arena_text(&world->arena, name) : NULL, .kind = kind};
+    nt_place place = {hash, key, name.text ? nt_arena_text(&world->arena, name) : NULL,
+                      .kind = kind};
     place.parent = is_root ? id : parent_or_realm;
     place.root = is_root ? id : nt_place_at(world, place.parent)->root;
     place.realm = is_root ? parent_or_realm : nt_place_at(world, place.parent)->realm;

@@ -109,10 +109,10 @@ typedef struct nt_constants {
 
 typedef enum nt_mood {
     NT_MOOD_MIXED,
-    NT_MOOD_TAME, /* small integers and floats with few digits */
+    NT_MOOD_TAME,   /* small integers and floats with few digits */
     NT_MOOD_SMOOTH, /* small integers, and floats with many digits */
     NT_MOOD_EDGY,
-    NT_MOOD_ALIKE, /* a handful of values, over and over */
+    NT_MOOD_ALIKE,  /* a handful of values, over and over */
     NT_MOOD_SPARSE, /* mostly zero */
     NT_MOOD_ZERO,
 } nt_mood;
