@@ -1,5 +1,9 @@
 # The name `edit` builds edit_test.c, a cmocka program.
 unit_tests = [
+  'dominance',
+  'edit',
+  'text',
+  'verifier',
 ]
 
 cmocka = dependency('cmocka', required: false, disabler: true)
