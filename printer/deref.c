@@ -52,12 +52,23 @@ static void put_first_step(nt_printer *p, const nt_instr *root, const nt_instr *
     put_step(p, step, from_pointer);
 }
 
-static void put_info(nt_buf *out, const nt_instr *instr, const nt_instr *root) {
+/* That of the variable at the root, which Mesa looks for through casts too. */
+static nt_precision precision_of(const nt_instr *instr) {
+    for (unsigned i = 0; i < MAX_CHAIN && instr && nt_is_deref(instr); i++) {
+        if (instr->op == NT_OP_deref_var)
+            return nt_as_deref(instr)->var->precision;
+        instr = nt_src(instr, 0);
+    }
+    return 0;
+}
+
+static void put_info(nt_buf *out, const nt_instr *instr) {
     nt_buf_puts(out, " (");
     nt_put_words(out, NT_NAMES_mode, nt_as_deref(instr)->modes, '|');
     nt_buf_putc(out, ' ');
-    if (root && root->op == NT_OP_deref_var && nt_as_deref(root)->var->precision) {
-        nt_put_word(out, NT_NAMES_precision, nt_as_deref(root)->var->precision);
+    nt_precision precision = precision_of(instr);
+    if (precision) {
+        nt_put_word(out, NT_NAMES_precision, precision);
         nt_buf_putc(out, ' ');
     }
     nt_buf_puts(out, nt_as_deref(instr)->type->name);
@@ -85,7 +96,7 @@ static void put_chain(nt_printer *p, const nt_instr *instr) {
         root = NULL;
 
     put_first_step(p, NULL, instr);
-    put_info(p->out, instr, root);
+    put_info(p->out, instr);
     nt_put_if(p->out, instr->flags & NT_IN_BOUNDS, "  (in bounds)");
     nt_buf_puts(p->out, "  // &");
     put_first_step(p, root, steps[--count]);
@@ -103,7 +114,7 @@ void nt_put_deref(nt_printer *p, const nt_instr *instr) {
         return;
     }
     put_root(p, instr);
-    put_info(p->out, instr, instr);
+    put_info(p->out, instr);
     if (op == NT_OP_deref_cast)
         put_cast_layout(p->out, nt_as_deref(instr));
 }

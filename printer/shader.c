@@ -281,8 +281,10 @@ static void print_shader(layout *l, nt_shader *shader) {
         end_line(l, NT_LINE_TEXT, NULL);
     }
     print_vars(l, shader->vars, 0);
-    nt_foreach_function(fn, shader)
-        print_function(l, fn);
+    nt_foreach_function(fn, shader) {
+        if (!fn->undeclared)
+            print_function(l, fn);
+    }
     nt_arena_free(&l->printer.scratch);
 }
 

@@ -105,7 +105,10 @@ void nt_check_io(nt_verifier *v, const nt_instr *instr) {
     if (direction_of(instr->op) == OTHER)
         return;
     int32_t io = nt_index_value(instr, NT_IDX_io_semantics);
-    nt_check_whole_bytes(v, instr);
+    /* Whether a primitive is culled is stored as a boolean. */
+    if (instr->op != NT_INTR_store_per_primitive_output &&
+        instr->op != NT_INTR_load_per_primitive_output)
+        nt_check_whole_bytes(v, instr);
     if (!nt_has_def(instr))
         check_store(v, instr, io);
     if (nt_since_26_2(v) && !(nt_io_flags(io) & NT_IO_no_validate)) {
