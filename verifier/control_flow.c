@@ -110,28 +110,19 @@ static void check_unstructured(nt_verifier *v) {
     }
 }
 
-/* In reverse postorder, a depth-first walk finishes each block before all that stand above it. */
+/* Mesa asks for reverse postorder, yet its SPIR-V reader lists blocks in the order in which it
+ * finds them. What both orders share is checked: a block that can be reached has a predecessor
+ * above. */
 static void check_block_order(nt_verifier *v) {
     const nt_graph *graph = nt_cfg(v->fn);
-    bool *seen = nt_new_array(&v->scratch, bool, graph->num_blocks);
-    const nt_block **path = nt_raw_array(&v->scratch, const nt_block *, graph->num_blocks);
-    const nt_block *finished = v->fn->end;
-    uint32_t depth = 1;
-    path[0] = nt_first_block(&v->fn->body);
-    seen[v->fn->end->index] = true;
-    while (depth) {
-        const nt_block *block = path[depth - 1];
-        nt_block *const *succs = graph->nodes[block->index].succs;
-        const nt_block *next = succs[succs[0] && seen[succs[0]->index]];
-        if (next && !seen[next->index]) {
-            seen[next->index] = true;
-            path[depth++] = next;
-        } else if (block->index < finished->index) {
-            finished = path[--depth];
-        } else {
+    const nt_dom *dom = nt_dominance(v->fn);
+    nt_foreach_block(block, v->fn) {
+        const nt_cfg_node *node = &graph->nodes[block->index];
+        if (node->num_preds && node->preds[0]->index >= block->index &&
+            nt_is_reachable(dom, block)) {
             nt_reject_at(v, block->cf.offset, "goto-order",
-                         "blocks must be in reverse postorder, where this one comes earlier");
-            nt_point_at(v, finished->cf.offset, "it belongs before this block");
+                         "blocks must be in reverse postorder, but nothing above leads here");
+            nt_point_at(v, node->preds[node->num_preds - 1]->cf.offset, "this block leads to it");
             return;
         }
     }
