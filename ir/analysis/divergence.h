@@ -4,5 +4,12 @@
 #include "ir/ir.h"
 
 /* Sets NT_DIVERGENT on values and `divergent` on blocks and loops, and makes the function print
- * its marks. It counts as an edit only if a mark changed. The function must be structured. */
+ * its marks. It counts as an edit only if a mark changed. The function must be structured.
+ *
+ * A register's `divergent=0` is believed only in a function that had marks already. In any other
+ * it means nothing, and is raised unless all lanes always store one value together. */
 void nt_mark_divergence(nt_arena *scratch, nt_function *fn);
+
+/* Whether the result can differ between lanes, given a bit for each operand that does. Phis and
+ * registers also depend on control flow, which this does not see. */
+bool nt_result_diverges(const nt_shader *shader, const nt_instr *instr, uint32_t divergent_srcs);

@@ -25,3 +25,8 @@ const nt_loop_nest *nt_loops(nt_function *fn);
 static inline bool nt_loop_holds(const nt_loop_info *info, const nt_block *block) {
     return info->first <= block->index && block->index <= info->last;
 }
+
+/* By nt_instr.id, the depth of the innermost loop around the value from one trip of which to the
+ * next it may change; 0 if there is none. It counts as changing in the loops around that one too.
+ */
+uint32_t *nt_variation_depths(nt_arena *arena, nt_function *fn);
