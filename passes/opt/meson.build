@@ -4,12 +4,23 @@ opt_passes = [
   'cse',
   'dce',
   'dead_cf',
+  'inline',
   'licm',
+  'loop_unroll',
+  'lower_continue',
   'peephole_select',
   'remove_phis',
+  'scalarize',
 ]
 foreach name : opt_passes
   lib_sources += files(name + '.c')
 endforeach
-lib_sources += files('reshape.c', 'select_cost.c', 'values.c')
+lib_sources += files(
+  'inline_call.c',
+  'jumps.c',
+  'reshape.c',
+  'select_cost.c',
+  'trip_count.c',
+  'values.c',
+)
 pass_names += opt_passes

@@ -1,0 +1,119 @@
+/* See trip_count.h. The header's phis start at their constants, and each trip evaluates the ALU
+ * instructions directly in the body whose operands are known. That takes in any kind of step
+ * (sums, products, shifts, floats, several variables) and wraps exactly as the shader would. */
+#include "passes/opt/trip_count.h"
+
+#include "passes/opt/reshape.h"
+#include "passes/opt/values.h"
+
+typedef struct {
+    const nt_loop *loop;
+    const uint64_t **values; /* by id; NULL when not known */
+    nt_arena arena;
+    NT_VEC(nt_cf_list *) exits; /* the arms whose condition has been known on every trip */
+} simulation;
+
+static const uint64_t *value_of(const simulation *s, const nt_instr *def) {
+    return nt_is_const(def) ? nt_const_values(def) : s->values[def->id];
+}
+
+static const uint64_t *evaluate(simulation *s, const nt_instr *alu) {
+    const uint64_t *srcs[NT_MAX_SRCS];
+    for (unsigned i = 0; i < alu->num_srcs; i++) {
+        if (!(srcs[i] = value_of(s, nt_src(alu, i))))
+            return NULL;
+    }
+    uint64_t *result = nt_raw_array(&s->arena, uint64_t, alu->num_components);
+    nt_fold_alu(alu->block->fn->shader, alu, srcs, result);
+    return result;
+}
+
+/* The phis read their operands together. */
+static void enter_header(simulation *s, const nt_block *from) {
+    const nt_block *header = nt_first_block(&s->loop->body);
+    NT_VEC(const uint64_t *) incoming = {0};
+    nt_foreach_phi(phi, header)
+        nt_push(&s->arena, &incoming, value_of(s, nt_phi_operand(phi, from->last)->def));
+    uint32_t i = 0;
+    nt_foreach_phi(phi, header)
+        s->values[phi->id] = incoming.items[i++];
+}
+
+static void run_body(simulation *s) {
+    for (nt_cf *node = s->loop->body.first; node; node = node->next ? node->next->next : NULL) {
+        nt_foreach_instr(instr, nt_as_block(node)) {
+            if (nt_is_alu(instr))
+                s->values[instr->id] = evaluate(s, instr);
+        }
+    }
+}
+
+static void forget(simulation *s) {
+    for (nt_cf *node = s->loop->body.first; node; node = node->next ? node->next->next : NULL) {
+        nt_foreach_instr(instr, nt_as_block(node))
+            s->values[instr->id] = NULL;
+    }
+    nt_arena_free(&s->arena);
+}
+
+static void find_exits(simulation *s) {
+    nt_foreach_construct(node, &s->loop->body) {
+        if (node->kind != NT_CF_IF)
+            continue;
+        nt_op then_jump = nt_last_block(nt_first_list(node))->last->op;
+        nt_op else_jump = nt_last_block(nt_second_list(node))->last->op;
+        if (then_jump == NT_JUMP_break && else_jump == NT_JUMP_fall)
+            nt_push(&s->arena, &s->exits, nt_first_list(node));
+        else if (then_jump == NT_JUMP_fall && else_jump == NT_JUMP_break)
+            nt_push(&s->arena, &s->exits, nt_second_list(node));
+    }
+}
+
+/* Returns the first exit that this trip takes, or NULL; drops those that cannot be decided. */
+static nt_cf_list *taken_exit(simulation *s) {
+    uint32_t kept = 0;
+    nt_foreach_item(arm, &s->exits) {
+        const nt_if *nif = nt_as_if((*arm)->owner);
+        const uint64_t *condition = value_of(s, nt_if_condition(nif)->def);
+        if (!condition)
+            continue;
+        if (*arm == (*condition ? &nif->then_list : &nif->else_list))
+            return *arm;
+        s->exits.items[kept++] = *arm;
+    }
+    s->exits.count = kept;
+    return NULL;
+}
+
+static nt_trips_result simulate(simulation *s, uint32_t most, nt_trips *trips) {
+    const nt_block *from = nt_block_before(&s->loop->cf);
+    for (trips->count = 0; s->exits.count; trips->count++) {
+        if (trips->count > most)
+            return NT_TRIPS_TOO_MANY;
+        enter_header(s, from);
+        run_body(s);
+        if ((trips->exit_arm = taken_exit(s)))
+            return NT_TRIPS_FOUND;
+        from = nt_last_block(&s->loop->body);
+    }
+    return NT_TRIPS_UNKNOWN;
+}
+
+nt_trips_result nt_count_trips(const nt_loop *loop, uint32_t most, const uint64_t **values,
+                               nt_trips *trips) {
+    if (nt_block_jumps(nt_block_before(&loop->cf)))
+        return NT_TRIPS_UNKNOWN;
+    nt_foreach_construct(node, &loop->body) {
+        if (nt_block_jumps(nt_block_before(node)))
+            return NT_TRIPS_UNKNOWN;
+    }
+    *trips = (nt_trips){0};
+    const nt_block *last = nt_last_block(&loop->body);
+    if (nt_block_jumps(last))
+        return last->last->op == NT_JUMP_break ? NT_TRIPS_FOUND : NT_TRIPS_UNKNOWN;
+    simulation s = {loop, values};
+    find_exits(&s);
+    nt_trips_result result = simulate(&s, most, trips);
+    forget(&s);
+    return result;
+}
