@@ -25,6 +25,10 @@ typedef struct nt_check_options {
     /* Only the verdict and the reason are wanted: stop at the first difference, without looking
      * for a smaller input or for the instructions behind it. `script` is still filled. */
     bool verdict_only;
+    /* The shaders are dumps of a driver, which knows more than their text: it may have linked the
+     * stage to its neighbours, renumbered descriptors or put a constant for a system value. A
+     * difference that such a step would explain is then "inconclusive". */
+    bool from_driver;
 } nt_check_options;
 
 typedef enum nt_check_cause {
