@@ -69,9 +69,10 @@ foreach name, sources : tools
   programs += executable(
     name,
     sources,
-    common_sources,
+    link_with: common,
     dependencies: internal_dep,
     # Plugins call the library that is inside the tool.
+    link_whole: lib,
     export_dynamic: true,
     install: true,
   )

@@ -18,6 +18,11 @@ typedef struct nt_registry {
     nt_arena arena;
 } nt_registry;
 
+#define NT_PASS_NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
+
+/* It has no code of its own: the manager runs its body. */
+extern const nt_pass nt_pass_fixpoint;
+
 /* A plugin is a shared object that defines this list, ending in NULL. */
 extern const nt_pass *const nt_plugin_passes[];
 

@@ -1,2 +1,11 @@
-core_sources += files('arena.c', 'buf.c', 'diag.c', 'floats.c', 'map.c', 'suggest.c', 'vec.c')
-core_sources += files('span.c')
+core_sources += files(
+  'arena.c',
+  'buf.c',
+  'diag.c',
+  'floats.c',
+  'map.c',
+  'options.c',
+  'span.c',
+  'suggest.c',
+  'vec.c',
+)

@@ -73,5 +73,6 @@ void nt_option_print(const nt_option *row, const void *values, nt_buf *out);
 bool nt_option_is_default(const nt_option *row, const void *values);
 /* Appends the form that help shows: `limit=N|all`, `speculate=none|alu|safe`. */
 void nt_option_usage(const nt_option *row, nt_buf *out);
-/* Appends the default, `on`, `off`, `8`; nothing for a text. */
+/* Appends the default, `on`, `off`, `8`; nothing for a text, or for a negative number, which stands
+ * for "not given". */
 void nt_option_default(const nt_option *row, nt_buf *out);

@@ -4,7 +4,7 @@
 
 #include "tools/common/tool.h"
 
-/* ---- Reading (input.c, decompress.c) */
+/* ---- Reading (input.c) */
 
 typedef struct nt_input nt_input;
 
@@ -21,6 +21,27 @@ const char *nt_input_name(const char *path);
 enum { NT_MAX_WHOLE_FILE = 1 << 30 };
 /* Appends the whole file, of at most NT_MAX_WHOLE_FILE bytes. */
 bool nt_read_file(const char *path, nt_buf *out, nt_diags *diags);
+
+/* ---- The shaders in files (shaders.c). Errors go to tool->diags. */
+
+typedef struct nt_inputs {
+    nt_tool *tool;
+    const char *const *paths;
+    uint32_t count, opened;
+    nt_input *input;
+    nt_reader *reader;
+} nt_inputs;
+
+/* No paths means standard input. */
+nt_inputs nt_inputs_of(nt_tool *tool, const nt_texts *paths);
+/* The next shader's text, minding -shader; false after the last. */
+bool nt_inputs_next(nt_inputs *in, nt_chunk *chunk);
+/* As nt_input_fraction, over all the files. */
+double nt_inputs_fraction(const nt_inputs *in);
+/* Needed only when stopping before the end. */
+void nt_inputs_close(nt_inputs *in);
+/* Says that -shader asks for more than the `count` that the file has. */
+void nt_refuse_missing_shader(nt_tool *tool, const char *file, uint64_t count);
 /* The file's one shader, or the one that -shader picks; parsed and verified. NULL after an error,
  * which is in tool->diags. */
 nt_shader *nt_load_shader(nt_tool *tool, const char *path);

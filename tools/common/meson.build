@@ -1,1 +1,25 @@
-common_sources = []
+common = static_library(
+  'nt-common',
+  files(
+    'codec.c',
+    'exec_pass.c',
+    'flags.c',
+    'help.c',
+    'input.c',
+    'jobs.c',
+    'output.c',
+    'process.c',
+    'progress.c',
+    'shaders.c',
+    'tool.c',
+  ),
+  c_args: '-DNT_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: [
+    internal_dep,
+    dependency('threads'),
+    dependency('dl'),
+    dependency('zlib'),
+    dependency('liblzma'),
+    dependency('libzstd'),
+  ],
+)

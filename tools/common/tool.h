@@ -38,6 +38,7 @@ typedef struct nt_tool {
     nt_texts operands; /* the words that are not flags */
     nt_diags diags;    /* of the main thread; printed by nt_tool_report and nt_tool_finish */
     nt_arena arena;    /* lives until nt_tool_finish */
+    bool colour_errors;
 
     nt_parse_options parse; /* NT_TAKES_NIR */
     int64_t shader;         /* the one to take from each input, from 1; 0 for all */
@@ -53,7 +54,8 @@ typedef struct nt_tool {
     /* Behind the above. */
     nt_texts passes;
     nt_extra_ops extra_ops;
-    int input;
+    int input, help;
+    bool version;
 } nt_tool;
 
 /* Fills `flags`, loads plugins and tables, and parses the pipeline. It exits after help and after
@@ -71,5 +73,8 @@ nt_status nt_tool_error(nt_tool *tool, const char *format, ...) NT_PRINTF(2, 3);
 bool nt_use_colour(int fd);
 /* Appends the diagnostics as standard error should show them, and clears them. */
 void nt_render_diags(const nt_tool *tool, nt_diags *diags, nt_buf *out);
+/* Its two halves: one diagnostic, and the line that counts those that were not kept. */
+void nt_render_diag(const nt_tool *tool, const nt_diag *diag, nt_buf *out);
+void nt_render_dropped(const nt_tool *tool, const nt_diags *diags, nt_buf *out);
 /* Of two statuses, the one to exit with: invalid IR, then differs, bad input, inconclusive. */
 nt_status nt_worse_status(nt_status a, nt_status b);

@@ -1,0 +1,102 @@
+/* The pass `exec`: prints the shader, pipes the text through a command, and reads the result back.
+ * It is the tools' own, since the library neither starts processes nor lets passes see text. */
+#include "printer/printer.h"
+#include "tools/common/flags.h"
+#include "tools/common/process.h"
+
+typedef struct {
+    const char *cmd;
+    int64_t seconds;
+} options;
+
+typedef struct {
+    nt_pass pass; /* first, so that a pointer to it leads here */
+    const nt_parse_options *parse;
+} exec_pass;
+
+static nt_status prepare(const void *values, nt_arena *arena, nt_diags *diags, void **prepared) {
+    (void)arena;
+    (void)prepared;
+    if (((const options *)values)->cmd)
+        return NT_OK;
+    nt_error(diags, NT_NOWHERE, "pipeline", "exec needs a command: exec<cmd=PROGRAM>");
+    return NT_BAD_INPUT;
+}
+
+static void move_shader(nt_shader *to, nt_shader *from) {
+    *to = *from;
+    if (to->vars_tail == &from->vars)
+        to->vars_tail = &to->vars;
+    nt_foreach_function(fn, to)
+        fn->shader = to;
+}
+
+/* Callers hold on to the shader's address, so it is the contents that change places. */
+static void replace_shader(nt_shader *shader, nt_shader *with) {
+    with->epoch += nt_shader_epoch(shader) + 1;
+    nt_shader old;
+    move_shader(&old, shader);
+    move_shader(shader, with);
+    move_shader(with, &old);
+    nt_shader_free(with);
+}
+
+static nt_status take_result(nt_pass_ctx *ctx, nt_shader *shader, nt_span before, nt_span text) {
+    nt_parse_options parse = *((const exec_pass *)ctx->pass)->parse;
+    parse.input = NT_INPUT_AUTO;
+    nt_shader *result = nt_parse("<exec output>", text, &parse, ctx->diags);
+    if (!result)
+        return NT_INVALID_IR;
+    /* A change of layout or of comments is no progress. */
+    nt_buf after = {0};
+    nt_print_shader(result, &after);
+    nt_function *entry = nt_entrypoint(shader);
+    if (!nt_span_is(before, nt_buf_text(&after)) &&
+        (!entry || nt_should_rewrite(ctx, nt_first_block(&entry->body)->first, "replaced")))
+        replace_shader(shader, result);
+    else
+        nt_shader_free(result);
+    nt_buf_free(&after);
+    return NT_OK;
+}
+
+static nt_status report_failure(nt_pass_ctx *ctx, nt_shader *shader, nt_process_result result) {
+    nt_buf ending = {0};
+    nt_describe_ending(result, &ending);
+    nt_error(ctx->diags, nt_shader_loc(shader, NT_NO_OFFSET), "exec-failed", "the command '%s' %s",
+             ((const options *)ctx->options)->cmd, nt_buf_text(&ending));
+    nt_buf_free(&ending);
+    return NT_BAD_INPUT;
+}
+
+static nt_status run(nt_pass_ctx *ctx, nt_shader *shader) {
+    const options *opts = nt_pass_options(ctx);
+    nt_buf before = {0}, after = {0};
+    nt_print_shader(shader, &before);
+    nt_process_io io = {nt_buf_span(&before), &after, NULL, (double)opts->seconds};
+    nt_process_result result = nt_run_command(opts->cmd, &io);
+    nt_status status = result.ending == NT_EXITED && result.code == 0
+                           ? take_result(ctx, shader, io.input, nt_buf_span(&after))
+                           : report_failure(ctx, shader, result);
+    nt_buf_free(&before);
+    nt_buf_free(&after);
+    return status;
+}
+
+static const nt_pass descriptor = {
+    .name = "exec",
+    .summary = "Pipe the shader's text through a shell command",
+    .options = NT_OPTIONS(
+        options,
+        NT_TEXT(options, cmd, "cmd", "COMMAND", "The command; put it in \"\" if it holds ; or >"),
+        NT_INT(options, seconds, "seconds", 60, "Stop the command after this long; 0 for never")),
+    .keeps_marks = true,
+    .prepare = prepare,
+    .run_shader = run,
+};
+
+const nt_pass *nt_exec_pass(nt_tool *tool) {
+    exec_pass *pass = nt_new(&tool->arena, exec_pass);
+    *pass = (exec_pass){descriptor, &tool->parse};
+    return &pass->pass;
+}

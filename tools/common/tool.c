@@ -1,0 +1,159 @@
+/* The start and the end of every command. */
+#include <dlfcn.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "tools/common/files.h"
+#include "tools/common/flags.h"
+
+bool nt_use_colour(int fd) {
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return !(refusal && *refusal) && !(terminal && strcmp(terminal, "dumb") == 0) && isatty(fd);
+}
+
+void nt_render_diag(const nt_tool *tool, const nt_diag *diag, nt_buf *out) {
+    if (!diag->file)
+        nt_buf_printf(out, "%s: ", tool->command->name);
+    nt_diag_render(diag, tool->colour_errors, out);
+}
+
+void nt_render_dropped(const nt_tool *tool, const nt_diags *diags, nt_buf *out) {
+    if (diags->errors > NT_MAX_ERRORS)
+        nt_buf_printf(out, "%s: %u more errors are not shown\n", tool->command->name,
+                      diags->errors - NT_MAX_ERRORS);
+}
+
+void nt_render_diags(const nt_tool *tool, nt_diags *diags, nt_buf *out) {
+    nt_foreach_item(diag, &diags->list)
+        nt_render_diag(tool, diag, out);
+    nt_render_dropped(tool, diags, out);
+    nt_diags_clear(diags);
+}
+
+void nt_tool_report(nt_tool *tool) {
+    nt_buf text = {0};
+    nt_render_diags(tool, &tool->diags, &text);
+    if (text.length)
+        fwrite(text.data, 1, text.length, stderr);
+    nt_buf_free(&text);
+}
+
+nt_status nt_tool_error(nt_tool *tool, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    nt_vreport(&tool->diags, NT_ERROR, NT_NOWHERE, NULL, format, args);
+    va_end(args);
+    nt_tool_report(tool);
+    return NT_BAD_INPUT;
+}
+
+nt_status nt_worse_status(nt_status a, nt_status b) {
+    static const int rank[] = {
+        [NT_INCONCLUSIVE] = 1, [NT_BAD_INPUT] = 2, [NT_DIFFERS] = 3, [NT_INVALID_IR] = 4};
+    return rank[b] > rank[a] ? b : a;
+}
+
+static nt_status load_op_table(nt_tool *tool, const char *path) {
+    nt_buf text = {0};
+    nt_status status = NT_BAD_INPUT;
+    if (nt_read_file(path, &text, &tool->diags)) {
+        nt_source table = {nt_input_name(path), nt_buf_span(&text), 1};
+        status = nt_extra_ops_load(&tool->extra_ops, &table, &tool->diags);
+    }
+    nt_buf_free(&text);
+    tool->parse.extra_ops = &tool->extra_ops;
+    return status;
+}
+
+/* It stays loaded for good. */
+static nt_status load_plugin(nt_tool *tool, const char *path) {
+    /* Without a slash, dlopen would look everywhere but here. */
+    nt_buf file = {0};
+    nt_buf_printf(&file, "%s%s", strchr(path, '/') || access(path, F_OK) ? "" : "./", path);
+    void *plugin = dlopen(nt_buf_text(&file), RTLD_NOW | RTLD_LOCAL);
+    nt_buf_free(&file);
+    if (!plugin)
+        return nt_tool_error(tool, "cannot load the plugin: %s", dlerror());
+    const nt_pass *const *passes = dlsym(plugin, "nt_plugin_passes");
+    if (!passes)
+        return nt_tool_error(tool, "%s is not a plugin: it does not define nt_plugin_passes", path);
+    for (; *passes; passes++) {
+        if (nt_registry_add(&tool->registry, *passes, &tool->diags) != NT_OK)
+            return NT_BAD_INPUT;
+    }
+    return NT_OK;
+}
+
+static nt_status read_pipeline(nt_tool *tool) {
+    nt_buf text = {0};
+    nt_foreach_item(part, &tool->passes)
+        nt_buf_printf(&text, "%s%s", text.length && **part ? "," : "", *part);
+    if (tool->passes.count)
+        tool->pipeline_text = nt_arena_text(&tool->arena, nt_buf_span(&text));
+    tool->pipeline = nt_pipeline_parse(&tool->registry, nt_buf_text(&text), &tool->diags);
+    nt_buf_free(&text);
+    return tool->pipeline ? NT_OK : NT_BAD_INPUT;
+}
+
+static nt_status load(nt_tool *tool) {
+    tool->parse.input = (nt_input_kind)tool->input;
+    nt_foreach_item(path, &tool->op_tables) {
+        if (load_op_table(tool, *path) != NT_OK)
+            return NT_BAD_INPUT;
+    }
+    if (!(tool->command->takes & NT_TAKES_PASSES))
+        return NT_OK;
+    nt_registry_add(&tool->registry, nt_exec_pass(tool), &tool->diags);
+    nt_foreach_item(path, &tool->plugins) {
+        if (load_plugin(tool, *path) != NT_OK)
+            return NT_BAD_INPUT;
+    }
+    return read_pipeline(tool);
+}
+
+static void introduce(nt_tool *tool) {
+    nt_buf text = {0};
+    if (tool->help)
+        nt_write_help(tool, (nt_help)tool->help, &text);
+    else
+        nt_buf_printf(&text, "%s (nirtext) %s\n", tool->command->name, NT_VERSION);
+    fputs(nt_buf_text(&text), stdout);
+    nt_buf_free(&text);
+}
+
+void nt_tool_start(nt_tool *tool, const nt_command *command, void *flags, int argc, char **argv) {
+    *tool = (nt_tool){command, .colour_errors = nt_use_colour(STDERR_FILENO)};
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    if (nt_parse_flags(tool, flags, argc, argv) != NT_OK || load(tool) != NT_OK)
+        exit(nt_tool_finish(tool, NT_BAD_INPUT));
+    if (tool->help || tool->version) {
+        introduce(tool);
+        exit(nt_tool_finish(tool, NT_OK));
+    }
+    nt_tool_report(tool);
+}
+
+/* A reader that has had enough, as `head` has, is not worth a message. */
+static bool output_is_whole(nt_tool *tool) {
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return true;
+    struct pollfd reader = {STDOUT_FILENO};
+    if (poll(&reader, 1, 0) != 1 || !(reader.revents & (POLLERR | POLLHUP)))
+        nt_tool_error(tool, "cannot write to standard output");
+    return false;
+}
+
+int nt_tool_finish(nt_tool *tool, nt_status status) {
+    if (!output_is_whole(tool) && status == NT_OK)
+        status = NT_BAD_INPUT;
+    nt_tool_report(tool);
+    nt_pipeline_free(tool->pipeline);
+    nt_arena_free(&tool->registry.arena);
+    nt_arena_free(&tool->extra_ops.arena);
+    nt_arena_free(&tool->arena);
+    return (int)status;
+}

@@ -1,0 +1,169 @@
+/* One shader, from its text to the text of the result. */
+#include <stdlib.h>
+
+#include "printer/dot.h"
+#include "printer/printer.h"
+#include "tools/opt/opt.h"
+#include "verifier/verifier.h"
+
+enum { LARGE_SHADER_BYTES = 4 << 20 };
+
+nt_buf *job_log(opt_job *job) {
+    while (job->diag_offsets.count < job->diags.list.count)
+        nt_push(&job->arena, &job->diag_offsets, job->log.length);
+    return &job->log;
+}
+
+static bool is_valid(opt_job *job, nt_shader *shader) {
+    if (job->settings->flags.disable_verify)
+        return true;
+    start_timing(job);
+    bool valid = nt_verify(shader, &job->diags);
+    stop_timing(job, TIME_VERIFY);
+    forget_analyses(job, shader);
+    return valid;
+}
+
+static nt_status blame(opt_job *job, nt_shader *shader, const char *culprit) {
+    /* The culprit is named even after more errors than are kept. */
+    job->diags.errors = NT_MIN(job->diags.errors, NT_MAX_ERRORS - 1);
+    nt_error(&job->diags, nt_shader_loc(shader, NT_NO_OFFSET), "invalid-after-pass",
+             "the IR is invalid after %s", culprit);
+    return NT_INVALID_IR;
+}
+
+static void drop_before(opt_job *job) {
+    if (job->before)
+        nt_shader_free(job->before);
+    job->before = NULL;
+}
+
+static nt_status before_step(void *data, const nt_step *step, nt_shader *shader) {
+    opt_job *job = data;
+    const opt_flags *flags = &job->settings->flags;
+    show_before(job, step, shader);
+    if (!job->before && (flags->check || flags->reproducer || flags->print_changed == CHANGED_DIFF))
+        job->before = nt_shader_clone(shader);
+    job->rewrites_before = job->run.num_rewrites;
+    start_timing(job);
+    return NT_OK;
+}
+
+/* All that is asked of valid IR. `step` made it, or is NULL for the input. */
+static nt_status judge(opt_job *job, const nt_step *step, nt_shader *shader) {
+    const opt_flags *flags = &job->settings->flags;
+    nt_status status = flags->verify_roundtrip ? check_roundtrip(job, step, shader) : NT_OK;
+    if (status == NT_OK && step && flags->check)
+        status = check_behaviour(job, step, shader);
+    if (status == NT_OK && flags->check_divergence)
+        status = check_marks(job, step, shader);
+    if (status == NT_OK && step && flags->expect_no_progress) {
+        nt_error(&job->diags, nt_shader_loc(shader, NT_NO_OFFSET), "unexpected-progress",
+                 "%s changed the shader", step->pass->name);
+        return NT_BAD_INPUT;
+    }
+    return status;
+}
+
+static nt_status after_step(void *data, const nt_step *step, nt_shader *shader, bool changed) {
+    opt_job *job = data;
+    stop_timing(job, TIME_STEPS + step->index);
+    show_after(job, step, shader, changed);
+    /* A pass that writes a field and forgets nt_touch looks idle. That is worth looking for, but
+     * not on every round of a fixpoint. */
+    if (job->settings->flags.verify_each && (changed || !step->parent) && !is_valid(job, shader))
+        return blame(job, shader, step->pass->name);
+    nt_status status = changed ? judge(job, step, shader) : NT_OK;
+    if (changed && status == NT_OK)
+        drop_before(job);
+    return status;
+}
+
+static nt_status transform(opt_job *job, nt_shader *shader) {
+    const opt_flags *flags = &job->settings->flags;
+    uint64_t epoch = nt_shader_epoch(shader);
+    job->run = nt_run_defaults(&job->diags);
+    job->run.output = &job->report;
+    job->run.strict = job->parse.strict;
+    job->run.hooks = (nt_hooks){job, before_step, after_step};
+    watch_run(job);
+    show_start(job, shader);
+    forget_analyses(job, shader);
+    nt_status status = nt_run_pipeline(&job->run, job->settings->tool->pipeline, shader);
+    if (flags->reproducer && (status == NT_INVALID_IR || status == NT_DIFFERS))
+        write_reproducer(job, job->run.failed);
+    drop_before(job);
+    nt_run_free(&job->run);
+    if (status != NT_OK)
+        return status;
+    if (!flags->verify_each && job->run.num_pass_runs && !is_valid(job, shader))
+        return blame(job, shader, "the pipeline");
+    if (flags->expect_progress && nt_shader_epoch(shader) == epoch) {
+        nt_error(&job->diags, nt_shader_loc(shader, NT_NO_OFFSET), "no-progress",
+                 "no pass changed the shader that starts on line %llu",
+                 (unsigned long long)job->chunk.first_line);
+        return NT_BAD_INPUT;
+    }
+    return NT_OK;
+}
+
+static void print_result(opt_job *job, nt_shader *shader) {
+    const opt_flags *flags = &job->settings->flags;
+    if (flags->renumber)
+        nt_renumber(shader);
+    if (flags->dot_cfg)
+        nt_print_dot_cfg(shader, &job->ir);
+    if (flags->dot_dom)
+        nt_print_dot_dom(shader, &job->ir);
+    if (flags->dot_cfg || flags->dot_dom || (flags->disable_output && !job->times))
+        return;
+    if (shader->pool->text.length > LARGE_SHADER_BYTES && !job->times) {
+        job->unprinted = shader;
+        return;
+    }
+    forget_analyses(job, shader);
+    start_timing(job);
+    nt_print_shader(shader, &job->ir);
+    stop_timing(job, TIME_PRINT);
+    if (flags->disable_output)
+        nt_buf_free(&job->ir);
+}
+
+static nt_status process(opt_job *job, nt_shader *shader) {
+    forget_analyses(job, shader);
+    nt_status status = is_valid(job, shader) ? judge(job, NULL, shader) : NT_BAD_INPUT;
+    if (status == NT_OK)
+        status = transform(job, shader);
+    if (status == NT_OK)
+        print_result(job, shader);
+    return status;
+}
+
+void run_job(opt_job *job) {
+    start_timing(job);
+    nt_shader *shader =
+        job->chunk.file ? nt_parse_chunk(&job->chunk, &job->parse, &job->diags) : NULL;
+    stop_timing(job, TIME_PARSE);
+    job->num_parse_diags = job->diags.list.count;
+    if (job->diags.errors)
+        job->status = NT_BAD_INPUT;
+    if (!shader)
+        return;
+    nt_status status = process(job, shader);
+    job->status = nt_worse_status(job->status, status);
+    if (!job->unprinted)
+        nt_shader_free(shader);
+}
+
+void free_job(opt_job *job) {
+    if (job->unprinted)
+        nt_shader_free(job->unprinted);
+    nt_diags_clear(&job->diags);
+    nt_buf_free(&job->log);
+    nt_buf_free(&job->report);
+    nt_buf_free(&job->ir);
+    nt_buf_free(&job->reproducer);
+    nt_arena_free(&job->stats.arena);
+    nt_arena_free(&job->arena);
+    free(job);
+}

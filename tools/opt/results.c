@@ -1,0 +1,136 @@
+/* Writes out what the jobs have gathered, and what adds up over all of them. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "printer/printer.h"
+#include "tools/opt/opt.h"
+
+bool open_results(opt_results *results, const opt_settings *settings) {
+    nt_tool *tool = settings->tool;
+    *results = (opt_results){settings, nt_output_open(settings->flags.output, &tool->diags),
+                             nt_progress_start(), .times = new_times(settings, &tool->arena)};
+    return results->output;
+}
+
+/* Frees the text. Where both streams go to one place, they stay in order. */
+static void write_errors(nt_buf *text) {
+    if (text->length) {
+        fflush(stdout);
+        fwrite(text->data, 1, text->length, stderr);
+    }
+    nt_buf_free(text);
+}
+
+static bool is_repeated(opt_results *results, const nt_diag *diag) {
+    uint64_t hash = nt_hash_combine(nt_hash_bytes(diag->code, strlen(diag->code)),
+                                    nt_hash_bytes(diag->message, strlen(diag->message)));
+    void **seen = nt_map_slot(&results->settings->tool->arena, &results->warned, hash);
+    bool repeated = *seen;
+    *seen = results;
+    return repeated;
+}
+
+/* A note goes the way of the diagnostic before it, which `shown` tells. */
+static bool should_show(opt_results *results, const nt_diag *diag, bool from_parser, bool shown) {
+    if (results->expected && meet_expectation(results->expected, diag))
+        return false;
+    if (diag->severity == NT_NOTE)
+        return shown;
+    if (results->expected && diag->severity >= NT_WARNING)
+        results->status = NT_BAD_INPUT;
+    return results->expected || !from_parser || diag->severity != NT_WARNING ||
+           !is_repeated(results, diag);
+}
+
+static void write_log(opt_results *results, opt_job *job) {
+    const nt_tool *tool = results->settings->tool;
+    nt_span log = nt_buf_span(job_log(job));
+    nt_buf text = {0};
+    size_t written = 0;
+    bool shown = false;
+    for (uint32_t i = 0; i < job->diags.list.count; i++) {
+        const nt_diag *diag = &job->diags.list.items[i];
+        nt_buf_add(&text, log.text + written, job->diag_offsets.items[i] - written);
+        written = job->diag_offsets.items[i];
+        if (!(shown = should_show(results, diag, i < job->num_parse_diags, shown)))
+            continue;
+        if (results->expected && diag->severity >= NT_WARNING)
+            nt_buf_puts(&text, "unexpected diagnostic:\n");
+        nt_render_diag(tool, diag, &text);
+    }
+    nt_render_dropped(tool, &job->diags, &text);
+    nt_buf_add(&text, log.text + written, log.length - written);
+    write_errors(&text);
+}
+
+static bool write_piece(void *output, const char *bytes, size_t length) {
+    return nt_output_write(output, (nt_span){bytes, length});
+}
+
+static bool write_ir(opt_results *results, opt_job *job) {
+    if (job->unprinted)
+        return nt_print_shader_to(job->unprinted, write_piece, results->output);
+    return nt_output_write(results->output, (nt_span){job->ir.data, job->ir.length});
+}
+
+/* After IR it is a comment, so that the output can still be read back. */
+static void write_verdict(const opt_flags *flags, const opt_job *job) {
+    if (flags->json || !(flags->check || flags->check_divergence) || job->status == NT_BAD_INPUT ||
+        job->status == NT_INVALID_IR || !job->chunk.file)
+        return;
+    const char *verdict = job->verdict ? job->verdict : "same (unchanged)";
+    if (flags->disable_output || flags->output)
+        printf("%s:%" PRIu64 ": %s\n", job->chunk.file, job->chunk.first_line, verdict);
+    else
+        printf("// %s\n", verdict);
+}
+
+static void save_reproducer(opt_results *results, opt_job *job) {
+    const char *path = results->settings->flags.reproducer;
+    results->reproduced = true;
+    if (nt_write_file(path, nt_buf_span(&job->reproducer), &job->diags))
+        nt_note(&job->diags, NT_NOWHERE, "wrote the pass's input to %s", path);
+}
+
+static void add_up(opt_results *results, const opt_job *job) {
+    if (!results->expected)
+        results->status = nt_worse_status(results->status, job->status);
+    if (job->times)
+        add_times(results->settings, results->times, job->times);
+    nt_foreach_item(row, &job->stats.rows)
+        nt_stats_add(&results->stats, (*row)->pass, (*row)->what, (*row)->count);
+}
+
+bool take_result(opt_results *results, opt_job *job) {
+    const opt_flags *flags = &results->settings->flags;
+    nt_progress_clear(&results->progress);
+    if (job->reproducer.length && !results->reproduced)
+        save_reproducer(results, job);
+    if (job->starts_case && !flags->disable_output)
+        nt_output_write(results->output, nt_span_of("// -----\n"));
+    write_log(results, job);
+    if (job->report.length)
+        fwrite(job->report.data, 1, job->report.length, stdout);
+    bool writable = write_ir(results, job);
+    write_verdict(flags, job);
+    add_up(results, job);
+    free_job(job);
+    return writable && !ferror(stdout);
+}
+
+nt_status close_results(opt_results *results) {
+    const opt_settings *settings = results->settings;
+    nt_buf text = {0};
+    nt_progress_clear(&results->progress);
+    nt_foreach_item(row, &results->stats.rows)
+        nt_buf_printf(&text, "%8" PRId64 " %s - %s\n", (*row)->count, (*row)->pass, (*row)->what);
+    nt_arena_free(&results->stats.arena);
+    if (settings->flags.time_passes)
+        print_times(settings, results->times, &text);
+    write_errors(&text);
+    if (results->status != NT_OK && results->status != NT_INCONCLUSIVE)
+        nt_output_abandon(results->output);
+    else if (!nt_output_commit(results->output, &settings->tool->diags))
+        return NT_BAD_INPUT;
+    return results->status;
+}
