@@ -1,1 +1,2 @@
 subdir('world')
+subdir('script')

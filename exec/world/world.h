@@ -29,6 +29,11 @@ typedef enum nt_realm {
     NT_NUM_REALMS,
 } nt_realm;
 
+/* Whether a word that was not written holds nothing, rather than an input. */
+static inline bool nt_realm_starts_empty(unsigned realm) {
+    return realm == NT_REALM_OUTPUT || realm == NT_REALM_EFFECT;
+}
+
 typedef enum nt_place_kind {
     NT_PLACE_HANDLE,  /* a root: `key` is a descriptor or an index */
     NT_PLACE_NAME,    /* a root */

@@ -1,0 +1,151 @@
+/* Writes the checker's inputs as script lines, and reads them back. */
+#include "exec/script/trial.h"
+
+#include <inttypes.h>
+
+#include "exec/world/address.h"
+#include "utils/floats.h"
+#include "utils/span.h"
+
+static bool read_set(nt_world *world, nt_span *line) {
+    nt_given given = {0};
+    uint64_t bits;
+    if (!nt_read_address(world, line, &given.at) || !nt_take_setting(line, "=", &bits))
+        return false;
+    given.bits = (uint32_t)bits;
+    nt_world_give(world, &given);
+    return true;
+}
+
+static bool read_run(nt_launch *launch, nt_span *line) {
+    uint64_t first = 0, count = 1, subgroup = launch->subgroup_size;
+    nt_take_setting(line, "first", &first);
+    nt_take_setting(line, "count", &count);
+    nt_take_setting(line, "subgroup", &subgroup);
+    if (first >= NT_MAX_INVOCATIONS || count < 1 || count > NT_MAX_INVOCATIONS - first ||
+        !nt_is_pow2(subgroup) || subgroup > NT_MAX_LANES)
+        return false;
+    launch->first = (uint32_t)first;
+    launch->count = (uint32_t)count;
+    launch->subgroup_size = (uint32_t)subgroup;
+    launch->serial = nt_span_take(line, "serial");
+    launch->in_grid = false;
+    return true;
+}
+
+static bool read_expect(nt_expectation *expectation, nt_world *world, nt_span *line) {
+    uint64_t number, mask = UINT32_MAX;
+    if (nt_take_setting(line, "invocation", &number)) {
+        bool discarded = nt_span_take(line, "discarded");
+        *expectation = (nt_expectation){discarded ? NT_EXPECT_DISCARDED : NT_EXPECT_KEPT,
+                                        {.owner = (uint32_t)number + 1}};
+        return discarded || nt_span_take(line, "kept");
+    }
+    if (!nt_read_address(world, line, &expectation->at) || !nt_take_setting(line, "=", &number))
+        return false;
+    nt_take_setting(line, "mask", &mask);
+    *expectation =
+        (nt_expectation){NT_EXPECT_WORD, expectation->at, (uint32_t)number, (uint32_t)mask};
+    return true;
+}
+
+nt_trial_line nt_trial_read_line(nt_trial *trial, nt_world *world, nt_span line) {
+    line = nt_span_cut(&line, '#');
+    nt_span whole = line, command = nt_span_word(&line);
+    nt_trial_line kind = NT_LINE_TAKEN;
+    bool read;
+    if (nt_span_is(command, "seed")) {
+        read = nt_take_setting(&whole, "seed", &world->seed);
+        line = whole;
+    } else if (nt_span_is(command, "undefined")) {
+        uint64_t junk = 0;
+        read = nt_take_setting(&whole, "undefined", &junk);
+        trial->junk = (uint32_t)junk;
+        line = whole;
+    } else if (nt_span_is(command, "others")) {
+        read = nt_span_take(&line, "zero");
+        world->mood = NT_MOOD_ZERO;
+    } else if (nt_span_is(command, "set")) {
+        read = read_set(world, &line);
+    } else if (nt_span_is(command, "run")) {
+        read = read_run(&trial->launch, &line);
+        kind = NT_LINE_RUN;
+    } else if (nt_span_is(command, "expect")) {
+        read = read_expect(&trial->expectation, world, &line);
+        kind = NT_LINE_EXPECT;
+    } else {
+        return NT_LINE_UNKNOWN;
+    }
+    return read && !line.length ? kind : NT_LINE_MALFORMED;
+}
+
+static void write_set(const nt_world *world, unsigned stage, const nt_cell *cell, nt_buf *out) {
+    nt_buf_puts(out, "set ");
+    nt_spell_address(world, stage, cell->at, out);
+    nt_buf_printf(out, cell->initial < 1024 ? " = %" PRIu32 : " = 0x%08" PRIx32, cell->initial);
+    if (cell->wish.uses & (NT_USE_FLOAT | NT_USE_PIXEL) && cell->wish.bits == 32)
+        nt_buf_printf(out, "  # %.9g", nt_float_value(cell->initial, 32));
+    nt_buf_putc(out, '\n');
+}
+
+void nt_trial_write(const nt_trial *trial, const nt_world *world, unsigned stage, nt_buf *out) {
+    nt_buf_puts(out, "[test]\n");
+    if (world->seed)
+        nt_buf_printf(out, "seed 0x%" PRIx64 "\n", world->seed);
+    nt_buf_printf(out, "undefined 0x%" PRIx32 "\nothers zero\n", trial->junk);
+    nt_foreach_item(cell, &world->cells) {
+        if (cell->drawn && cell->initial)
+            write_set(world, stage, cell, out);
+    }
+    const nt_launch *launch = &trial->launch;
+    nt_buf_printf(out, "run first %" PRIu32 " count %" PRIu32 " subgroup %" PRIu32 "%s\n",
+                  launch->first, launch->count, launch->subgroup_size,
+                  launch->serial ? " serial" : "");
+}
+
+static const char *fate(bool discarded) {
+    return discarded ? "discarded" : "kept";
+}
+
+void nt_expectation_write(const nt_expectation *expectation, const nt_world *world, unsigned stage,
+                          nt_buf *out) {
+    nt_buf_puts(out, "expect ");
+    if (expectation->kind == NT_EXPECT_WORD) {
+        nt_spell_address(world, stage, expectation->at, out);
+        nt_buf_printf(out, " = 0x%08" PRIx32, expectation->bits & expectation->mask);
+        if (expectation->mask != UINT32_MAX)
+            nt_buf_printf(out, " mask 0x%08" PRIx32, expectation->mask);
+    } else {
+        nt_buf_printf(out, "invocation %" PRIu32 " %s", expectation->at.owner - 1,
+                      fate(expectation->kind == NT_EXPECT_DISCARDED));
+    }
+    nt_buf_putc(out, '\n');
+}
+
+static bool fate_holds(const nt_expectation *expectation, const nt_machine *m, nt_buf *out) {
+    uint32_t index = expectation->at.owner - 1 - m->launch.first;
+    bool discarded = expectation->kind == NT_EXPECT_DISCARDED, ran = index < m->invocations.count;
+    if (ran && m->invocations.items[index].killed == discarded)
+        return true;
+    nt_buf_printf(out, "expected %s, found %s", fate(discarded),
+                  ran ? fate(!discarded) : "not run");
+    return false;
+}
+
+bool nt_expectation_holds(const nt_expectation *expectation, nt_machine *m, nt_buf *out) {
+    if (expectation->kind != NT_EXPECT_WORD)
+        return fate_holds(expectation, m, out);
+    nt_cell *cell = nt_cell_at(m->world, expectation->at);
+    uint32_t mask = expectation->mask;
+    bool missing = nt_realm_starts_empty(nt_place_at(m->world, cell->at.place)->realm) &&
+                   (cell->deeds[m->side].written & mask) != mask;
+    uint32_t found = nt_cell_value(m->world, cell, m->side, (nt_wish){.bits = 32}) & mask;
+    if (!missing && found == (expectation->bits & mask))
+        return true;
+    nt_buf_printf(out, "expected 0x%08" PRIx32 ", found ", expectation->bits & mask);
+    if (missing)
+        nt_buf_puts(out, "it not written");
+    else
+        nt_buf_printf(out, "0x%08" PRIx32, found);
+    return false;
+}

@@ -1,0 +1,46 @@
+/* One input of the checker, as the lines of a script:
+ *
+ *     seed 0x1f3a                              of textures
+ *     undefined 0xdeadbeef                     what undefined values hold
+ *     others zero                              whatever is not set is 0, not drawn
+ *     set ssbo 0:1 byte 16 = 0x3f800000
+ *     run first 8 count 1 subgroup 8 serial    these invocations of one workgroup
+ *     expect ssbo 0:2 byte 0 = 0x5 mask 0xff
+ *     expect invocation 8 discarded            or `kept`
+ */
+#pragma once
+
+#include "exec/machine/machine.h"
+
+typedef enum nt_expected { NT_EXPECT_WORD, NT_EXPECT_DISCARDED, NT_EXPECT_KEPT } nt_expected;
+
+typedef struct nt_expectation {
+    nt_expected kind;
+    nt_address at; /* only its owner, unless a word is expected */
+    uint32_t bits, mask;
+} nt_expectation;
+
+/* What a script says beside the contents of the world. */
+typedef struct nt_trial {
+    nt_launch launch; /* a reader starts it as nt_default_launch */
+    uint32_t junk;
+    nt_expectation expectation; /* of the last `expect` */
+} nt_trial;
+
+typedef enum nt_trial_line {
+    NT_LINE_UNKNOWN, /* not one of these commands */
+    NT_LINE_MALFORMED,
+    NT_LINE_TAKEN,
+    NT_LINE_RUN,    /* run `launch` now */
+    NT_LINE_EXPECT, /* test `expectation` now */
+} nt_trial_line;
+
+/* `seed`, `others` and `set` act on `world` at once. */
+nt_trial_line nt_trial_read_line(nt_trial *trial, nt_world *world, nt_span line);
+
+/* Appends everything up to `run`, for the cells of `world` that were drawn and are not zero. */
+void nt_trial_write(const nt_trial *trial, const nt_world *world, unsigned stage, nt_buf *out);
+void nt_expectation_write(const nt_expectation *expectation, const nt_world *world, unsigned stage,
+                          nt_buf *out);
+/* Whether the last run of `m` met it. If not, appends `expected ..., found ...`. */
+bool nt_expectation_holds(const nt_expectation *expectation, nt_machine *m, nt_buf *out);

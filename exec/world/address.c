@@ -1,0 +1,207 @@
+/* Spells addresses and reads them back. A spelling holds no `#` and no `=`, and a path no blank:
+ * in a name, any byte that would be in the way is written as `%20`. */
+#include "exec/world/address.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "utils/span.h"
+
+static const char realm_names[NT_NUM_REALMS][9] = {
+    [NT_REALM_UBO] = "ubo",         [NT_REALM_SSBO] = "ssbo",         [NT_REALM_PUSH] = "push",
+    [NT_REALM_UNIFORM] = "uniform", [NT_REALM_CONSTANT] = "constant", [NT_REALM_GLOBAL] = "global",
+    [NT_REALM_IMAGE] = "image",     [NT_REALM_TEXTURE] = "texture",   [NT_REALM_MEMORY] = "memory",
+    [NT_REALM_PAYLOAD] = "payload", [NT_REALM_INPUT] = "input",       [NT_REALM_OUTPUT] = "output",
+    [NT_REALM_SYSVAL] = "sysval",   [NT_REALM_OPAQUE] = "result",     [NT_REALM_EFFECT] = "effect",
+};
+
+enum { SLOT_WORDS = NT_SLOT_BYTES / 4, VERTEX_WORDS = NT_VERTEX_BYTES / 4, MAX_PATH = 256 };
+
+static const char components[] = "xyzw";
+
+static bool has_slots(unsigned realm) {
+    return realm == NT_REALM_INPUT || realm == NT_REALM_OUTPUT;
+}
+
+static bool has_descriptors(unsigned realm) {
+    return realm == NT_REALM_UBO || realm == NT_REALM_SSBO || realm == NT_REALM_IMAGE ||
+           realm == NT_REALM_TEXTURE;
+}
+
+/* A leading digit would make it a handle. */
+static void spell_name(const char *name, nt_buf *out) {
+    for (const unsigned char *c = (const unsigned char *)name; *c; c++) {
+        bool first = c == (const unsigned char *)name;
+        if (*c < 128 && (isalpha(*c) || *c == '_' || (!first && isdigit(*c))))
+            nt_buf_putc(out, (char)*c);
+        else
+            nt_buf_printf(out, "%%%02x", *c);
+    }
+    if (!*name)
+        nt_buf_putc(out, '%');
+}
+
+static void spell_handle(unsigned realm, uint64_t handle, nt_buf *out) {
+    uint64_t binding = handle & nt_bit_mask(NT_HANDLE_ELEMENT_SHIFT);
+    uint64_t element = (handle & nt_bit_mask(NT_HANDLE_SET_SHIFT)) >> NT_HANDLE_ELEMENT_SHIFT;
+    if (!has_descriptors(realm) || handle >> 32) {
+        nt_buf_printf(out, handle < 1024 ? "%" PRIu64 : "0x%" PRIx64, handle);
+        return;
+    }
+    nt_buf_printf(out, "%" PRIu64 ":%" PRIu64, handle >> NT_HANDLE_SET_SHIFT, binding);
+    if (element)
+        nt_buf_printf(out, ":%" PRIu64, element);
+}
+
+static void spell_path(const nt_world *world, uint32_t id, nt_buf *out) {
+    const nt_place *place = nt_place_at(world, id);
+    if (place->parent != id)
+        spell_path(world, place->parent, out);
+    switch ((nt_place_kind)place->kind) {
+    case NT_PLACE_HANDLE: spell_handle(place->realm, place->key, out); break;
+    case NT_PLACE_MEMBER: nt_buf_putc(out, '.'); /* fall through */
+    case NT_PLACE_NAME: spell_name(place->name ? place->name : "", out); break;
+    case NT_PLACE_ELEMENT: nt_buf_printf(out, "[%" PRId64 "]", (int64_t)place->key); break;
+    case NT_PLACE_OFFSET: nt_buf_printf(out, "+%" PRId64, (int64_t)place->key); break;
+    }
+}
+
+static bool spell_slot(const nt_place *place, unsigned stage, uint64_t word, nt_buf *out) {
+    if (!has_slots(place->realm) || place->kind != NT_PLACE_HANDLE || place->key)
+        return false;
+    bool input = place->realm == NT_REALM_INPUT;
+    nt_names names = input && stage == NT_STAGE_VERTEX      ? NT_NAMES_vert_attrib
+                     : !input && stage == NT_STAGE_FRAGMENT ? NT_NAMES_frag_result
+                                                            : NT_NAMES_varying_slot;
+    const char *slot = nt_spelling(names, word % VERTEX_WORDS / SLOT_WORDS);
+    if (!slot)
+        return false;
+    nt_buf_printf(out, "%s.%c", slot, components[word % SLOT_WORDS]);
+    if (word >= VERTEX_WORDS)
+        nt_buf_printf(out, " vertex %" PRIu64, word / VERTEX_WORDS);
+    return true;
+}
+
+void nt_spell_address(const nt_world *world, unsigned stage, nt_address at, nt_buf *out) {
+    const nt_place *place = nt_place_at(world, at.place);
+    nt_buf_printf(out, "%s ", realm_names[place->realm]);
+    if (!spell_slot(place, stage, at.word, out)) {
+        spell_path(world, at.place, out);
+        nt_buf_printf(out, at.word >> 30 ? " byte 0x%" PRIx64 : " byte %" PRIu64, 4 * at.word);
+    }
+    if (at.owner)
+        nt_buf_printf(out, " invocation %" PRIu32, at.owner - 1);
+}
+
+/* Removes what stands before the next link of a path. */
+static nt_span take_link(nt_span *path) {
+    size_t length = 0;
+    while (length < path->length && !strchr(".[]+", path->text[length]))
+        length++;
+    nt_span link = {path->text, length};
+    *path = nt_span_after(*path, length);
+    return link;
+}
+
+static nt_span read_name(nt_world *world, nt_span text) {
+    char *name = nt_raw_array(&world->arena, char, text.length);
+    size_t length = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        int64_t byte = 0;
+        if (text.text[i] != '%') {
+            name[length++] = text.text[i];
+        } else if (i + 2 < text.length) {
+            char hex[] = {'0', 'x', text.text[i + 1], text.text[i + 2]};
+            nt_span_to_int((nt_span){hex, sizeof hex}, &byte);
+            name[length++] = (char)byte;
+            i += 2;
+        }
+    }
+    return (nt_span){name, length};
+}
+
+static bool read_root(nt_world *world, nt_realm realm, nt_span text, uint32_t *place) {
+    if (!text.length)
+        return false;
+    if (!nt_is_digit(text.text[0])) {
+        *place = nt_place_by_name(world, realm, read_name(world, text));
+        return true;
+    }
+    int64_t parts[3] = {0};
+    unsigned count = 0;
+    while (text.length) {
+        if (count == NT_COUNT(parts) || !nt_span_to_int(nt_span_cut(&text, ':'), &parts[count++]))
+            return false;
+    }
+    uint64_t handle = (uint64_t)parts[0];
+    if (count > 1) {
+        handle = handle << NT_HANDLE_SET_SHIFT | (uint64_t)parts[1] |
+                 (uint64_t)parts[2] << NT_HANDLE_ELEMENT_SHIFT;
+    }
+    *place = nt_place_by_handle(world, realm, handle);
+    return true;
+}
+
+static bool read_path(nt_world *world, nt_realm realm, nt_span path, uint32_t *place) {
+    if (!read_root(world, realm, take_link(&path), place))
+        return false;
+    for (unsigned links = 0; path.length && links < MAX_PATH; links++) {
+        int64_t key;
+        if (nt_span_take(&path, "."))
+            *place = nt_place_member(world, *place, read_name(world, take_link(&path)));
+        else if (nt_span_take(&path, "+") && nt_span_to_int(take_link(&path), &key))
+            *place = nt_place_offset(world, *place, (uint64_t)key);
+        else if (nt_span_take(&path, "[") && nt_span_to_int(take_link(&path), &key) &&
+                 nt_span_take(&path, "]"))
+            *place = nt_place_element(world, *place, (uint64_t)key);
+        else
+            return false;
+    }
+    return !path.length;
+}
+
+static bool read_slot(nt_span text, uint64_t *word) {
+    nt_span name = nt_span_cut(&text, '.');
+    const nt_word *slot = nt_lookup(NT_NAMES_varying_slot, name);
+    slot = slot ? slot : nt_lookup(NT_NAMES_vert_attrib, name);
+    slot = slot ? slot : nt_lookup(NT_NAMES_frag_result, name);
+    const char *component = text.length == 1 ? memchr(components, text.text[0], SLOT_WORDS) : NULL;
+    if (!slot || !component)
+        return false;
+    *word = (uint64_t)slot->value * SLOT_WORDS + (uint64_t)(component - components);
+    return true;
+}
+
+bool nt_take_setting(nt_span *text, const char *key, uint64_t *value) {
+    nt_span rest = *text;
+    int64_t number;
+    if (!nt_span_is(nt_span_word(&rest), key) || !nt_span_to_int(nt_span_word(&rest), &number))
+        return false;
+    *value = (uint64_t)number;
+    *text = rest;
+    return true;
+}
+
+bool nt_read_address(nt_world *world, nt_span *text, nt_address *at) {
+    nt_span realm_name = nt_span_word(text), path = nt_span_word(text);
+    nt_realm realm = 0;
+    while (realm < NT_NUM_REALMS && !nt_span_is(realm_name, realm_names[realm]))
+        realm++;
+    if (realm == NT_NUM_REALMS)
+        return false;
+    *at = (nt_address){0};
+    uint64_t number = 0;
+    if (has_slots(realm) && read_slot(path, &at->word)) {
+        at->place = nt_place_by_handle(world, realm, 0);
+        if (nt_take_setting(text, "vertex", &number))
+            at->word += number * VERTEX_WORDS;
+    } else if (read_path(world, realm, path, &at->place) &&
+               nt_take_setting(text, "byte", &number) && number % 4 == 0) {
+        at->word = number / 4;
+    } else {
+        return false;
+    }
+    if (nt_take_setting(text, "invocation", &number))
+        at->owner = (uint32_t)number + 1;
+    return true;
+}

@@ -1,0 +1,16 @@
+/* Addresses as scripts and messages spell them:
+ *
+ *     ssbo 0:1 byte 16
+ *     ubo 0:2.lights[3].colour byte 4
+ *     input VARYING_SLOT_VAR0.y invocation 3
+ */
+#pragma once
+
+#include "exec/world/world.h"
+
+/* The stage tells which names the slots have. */
+void nt_spell_address(const nt_world *world, unsigned stage, nt_address at, nt_buf *out);
+/* Removes an address from the start of `text`. False if there is none. */
+bool nt_read_address(nt_world *world, nt_span *text, nt_address *at);
+/* Removes `KEY NUMBER` from the start of `text`, if it is there. */
+bool nt_take_setting(nt_span *text, const char *key, uint64_t *value);
