@@ -1,6 +1,9 @@
 /* Evaluates what has only constant operands, in source order, so that whole trees fold in one run.
  * Where an opcode's result is undefined it gets the evaluator's value. */
+#include <math.h>
+
 #include "passes/opt/values.h"
+#include "utils/floats.h"
 
 static bool operands_are_const(const nt_instr *instr) {
     nt_foreach_operand(use, instr) {
@@ -35,6 +38,17 @@ static void fold_kill(nt_pass_ctx *ctx, nt_instr *kill, nt_op unconditional) {
     nt_remove(kill);
 }
 
+/* A constant does not change from lane to lane, but infinity less infinity is no number. */
+static void fold_derivative(nt_pass_ctx *ctx, nt_instr *instr) {
+    const nt_instr *value = nt_src(instr, 0);
+    for (unsigned i = 0; i < value->num_components; i++) {
+        if (!isfinite(nt_float_value(nt_const_values(value)[i], value->bit_size)))
+            return;
+    }
+    if (nt_should_rewrite(ctx, instr, "derivative"))
+        replace_by_const(instr, (nt_constant){0});
+}
+
 /* The first operand is a constant, and so the same in all lanes. */
 static void fold_intrinsic(nt_pass_ctx *ctx, nt_instr *instr) {
     switch (instr->op) {
@@ -61,7 +75,9 @@ static void fold_intrinsic(nt_pass_ctx *ctx, nt_instr *instr) {
         if (nt_should_rewrite(ctx, instr, "subgroup"))
             replace_by_const(instr, &(uint64_t){UINT64_MAX});
         break;
-    default: break;
+    default:
+        if (nt_info(instr)->flags & NT_DERIVATIVE && instr->bit_size >= 16)
+            fold_derivative(ctx, instr);
     }
 }
 

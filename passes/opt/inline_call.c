@@ -37,8 +37,7 @@ static const char *why_not_body(const nt_instr *call, const nt_function *callee)
     return NULL;
 }
 
-/* A local is initialised once for each run of its function, and so a call in a loop needs stores.
- */
+/* A local is initialised on each run of its function, so a call in a loop needs stores. */
 static bool needs_stores(const nt_instr *call, const nt_var *var) {
     return var->init && nt_enclosing_loop(&call->block->cf);
 }

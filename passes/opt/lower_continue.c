@@ -1,6 +1,7 @@
 /* Moves each loop's continue construct to the end of its body:
- *     loop { if %0 { continue } A } continue { B }      becomes      loop { if %0 { } else { A } B
- * } Mesa 26.2 allows `continue` only with such a construct, so those jumps go too. The lanes of a
+ *     loop { if %0 { continue } A }       becomes       loop { if %0 { } else { A } B }
+ *     continue { B }
+ * Mesa 26.2 allows `continue` only with such a construct, so those jumps go too. The lanes of a
  * subgroup still meet again before B. A loop that has no construct is left as it is. */
 #include "passes/opt/jumps.h"
 #include "passes/opt/reshape.h"

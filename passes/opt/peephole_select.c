@@ -34,11 +34,6 @@ static void guard_kills(nt_block *arm, nt_instr *condition, bool in_else) {
     }
 }
 
-static void move_out(nt_block *arm, nt_instr *to) {
-    nt_foreach_instr(instr, arm)
-        nt_move_before(to, instr);
-}
-
 static void select_phis(nt_builder *b, nt_if *nif, nt_instr *condition) {
     const nt_instr *then_edge = nt_last_block(&nif->then_list)->last;
     nt_foreach_phi(phi, nt_block_after(&nif->cf)) {
@@ -72,33 +67,44 @@ static void explain(nt_pass_ctx *ctx, const nt_if *nif, const char *outcome,
 /* ---- Flattening */
 
 static void flatten(nt_if *nif, bool has_kills) {
-    nt_block *then_arm = nt_first_block(&nif->then_list),
-             *else_arm = nt_first_block(&nif->else_list);
     nt_builder b = nt_builder_at_end(nt_block_before(&nif->cf));
     nt_instr *condition = as_bool(&b, nt_if_condition(nif)->def);
     if (has_kills) {
-        guard_kills(then_arm, condition, false);
-        guard_kills(else_arm, condition, true);
+        guard_kills(nt_first_block(&nif->then_list), condition, false);
+        guard_kills(nt_first_block(&nif->else_list), condition, true);
     }
-    move_out(then_arm, b.before);
-    move_out(else_arm, b.before);
+    b.before = nt_after_phis(nt_block_after(&nif->cf));
     select_phis(&b, nif, condition);
-    nt_remove_empty_if(nif);
+    nt_run_both_arms(nif);
 }
 
-static void try_flatten(nt_pass_ctx *ctx, nt_if *nif) {
+/* What the arms will be once they are flattened. They are not both empty. */
+static nt_select_run run_of(const nt_if *nif, int64_t counted) {
+    const nt_block *first = nt_first_block(&nif->then_list),
+                   *last = nt_first_block(&nif->else_list);
+    return (nt_select_run){(nt_block_is_empty(first) ? last : first)->first,
+                           (nt_block_is_empty(last) ? first : last)->last->prev, counted,
+                           nif->hint};
+}
+
+/* `largest` is the run in the arms that counts most, and becomes the arms if they go. */
+static void try_flatten(nt_pass_ctx *ctx, nt_if *nif, nt_select_run *largest) {
     const nt_instr *branch = nt_if_condition(nif)->user;
     if (!is_one_block(&nif->then_list) || !is_one_block(&nif->else_list)) {
         nt_missed(ctx, branch, "not flattened: an arm holds a jump, an if or a loop");
         return;
     }
     const nt_block *join = nt_block_after(&nif->cf);
+    const nt_select_run *known = largest->hint == nif->hint ? largest : NULL;
     nt_select_cost cost = nt_select_cost_of(nif, nt_pass_options(ctx));
-    if (!nt_select_add_arm(&cost, nt_first_block(&nif->then_list), join) ||
-        !nt_select_add_arm(&cost, nt_first_block(&nif->else_list), join))
+    if (!nt_select_add_arm(&cost, nt_first_block(&nif->then_list), join, known) ||
+        !nt_select_add_arm(&cost, nt_first_block(&nif->else_list), join, known)) {
         explain(ctx, nif, "not flattened", &cost);
-    else if (nt_should_rewrite(ctx, branch, "flattened"))
-        flatten(nif, cost.opts.discard_ok);
+    } else if (nt_should_rewrite(ctx, branch, "flattened")) {
+        if (!cost.has_kills && cost.counted)
+            *largest = run_of(nif, cost.counted);
+        flatten(nif, cost.has_kills);
+    }
 }
 
 /* ---- Merging */
@@ -160,7 +166,7 @@ static bool try_merge(nt_pass_ctx *ctx, nt_if *outer, nt_if *inner) {
         return false;
     }
     nt_select_cost cost = nt_select_cost_of(outer, nt_pass_options(ctx));
-    if (!nt_select_add_arm(&cost, nt_block_before(&inner->cf), NULL)) {
+    if (!nt_select_add_arm(&cost, nt_block_before(&inner->cf), NULL, NULL)) {
         explain(ctx, outer, "not merged with the if inside", &cost);
         return false;
     }
@@ -172,7 +178,7 @@ static bool try_merge(nt_pass_ctx *ctx, nt_if *outer, nt_if *inner) {
 
 /* ---- The walk */
 
-static void visit_if(nt_pass_ctx *ctx, nt_if *nif) {
+static void visit_if(nt_pass_ctx *ctx, nt_if *nif, nt_select_run *largest) {
     const nt_block *before = nt_block_before(&nif->cf);
     if (nt_block_jumps(before)) {
         nt_missed(ctx, before->last, "not flattened: it follows a jump");
@@ -180,24 +186,27 @@ static void visit_if(nt_pass_ctx *ctx, nt_if *nif) {
     }
     nt_if *outer = mergeable_parent(nif);
     if (!outer || !try_merge(ctx, outer, nif))
-        try_flatten(ctx, nif);
+        try_flatten(ctx, nif, largest);
 }
 
-static void visit_list(nt_pass_ctx *ctx, const nt_cf_list *list) {
+static void visit_list(nt_pass_ctx *ctx, const nt_cf_list *list, nt_select_run *largest) {
     for (nt_cf *node = list->first->next, *next; node; node = next) {
         next = node->next->next;
         const nt_cf_list *first = nt_first_list(node), *second = nt_second_list(node);
+        nt_select_run inside = {0};
         if (first->first != first->last)
-            visit_list(ctx, first);
+            visit_list(ctx, first, &inside);
         if (second->first != second->last)
-            visit_list(ctx, second);
+            visit_list(ctx, second, &inside);
         if (node->kind == NT_CF_IF)
-            visit_if(ctx, nt_as_if(node));
+            visit_if(ctx, nt_as_if(node), &inside);
+        if (inside.counted > largest->counted)
+            *largest = inside;
     }
 }
 
 static nt_status run(nt_pass_ctx *ctx, nt_function *fn) {
-    visit_list(ctx, &fn->body);
+    visit_list(ctx, &fn->body, &(nt_select_run){0});
     return NT_OK;
 }
 

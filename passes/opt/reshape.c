@@ -127,11 +127,19 @@ nt_block *nt_dissolve(nt_cf_list *kept) {
     return nt_join_with_next(before);
 }
 
-void nt_remove_empty_if(nt_if *nif) {
+/* Puts an arm of one block between `before` and the block after it, and joins the first two. */
+static nt_block *absorb(nt_block *before, nt_cf_list *arm) {
+    if (nt_block_is_empty(nt_first_block(arm)))
+        return before;
+    splice(&before->cf, arm, before->cf.next);
+    return nt_join_with_next(before);
+}
+
+void nt_run_both_arms(nt_if *nif) {
     nt_cf *before = nif->cf.prev, *after = nif->cf.next;
     before->next = after;
     after->prev = before;
-    nt_join_with_next(nt_as_block(before));
+    nt_join_with_next(absorb(absorb(nt_as_block(before), &nif->then_list), &nif->else_list));
 }
 
 /* ---- Nesting */

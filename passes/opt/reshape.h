@@ -21,8 +21,9 @@ void nt_append_list(nt_cf_list *to, nt_cf_list *from);
  * and no continue. If it ends in a jump, the code after the owner goes. Returns the block in which
  * the kept code now starts. */
 nt_block *nt_dissolve(nt_cf_list *kept);
-/* A quick nt_delete_cf for an if whose arms are empty and that has no phi after it. */
-void nt_remove_empty_if(nt_if *nif);
+/* Replaces an if by its arms, one after the other. Each is one block that falls through, and no phi
+ * follows the if. */
+void nt_run_both_arms(nt_if *nif);
 
 /* How deep ifs and loops are nested in `list`, and how many hold `cf`. */
 unsigned nt_nesting_in(const nt_cf_list *list);

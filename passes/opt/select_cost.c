@@ -128,9 +128,12 @@ static const char *why_not_cheap(const nt_select_options *opts, const nt_instr *
                                                   : "may not be speculated";
 }
 
-static const char *why_not_intrinsic(const nt_select_options *opts, const nt_instr *instr) {
-    if (nt_conditional_kill(instr->op) != NT_INTR_unknown)
+static const char *why_not_intrinsic(nt_select_cost *cost, const nt_instr *instr) {
+    const nt_select_options *opts = &cost->opts;
+    if (nt_conditional_kill(instr->op) != NT_INTR_unknown) {
+        cost->has_kills = true;
         return opts->discard_ok ? NULL : "needs discard-ok";
+    }
     if (opts->limit == NT_SELECT_ALL && nt_can_reorder(instr))
         return NULL;
     switch (instr->op) {
@@ -156,7 +159,7 @@ static const char *why_not_intrinsic(const nt_select_options *opts, const nt_ins
 static const char *why_not(nt_select_cost *cost, const nt_instr *instr, const nt_block *join) {
     switch (instr->kind) {
     case NT_KIND_ALU: return why_not_alu(cost, instr, join);
-    case NT_KIND_INTRINSIC: return why_not_intrinsic(&cost->opts, instr);
+    case NT_KIND_INTRINSIC: return why_not_intrinsic(cost, instr);
     case NT_KIND_TEX: return cost->opts.limit == NT_SELECT_ALL ? NULL : "needs limit=all";
     case NT_KIND_CALL: return "has a side effect";
     case NT_KIND_PHI: return "starts an arm";
@@ -175,8 +178,14 @@ nt_select_cost nt_select_cost_of(const nt_if *nif, const nt_select_options *opts
     return cost;
 }
 
-bool nt_select_add_arm(nt_select_cost *cost, const nt_block *arm, const nt_block *join) {
+bool nt_select_add_arm(nt_select_cost *cost, const nt_block *arm, const nt_block *join,
+                       const nt_select_run *known) {
     for (const nt_instr *instr = arm->first; instr != arm->last; instr = instr->next) {
+        if (known && instr == known->first && known->counted <= cost->opts.limit - cost->counted) {
+            cost->counted += known->counted;
+            instr = known->last;
+            continue;
+        }
         const char *why = why_not(cost, instr, join);
         if (why || cost->counted > cost->opts.limit) {
             cost->why = why ? why : "takes the arms past the limit";

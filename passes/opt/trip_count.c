@@ -1,5 +1,5 @@
 /* See trip_count.h. The header's phis start at their constants, and each trip evaluates the ALU
- * instructions directly in the body whose operands are known. That takes in any kind of step
+ * instructions of the body whose operands are known. That takes in any kind of step
  * (sums, products, shifts, floats, several variables) and wraps exactly as the shader would. */
 #include "passes/opt/trip_count.h"
 
@@ -39,21 +39,43 @@ static void enter_header(simulation *s, const nt_block *from) {
         s->values[phi->id] = incoming.items[i++];
 }
 
-static void run_body(simulation *s) {
-    for (nt_cf *node = s->loop->body.first; node; node = node->next ? node->next->next : NULL) {
-        nt_foreach_instr(instr, nt_as_block(node)) {
-            if (nt_is_alu(instr))
-                s->values[instr->id] = evaluate(s, instr);
-        }
+/* Of a phi after an if: the operand from the arm that is taken, or from the only one that ends. */
+static const uint64_t *choose(const simulation *s, const nt_instr *phi, const nt_if *nif) {
+    if (phi->num_srcs == 1)
+        return value_of(s, nt_src(phi, 0));
+    const uint64_t *condition = value_of(s, nt_if_condition(nif)->def);
+    if (!condition || !phi->num_srcs)
+        return NULL;
+    const nt_block *from = nt_last_block(*condition ? &nif->then_list : &nif->else_list);
+    return value_of(s, nt_phi_operand(phi, from->last)->def);
+}
+
+static void run_block(simulation *s, const nt_block *block) {
+    const nt_cf *before = block->cf.prev;
+    nt_foreach_instr(instr, block) {
+        if (nt_is_alu(instr))
+            s->values[instr->id] = evaluate(s, instr);
+        else if (nt_is_phi(instr) && before && before->kind == NT_CF_IF)
+            s->values[instr->id] = choose(s, instr, nt_as_if(before));
     }
 }
 
-static void forget(simulation *s) {
-    for (nt_cf *node = s->loop->body.first; node; node = node->next ? node->next->next : NULL) {
-        nt_foreach_instr(instr, nt_as_block(node))
-            s->values[instr->id] = NULL;
+static void forget_block(simulation *s, const nt_block *block) {
+    nt_foreach_instr(instr, block)
+        s->values[instr->id] = NULL;
+}
+
+/* Takes both arms of each if, which does no harm to pure values, and leaves inner loops out. */
+static void walk(simulation *s, const nt_cf_list *list,
+                 void (*visit)(simulation *, const nt_block *)) {
+    nt_foreach_cf(node, list) {
+        if (node->kind == NT_CF_BLOCK) {
+            visit(s, nt_as_block(node));
+        } else if (node->kind == NT_CF_IF) {
+            walk(s, nt_first_list(node), visit);
+            walk(s, nt_second_list(node), visit);
+        }
     }
-    nt_arena_free(&s->arena);
 }
 
 static void find_exits(simulation *s) {
@@ -91,7 +113,7 @@ static nt_trips_result simulate(simulation *s, uint32_t most, nt_trips *trips) {
         if (trips->count > most)
             return NT_TRIPS_TOO_MANY;
         enter_header(s, from);
-        run_body(s);
+        walk(s, &s->loop->body, run_block);
         if ((trips->exit_arm = taken_exit(s)))
             return NT_TRIPS_FOUND;
         from = nt_last_block(&s->loop->body);
@@ -114,6 +136,7 @@ nt_trips_result nt_count_trips(const nt_loop *loop, uint32_t most, const uint64_
     simulation s = {loop, values};
     find_exits(&s);
     nt_trips_result result = simulate(&s, most, trips);
-    forget(&s);
+    walk(&s, &loop->body, forget_block);
+    nt_arena_free(&s.arena);
     return result;
 }

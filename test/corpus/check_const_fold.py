@@ -19,7 +19,8 @@ def shape(alu_type: str, vector: Vector, values: str) -> str:
 
 def instructions(n: int, vector: Vector, signature: Dict[str, str]) -> List[str]:
     lines = []
-    for i, (source, alu_type) in enumerate(zip(vector.sources, signature["input_types"].split(","))):
+    types = signature["input_types"].split(",")
+    for i, (source, alu_type) in enumerate(zip(vector.sources, types)):
         values = ", ".join("0x" + value for value in source.split(","))
         lines.append(f"{shape(alu_type, vector, source)} %s{n}_{i} = load_const ({values})")
     operands = ", ".join(f"%s{n}_{i}" for i in range(len(vector.sources)))
