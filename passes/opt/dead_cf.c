@@ -116,7 +116,7 @@ static void summarise_block(const nt_block *block, question asked, summary *sum)
         }
         if (asked == ASK_USES) {
             nt_foreach_use(use, instr)
-                sum->last_use = NT_MAX(sum->last_use, use->user->block->index);
+                sum->last_use = NT_MAX(sum->last_use, nt_use_site(use)->block->index);
         }
     }
 }

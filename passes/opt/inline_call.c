@@ -15,19 +15,11 @@ static bool fits_argument(const nt_instr *call, const nt_instr *param) {
            nt_src(call, i)->num_components == param->num_components;
 }
 
-static bool in_continue_construct(const nt_instr *instr) {
-    const nt_cf *cf = &instr->block->cf;
-    while (nt_parent(cf) && nt_parent(cf)->kind == NT_CF_IF)
-        cf = nt_parent(cf);
-    return nt_parent(cf) && cf->list == nt_second_list(nt_parent(cf));
-}
-
 static const char *why_not_body(const nt_instr *call, const nt_function *callee) {
     nt_foreach_block(block, callee) {
         if (block->last->op == NT_JUMP_return)
             return "its returns are not lowered";
-        bool halts = block->last->op == NT_JUMP_halt || block->last->op == NT_JUMP_abort;
-        if (halts && in_continue_construct(call))
+        if (nt_leaves_function(block) && nt_in_continue_construct(&call->block->cf))
             return "a halt may not stand in a continue construct; run lower-continue first";
         nt_foreach_instr(instr, block) {
             if (instr->op == NT_INTR_load_param && !fits_argument(call, instr))

@@ -49,8 +49,7 @@ static bool may_end(const nt_instr *instr) {
 }
 
 static unsigned block_escapes(const nt_block *block) {
-    nt_op jump = block->last->op;
-    if (jump == NT_JUMP_return || jump == NT_JUMP_halt || jump == NT_JUMP_abort)
+    if (nt_leaves_function(block))
         return MAY_RETURN;
     for (const nt_instr *instr = block->last->prev; instr; instr = instr->prev) {
         if ((instr->kind == NT_KIND_INTRINSIC || instr->kind == NT_KIND_CALL) && may_end(instr))

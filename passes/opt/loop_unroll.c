@@ -36,7 +36,7 @@ typedef struct {
 /* Of some code, once the loops chosen in it are unrolled. */
 typedef struct {
     uint64_t instrs, nesting, breaks;
-    bool continues;
+    bool continues, ends; /* it holds a continue; a return or a halt */
 } extent;
 
 static uint32_t most_trips(const unroller *u, const nt_loop *loop, const extent *body) {
@@ -54,6 +54,8 @@ static const char *why_not(unroller *u, const nt_loop *loop, const extent *body,
         return "it has a continue construct; run lower-continue first";
     if (body->continues)
         return "it holds a continue";
+    if (body->ends && nt_in_continue_construct(&loop->cf))
+        return "its return or halt may not stand in a continue construct; run lower-continue first";
     if (!u->values) {
         uint32_t num_ids = nt_first_block(&loop->body)->fn->num_ids;
         u->values = nt_new_array(u->ctx->scratch, const uint64_t *, num_ids);
@@ -84,13 +86,18 @@ static void choose_loop(unroller *u, nt_loop *loop, unsigned depth, extent *e) {
     e->continues = false;
 }
 
+static void measure_block(const nt_block *block, extent *e) {
+    nt_foreach_instr_and_jump(instr, block)
+        e->instrs++;
+    e->breaks += block->last->op == NT_JUMP_break;
+    e->continues |= block->last->op == NT_JUMP_continue;
+    e->ends |= nt_leaves_function(block);
+}
+
 static void choose(unroller *u, const nt_cf_list *list, unsigned depth, extent *e) {
     nt_foreach_cf(node, list) {
         if (node->kind == NT_CF_BLOCK) {
-            nt_foreach_instr_and_jump(instr, nt_as_block(node))
-                e->instrs++;
-            e->breaks += nt_as_block(node)->last->op == NT_JUMP_break;
-            e->continues |= nt_as_block(node)->last->op == NT_JUMP_continue;
+            measure_block(nt_as_block(node), e);
             continue;
         }
         extent inner = {0};
@@ -99,7 +106,8 @@ static void choose(unroller *u, const nt_cf_list *list, unsigned depth, extent *
         if (node->kind == NT_CF_LOOP)
             choose_loop(u, nt_as_loop(node), depth, &inner);
         *e = (extent){e->instrs + inner.instrs, NT_MAX(e->nesting, inner.nesting + 1),
-                      e->breaks + inner.breaks, e->continues || inner.continues};
+                      e->breaks + inner.breaks, e->continues || inner.continues,
+                      e->ends || inner.ends};
     }
 }
 

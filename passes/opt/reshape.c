@@ -160,3 +160,9 @@ unsigned nt_nesting_around(const nt_cf *cf) {
         depth++;
     return depth;
 }
+
+bool nt_in_continue_construct(const nt_cf *cf) {
+    while (nt_parent(cf) && nt_parent(cf)->kind == NT_CF_IF)
+        cf = nt_parent(cf);
+    return nt_parent(cf) && cf->list == nt_second_list(nt_parent(cf));
+}

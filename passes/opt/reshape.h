@@ -28,6 +28,13 @@ void nt_run_both_arms(nt_if *nif);
 /* How deep ifs and loops are nested in `list`, and how many hold `cf`. */
 unsigned nt_nesting_in(const nt_cf_list *list);
 unsigned nt_nesting_around(const nt_cf *cf);
+/* Whether the innermost loop around `cf` holds it in its continue construct. */
+bool nt_in_continue_construct(const nt_cf *cf);
+
+static inline bool nt_leaves_function(const nt_block *block) {
+    nt_op jump = block->last->op;
+    return jump == NT_JUMP_return || jump == NT_JUMP_halt || jump == NT_JUMP_abort;
+}
 
 /* The two lists of an if or a loop. */
 static inline nt_cf_list *nt_first_list(const nt_cf *cf) {
