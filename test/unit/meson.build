@@ -2,6 +2,7 @@
 unit_tests = [
   'dominance',
   'edit',
+  'licm',
   'text',
   'verifier',
 ]
