@@ -81,7 +81,7 @@ foreach name, script : scripts
   programs += configure_file(
     input: script,
     output: name,
-    copy: true,
+    configuration: {'VERSION': meson.project_version()},
     install_dir: get_option('bindir'),
     install_mode: 'rwxr-xr-x',
   )

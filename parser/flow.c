@@ -120,6 +120,7 @@ void nt_parse_second_list(nt_parser *p, nt_cf_kind kind) {
         return;
     }
     current_block(p);
+    p->has_continue_construct |= kind == NT_CF_LOOP;
     p->list = second;
     p->block = NULL;
 }
@@ -212,6 +213,7 @@ bool nt_parse_check_open(nt_parser *p) {
 void nt_parse_jump(nt_parser *p, nt_op op) {
     if (!nt_parse_check_open(p))
         return;
+    p->has_continue |= op == NT_JUMP_continue;
     p->block->last->op = (uint16_t)op;
     p->block->last->offset = p->line.offset;
     nt_parse_annotate(p, p->block->last);

@@ -276,16 +276,20 @@ static int fitness(const nt_parser *p, const nt_instr *call, const nt_function *
 
 static void choose_overload(nt_parser *p, nt_instr *instr) {
     nt_call *call = nt_as_call(instr);
-    const known_function *known = find(p, nt_span_of(call->callee->name));
-
-    int best = -1;
+    const nt_function *caller = instr->block->fn;
+    known_function *known = find(p, nt_span_of(call->callee->name)), *chosen = known;
+    int best = INT32_MIN;
     for (unsigned tried = 0; known && tried < 256; known = known->overload, tried++) {
-        int score = fitness(p, instr, known->fn);
+        /* Shaders do not recurse, and each of their functions is there to be called. */
+        int score = fitness(p, instr, known->fn) - 1024 * (known->fn == caller) -
+                    (known->caller && known->caller != caller);
         if (score >= best) {
             best = score;
-            call->callee = known->fn;
+            chosen = known;
         }
     }
+    chosen->caller = caller;
+    call->callee = chosen->fn;
 }
 
 static void learn_loaded_params(nt_parser *p, nt_function *fn) {

@@ -132,12 +132,23 @@ static nt_release release_shown(const nt_shader *shader) {
     return nt_header_get(shader, "shared") ? NT_RELEASE_22_3 : NT_RELEASE_UNKNOWN;
 }
 
+bool nt_parse_other_release(nt_parser *p) {
+    p->other_release = true;
+    if (p->shader->release != NT_RELEASE_26_2 || !nt_parse_is_dump(p) ||
+        nt_header_get(p->shader, "nir_release"))
+        return false;
+    p->shader->release = NT_RELEASE_UNKNOWN;
+    return true;
+}
+
 void nt_parse_end_header(nt_parser *p) {
     if (p->past_header)
         return;
     p->past_header = true;
     nt_shader *shader = p->shader;
     shader->release = release_shown(shader);
+    if (p->other_release)
+        nt_parse_other_release(p);
     if (shader->release == NT_RELEASE_22_3 || shader->release == NT_RELEASE_24_0)
         nt_header_set(shader, "nir_release", shader->release == NT_RELEASE_22_3 ? "22.3" : "24.0");
     /* What these bits mean depends on the release. */

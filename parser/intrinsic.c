@@ -93,7 +93,7 @@ static const nt_op_info *misfit_row(nt_parser *p, const nt_op_info *row, nt_span
     const nt_op_info *taught = taught_row(p, name, NT_KIND_INTRINSIC);
     if (taught && fits_operands(p, taught))
         return taught;
-    if (nt_parse_carries(p) && !p->shader->release &&
+    if (nt_parse_carries(p) && (!p->shader->release || row->flags & NT_VENDOR) &&
         nt_parse_carry(p, name, "unknown-intrinsic", "form of the intrinsic", NULL))
         return nt_parse_opaque_row(p, name, NT_KIND_INTRINSIC);
     if (nt_parse_expect_result(p, row->name, row->has_dest)) {

@@ -52,18 +52,31 @@ static bool refill(nt_lines *lines) {
     if (lines->from_utf16)
         convert_utf16(lines, from);
     unify_newlines(lines, from);
+    lines->decorated =
+        memchr(text->data, '\xa0', text->length) || memchr(text->data, '\x1b', text->length);
     return true;
 }
 
-/* Web pages turn runs of spaces into no-break spaces. */
-static nt_span with_plain_spaces(char *line, size_t length) {
-    if (!memchr(line, '\xa0', length))
-        return (nt_span){line, length};
+/* Of the terminal's control sequence at the start of `text`, such as a colour; else 0. */
+static size_t control_length(nt_span text) {
+    if (!nt_span_starts(text, "\x1b["))
+        return 0;
+    size_t length = 2;
+    while (length < text.length && (nt_is_digit(text.text[length]) || text.text[length] == ';'))
+        length++;
+    return NT_MIN(length + 1, text.length);
+}
+
+/* Web pages turn runs of spaces into no-break spaces, and the logs of CI jobs keep colours. */
+static nt_span undecorated(char *line, size_t length) {
     size_t kept = 0;
-    for (size_t i = 0; i < length; i++) {
-        bool no_break = line[i] == '\xc2' && i + 1 < length && line[i + 1] == '\xa0';
-        line[kept++] = (char)(no_break ? ' ' : line[i]);
-        i += no_break;
+    for (nt_span rest = {line, length}; rest.length;) {
+        size_t skipped = control_length(rest);
+        if (!skipped && nt_span_take(&rest, "\xc2\xa0"))
+            line[kept++] = ' ';
+        else if (!skipped)
+            line[kept++] = rest.text[skipped++];
+        rest = nt_span_after(rest, skipped);
     }
     return (nt_span){line, kept};
 }
@@ -78,7 +91,8 @@ nt_line_result nt_lines_next(nt_lines *lines, nt_span *line) {
             lines->start += length + (newline != NULL);
             lines->number++;
             /* Files that were joined have a mark at the start of each. */
-            *line = nt_span_without_bom(with_plain_spaces(start, length));
+            *line = nt_span_without_bom(lines->decorated ? undecorated(start, length)
+                                                         : (nt_span){start, length});
             return NT_LINE;
         }
         if (lines->ended || left > NT_MAX_LINE_BYTES)

@@ -13,6 +13,7 @@ typedef struct nt_lines {
     nt_buf wide; /* UTF-16 that is not yet converted */
     iconv_t from_utf16;
     bool began, ended, after_return;
+    bool decorated;  /* `text` may hold more than plain text */
     uint64_t number; /* of the last line handed out */
 } nt_lines;
 

@@ -73,6 +73,7 @@ typedef struct known_function {
     nt_function *fn;
     struct known_function *overload; /* an earlier one of the same name */
     bool implicit;                   /* it has no decl_function */
+    const nt_function *caller; /* of an overload: the last function that was found to call it */
 } known_function;
 
 typedef struct nt_parser {
@@ -92,7 +93,7 @@ typedef struct nt_parser {
     NT_VEC(operand) operands;
     nt_span position; /* of the next instruction */
 
-    bool past_header, in_struct;
+    bool past_header, in_struct, other_release, has_continue, has_continue_construct;
     nt_map opaque_rows, warned, vars, functions;
     bool declared_all;
     NT_VEC(nt_instr *) overloaded_calls;
@@ -148,6 +149,9 @@ void nt_parse_recover(nt_parser *p);
 bool nt_is_header_key(nt_span key);
 void nt_parse_header_line(nt_parser *p, nt_span text);
 void nt_parse_end_header(nt_parser *p);
+/* For what Mesa 26.2 never prints. The releases around it have its header, and only this tells
+ * them from it. Returns whether the shader was taken for 26.2 until now. */
+bool nt_parse_other_release(nt_parser *p);
 
 /* ---- variables.c */
 void nt_parse_decl_var(nt_parser *p, nt_span text);

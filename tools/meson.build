@@ -8,3 +8,4 @@ subdir('opt')
 subdir('exec')
 subdir('prove')
 subdir('triage')
+scripts += {'nir-update-checks': files('update-checks/nir-update-checks')}
