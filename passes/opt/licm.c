@@ -35,24 +35,11 @@ typedef struct {
 
 /* ---- Which loops qualify */
 
-static bool may_end(const nt_instr *instr) {
-    switch (instr->op) {
-    case NT_INTR_terminate:
-    case NT_INTR_terminate_if:
-    case NT_INTR_discard:
-    case NT_INTR_discard_if:
-    case NT_INTR_terminate_ray:
-    case NT_INTR_ignore_ray_intersection:
-    case NT_INTR_abort: return true;
-    default: return instr->kind == NT_KIND_CALL || nt_info(instr)->flags & NT_OPAQUE;
-    }
-}
-
 static unsigned block_escapes(const nt_block *block) {
     if (nt_leaves_function(block))
         return MAY_RETURN;
     for (const nt_instr *instr = block->last->prev; instr; instr = instr->prev) {
-        if ((instr->kind == NT_KIND_INTRINSIC || instr->kind == NT_KIND_CALL) && may_end(instr))
+        if ((instr->kind == NT_KIND_INTRINSIC || instr->kind == NT_KIND_CALL) && nt_may_end(instr))
             return MAY_END;
     }
     return 0;

@@ -11,16 +11,6 @@ static const char indirect[] = "has a variable index, and needs indirect-load-ok
 
 /* ---- ALU instructions */
 
-static bool is_move_like(const nt_instr *alu) {
-    switch (alu->op) {
-    case NT_ALU_fneg:
-    case NT_ALU_ineg:
-    case NT_ALU_fabs:
-    case NT_ALU_iabs: return true;
-    default: return nt_is_vec_or_mov(alu);
-    }
-}
-
 static bool is_expensive(nt_op op) {
     switch (op) {
     case NT_ALU_fcos:
@@ -59,11 +49,11 @@ static bool feeds_only_fadds(const nt_instr *fmul) {
 
 static const char *why_not_alu(nt_select_cost *cost, const nt_instr *alu, const nt_block *join) {
     if (!cost->opts.limit)
-        return is_move_like(alu) && feeds_only_phis(alu, join) ? NULL : at_limit_0;
+        return nt_is_move_like(alu) && feeds_only_phis(alu, join) ? NULL : at_limit_0;
     if (is_expensive(alu->op) && !cost->opts.expensive_alu_ok)
         return "is expensive, and needs expensive-alu-ok";
     if (alu->op == NT_ALU_fmul ? !feeds_only_fadds(alu)
-                               : alu->op != NT_ALU_fsat && !is_move_like(alu))
+                               : alu->op != NT_ALU_fsat && !nt_is_move_like(alu))
         cost->counted++;
     return NULL;
 }

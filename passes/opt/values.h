@@ -19,6 +19,31 @@ static inline bool nt_is_speculatable(const nt_instr *intrinsic) {
     return !access || access->value & NT_ACCESS_speculatable;
 }
 
+/* Whether the invocation may end here, jumps apart. */
+static inline bool nt_may_end(const nt_instr *instr) {
+    switch (instr->op) {
+    case NT_INTR_terminate:
+    case NT_INTR_terminate_if:
+    case NT_INTR_discard:
+    case NT_INTR_discard_if:
+    case NT_INTR_terminate_ray:
+    case NT_INTR_ignore_ray_intersection:
+    case NT_INTR_abort: return true;
+    default: return instr->kind == NT_KIND_CALL || nt_info(instr)->flags & NT_OPAQUE;
+    }
+}
+
+/* What hardware does for nothing, as part of reading an operand. */
+static inline bool nt_is_move_like(const nt_instr *alu) {
+    switch (alu->op) {
+    case NT_ALU_fneg:
+    case NT_ALU_ineg:
+    case NT_ALU_fabs:
+    case NT_ALU_iabs: return true;
+    default: return nt_is_vec_or_mov(alu);
+    }
+}
+
 /* The form of terminate, demote or discard that takes a condition, given either form; for any
  * other operation, NT_INTR_unknown. */
 static inline nt_op nt_conditional_kill(nt_op op) {

@@ -9,7 +9,8 @@ typedef struct nt_preamble_model {
     float (*instr_cost)(const nt_instr *instr, void *data);
     /* What the load_preamble that replaces the value costs. */
     float (*load_cost)(const nt_instr *value, void *data);
-    /* The room that the value takes. Zero counts as one. */
+    /* The room that the value takes. Zero counts as one. exact_knapsack is exact when each
+     * alignment is a power of two that divides its size. */
     void (*size)(const nt_instr *value, unsigned *size, unsigned *align, void *data);
     /* Whether the value must not be stored; its users still may be. */
     bool (*avoid)(const nt_instr *value, void *data);

@@ -20,6 +20,7 @@ typedef struct block_state {
 
 typedef NT_VEC(uint64_t) key_list; /* each a point, above an index into `defs` */
 enum { NO_DEF = INT32_MAX };
+enum { MODES_BARRED_FROM_PHIS = NT_MODE_shader_in | NT_MODE_shader_out | NT_MODE_uniform };
 
 typedef struct constructor {
     nt_arena *arena;
@@ -71,6 +72,10 @@ static void simplify_store(nt_instr *store) {
     if (nt_index_value(store, NT_IDX_legacy_fsat))
         nt_set_src(store, 0, nt_build1(&b, NT_ALU_fsat, nt_src(store, 0)));
     nt_instr *value = nt_src(store, 0);
+    if (nt_is_deref(value) && nt_as_deref(value)->modes & MODES_BARRED_FROM_PHIS) {
+        value = nt_build1(&b, NT_ALU_mov, value);
+        nt_set_src(store, 0, value);
+    }
     uint32_t mask = nt_index_value(store, NT_IDX_write_mask);
     if (!(~mask & nt_bit_mask(value->num_components)))
         return;
