@@ -112,9 +112,9 @@ class Bench:
                 if row[1] != "deserialize" and (row[1] == "print") != bool(work.mesa)]
 
     def mesa_instructions(self, work: Work, blobs: Sequence[Path]) -> int:
-        runner = measure.callgrind("run_step" if work.mesa else "nir_print_shader")
+        runner = " ".join(measure.callgrind("run_step" if work.mesa else "nir_print_shader"))
         command = [self.peer, f"-pass={work.mesa}" if work.mesa else "-print", *blobs]
-        return measure.collected(measure.run(command, {"MESA_PEER_RUNNER": " ".join(runner)}).stderr)
+        return measure.collected(measure.run(command, {"MESA_PEER_RUNNER": runner}).stderr)
 
     def beside_mesa(self, name: str, work: Work, files: Sequence[Path], blobs: Sequence[Path],
                     repeat: int) -> list[str]:
@@ -141,8 +141,9 @@ class Bench:
               (self.beside_mesa(*case) for case in cases))
 
     def beside_llvm(self, work: Work, files: Sequence[Path]) -> list[str]:
-        theirs = [[self.opt, "-S", f"-passes={work.llvm}", f.with_suffix(".ll")] for f in files]
-        ours = [[self.opt_run, *work.flags, file] for file in files]
+        theirs: list[Command] = [[self.opt, "-S", f"-passes={work.llvm}", file.with_suffix(".ll")]
+                                 for file in files]
+        ours: list[Command] = [[self.opt_run, *work.flags, file] for file in files]
         times = least(lambda: sum(map(measure.cpu_seconds, theirs)),
                       lambda: sum(map(measure.cpu_seconds, ours)))
         counts = [sum(map(measure.instructions, commands)) / 1e6 for commands in (theirs, ours)]
@@ -163,7 +164,8 @@ class Bench:
         source.write_text("int main(void) { return 0; }\n")
         measure.run(["cc", "-O2", source, "-o", empty])
         tiny = self.generate("line", 0)[0]
-        commands: dict[str, Command] = {"An empty program": [empty], "opt-run": [self.opt_run, tiny]}
+        commands: dict[str, Command] = {"An empty program": [empty],
+                                        "opt-run": [self.opt_run, tiny]}
         if self.opt:
             commands["opt -S"] = [self.opt, "-S", tiny.with_suffix(".ll")]
         times = least(*(mean_cpu(command, 100) for command in commands.values()))
@@ -214,8 +216,8 @@ class Bench:
         command, cores = [self.opt_run, "-pass=opt-loop", log], len(os.sched_getaffinity(0))
         one, every = least(lambda: measure.elapsed_seconds([*command, "-j1"]),
                            lambda: measure.elapsed_seconds([*command, f"-j{cores}"]))
-        table("opt-loop on a log of 800 shaders, elapsed",
-              ["Cores", "-j1, s", "All cores", "Faster"], [[str(cores), *compared(one, every, ".2f")]])
+        table("opt-loop on a log of 800 shaders, elapsed", ["Cores", "-j1, s", "All", "Faster"],
+              [[str(cores), *compared(one, every, ".2f")]])
 
 
 def mean_cpu(command: Command, runs: int) -> Callable[[], float]:
