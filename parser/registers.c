@@ -35,12 +35,9 @@ reg_ref nt_parse_register(nt_parser *p, nt_span name, const int64_t *base, nt_in
         nt_parse_error(p, name.text, "register-index",
                        length ? "%.*s has only %d elements" : "%.*s is not an array",
                        NT_SPAN_ARGS(name), length);
-    } else if (indirect && !is_stand_in(indirect) &&
-               (indirect->bit_size != 32 || indirect->num_components != 1 ||
-                indirect->op == NT_INTR_load_reg_indirect)) {
-        nt_parse_error(
-            p, name.text, "register-index",
-            "a register's index must be a 32-bit scalar, and not itself indexed by a value");
+    } else if (indirect && indirect->op == NT_INTR_load_reg_indirect) {
+        nt_parse_error(p, name.text, "register-index",
+                       "a register's index may not itself be indexed by a value");
     }
     return (reg_ref){decl, base ? (uint32_t)*base : 0, indirect};
 }

@@ -91,6 +91,12 @@ static void check_reg_access(nt_verifier *v, const nt_instr *instr) {
                   nt_sizes(bits, width).text, nt_name(value).text, nt_sizes_of(value).text);
         nt_point_at_def(v, reg);
     }
+    const nt_instr *index = nt_src(instr, instr->num_srcs - 1);
+    if (index != reg && index->bit_size != 32 && !nt_since_24_0(v)) {
+        nt_reject(v, instr, "register-index", "a register's index must have 32 bits, but %s is %s",
+                  nt_name(index).text, nt_sizes_of(index).text);
+        nt_point_at_def(v, index);
+    }
 }
 
 /* ---- The others */

@@ -94,7 +94,7 @@ def rewritten(fn: Function, value: Value, pattern: str, text: str) -> Mutant:
 def use_before_definition(fn: Function) -> Iterator[Mutant]:
     for value in fn.plain():
         for i in range(value.line + 1, min(value.line + 40, len(fn.lines))):
-            if "succs:" in fn.lines[i]:
+            if "succs:" in fn.lines[i] or " goto " in fn.lines[i]:
                 break
             if value.name in VALUE.findall(code_of(fn.lines[i])):
                 moved = [*fn.lines[value.line + 1:i + 1], fn.lines[value.line]]
