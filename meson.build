@@ -78,10 +78,11 @@ foreach name, sources : tools
   )
 endforeach
 foreach name, script : scripts
-  programs += configure_file(
-    input: script,
+  programs += custom_target(
     output: name,
-    configuration: {'VERSION': meson.project_version()},
+    command: [python, '-m', 'zipapp', script[0], '-p', '/usr/bin/env python3', '-o', '@OUTPUT@'],
+    depend_files: script[1],
+    install: true,
     install_dir: get_option('bindir'),
     install_mode: 'rwxr-xr-x',
   )
