@@ -1,0 +1,36 @@
+/* This folder implements include/nirtext on the rest of the library. The public handles are the
+ * internal structs themselves; what is added here is checking of arguments, and names in place of
+ * numbers, so that the insides stay free to change. */
+#pragma once
+
+#include <nirtext/nirtext.h>
+
+#include "parser/parser.h"
+#include "passes/manager.h"
+
+struct nt_context {
+    nt_parse_options parse;
+    nt_extra_ops extra_ops;
+    nt_registry registry; /* its arena also holds the added passes */
+    uint64_t seed;
+    uint32_t trials;
+
+    /* Of the last call. */
+    nt_diags diags;
+    nt_buf messages, output, counterexample;
+};
+
+/* Forgets what the last call left; returns where this one reports. */
+nt_diags *nt_context_begin(nt_context *context);
+
+static inline nt_result nt_result_of(nt_status status) {
+    return (nt_result)status;
+}
+
+/* The index of that name, if it is one whose value says all there is to it. */
+nt_index *nt_plain_index(const nt_instr *instr, const char *name);
+
+/* Runs the pipeline on a valid shader, verifying after each pass that changes it. */
+nt_status nt_run_verified(nt_run *run, const nt_pipeline *pipeline, nt_shader *shader);
+/* Says that the verifier's errors so far are the fault of `culprit`; returns NT_INVALID_IR. */
+nt_status nt_blame_pass(nt_diags *diags, const nt_shader *shader, const char *culprit);
