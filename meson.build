@@ -24,7 +24,7 @@ re2c = find_program('re2c')
 bison = find_program('bison')
 libm = cc.find_library('m')
 cc.has_header('xxhash.h', required: true)
-root_include = include_directories('.')
+root_include = include_directories('.', 'include')
 
 # The core is built first and apart, for the rule compiler runs on it during the build.
 core_sources = []
@@ -45,6 +45,7 @@ subdir('verifier')
 subdir('passes')
 subdir('exec')
 subdir('triage')
+subdir('api')
 lib = static_library(
   'nirtext',
   lib_sources,
@@ -64,9 +65,9 @@ internal_dep = declare_dependency(
 subdir('tools')
 
 # Declared here, so that they are built at the top of the build folder.
-programs = []
+executables = []
 foreach name, sources : tools
-  programs += executable(
+  executables += executable(
     name,
     sources,
     link_with: common,
@@ -78,7 +79,7 @@ foreach name, sources : tools
   )
 endforeach
 foreach name, script : scripts
-  programs += custom_target(
+  executables += custom_target(
     output: name,
     command: [python, '-m', 'zipapp', script[0], '-p', '/usr/bin/env python3', '-o', '@OUTPUT@'],
     depend_files: script[1],
@@ -87,5 +88,7 @@ foreach name, script : scripts
     install_mode: 'rwxr-xr-x',
   )
 endforeach
+
+alias_target('programs', executables)
 
 subdir('test')

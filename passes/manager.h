@@ -20,10 +20,15 @@ typedef struct nt_registry {
 
 #define NT_PASS_NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
 
+static inline bool nt_is_pipeline_name(const char *name) {
+    return *name && !name[strspn(name, NT_PASS_NAME_LETTERS)];
+}
+
 /* It has no code of its own: the manager runs its body. */
 extern const nt_pass nt_pass_fixpoint;
 
-/* A plugin is a shared object that defines this list, ending in NULL. */
+/* A plugin that is built on these headers, as those of our own tests are, defines this list, ending
+ * in NULL. Others define nt_plugin_init. */
 extern const nt_pass *const nt_plugin_passes[];
 
 /* An error if the descriptor is incomplete or its name is taken. */

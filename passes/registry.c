@@ -25,7 +25,7 @@ const nt_pass *nt_registry_find(const nt_registry *registry, nt_span name) {
 }
 
 static const char *fault_of(const nt_registry *registry, const nt_pass *pass) {
-    if (!pass->name || !*pass->name || pass->name[strspn(pass->name, NT_PASS_NAME_LETTERS)])
+    if (!pass->name || !nt_is_pipeline_name(pass->name))
         return "needs a name of letters, digits, '-', '_' and '.'";
     if (nt_registry_find(registry, nt_span_of(pass->name)))
         return "has a name that is already taken";

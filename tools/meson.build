@@ -6,6 +6,7 @@ tools = {}
 scripts = {}
 subdir('common')
 subdir('opt')
+subdir('report')
 subdir('exec')
 subdir('prove')
 subdir('triage')

@@ -6,8 +6,7 @@
 
 #define FIELD(T, row, values) (*(T *)((char *)(values) + (row)->offset))
 
-/* Word `n` of `a|b|c`; it has no text past the last. */
-static nt_span word_at(const char *words, int n) {
+nt_span nt_choice_word(const char *words, int n) {
     for (; n > 0; n--) {
         words = strchr(words, '|');
         if (!words++)
@@ -28,7 +27,7 @@ static int find_word(const char *words, nt_span wanted) {
 }
 
 nt_span nt_option_name(const nt_option *row) {
-    return word_at(row->name, 0);
+    return nt_choice_word(row->name, 0);
 }
 
 void nt_options_init(const nt_options *options, void *values) {
@@ -165,7 +164,7 @@ void nt_option_print(const nt_option *row, const void *values, nt_buf *out) {
         break;
     case NT_OPTION_CHOICE:
         nt_buf_printf(out, "%.*s=%.*s", NT_SPAN_ARGS(name),
-                      NT_SPAN_ARGS(word_at(row->words, FIELD(int, row, values))));
+                      NT_SPAN_ARGS(nt_choice_word(row->words, FIELD(int, row, values))));
         break;
     case NT_OPTION_TEXT:
         if (FIELD(const char *, row, values))
@@ -206,5 +205,5 @@ void nt_option_default(const nt_option *row, nt_buf *out) {
     else if (row->kind == NT_OPTION_INT && row->initial >= 0)
         print_int(row, row->initial, out);
     else if (row->kind == NT_OPTION_CHOICE)
-        nt_buf_printf(out, "%.*s", NT_SPAN_ARGS(word_at(row->words, (int)row->initial)));
+        nt_buf_printf(out, "%.*s", NT_SPAN_ARGS(nt_choice_word(row->words, (int)row->initial)));
 }

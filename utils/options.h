@@ -54,6 +54,8 @@ typedef struct nt_options {
 #define nt_foreach_option(row, options)                                                            \
     for (const nt_option *row = (options)->rows; row && row->name; row++)
 
+/* Word `n` of `a|b|c`; it has no text past the last. */
+nt_span nt_choice_word(const char *words, int n);
 /* The main spelling. */
 nt_span nt_option_name(const nt_option *row);
 /* Sets every field that has a row. */

@@ -23,5 +23,8 @@ void nt_write_help(const nt_tool *tool, nt_help form, nt_buf *out);
 /* Every pass with its options, as help does or as the manual's page. */
 void nt_describe_passes(const nt_registry *registry, bool markdown, nt_buf *out);
 
+/* plugin.c: adds its passes to tool->registry. It stays loaded for good. */
+nt_status nt_load_plugin(nt_tool *tool, const char *path);
+
 /* exec_pass.c: the pass `exec`, which reads its command's output with the tool's options. */
 const nt_pass *nt_exec_pass(nt_tool *tool);

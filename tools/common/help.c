@@ -1,5 +1,7 @@
 /* Everything that is written from the option tables: --help, man pages, bash completion and the
  * list of passes. */
+#include <nirtext/context.h>
+
 #include "tools/common/flags.h"
 
 enum { WIDTH = 80, HELP_COLUMN = 30 };
@@ -132,7 +134,7 @@ static void roff_flag(const nt_option *row, nt_buf *out) {
 static void write_man(const nt_command *command, nt_buf *out) {
     nt_span piece;
     nt_buf_printf(out, ".TH %s 1 \"\" \"nirtext %s\"\n.ad l\n.nh\n.SH NAME\n%s \\- ", command->name,
-                  NT_VERSION, command->name);
+                  nt_version(), command->name);
     roff_line("", nt_span_of(command->summary), out);
     nt_buf_puts(out, ".SH SYNOPSIS\n");
     for (const char *rest = command->usage; next_piece(&rest, "\n", &piece);) {

@@ -8,12 +8,12 @@ common = static_library(
     'input.c',
     'jobs.c',
     'output.c',
+    'plugin.c',
     'process.c',
     'progress.c',
     'shaders.c',
     'tool.c',
   ),
-  c_args: '-DNT_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [
     internal_dep,
     dependency('threads'),

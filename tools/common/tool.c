@@ -1,11 +1,11 @@
 /* The start and the end of every command. */
-#include <dlfcn.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "api/api.h"
 #include "tools/common/files.h"
 #include "tools/common/flags.h"
 
@@ -33,12 +33,40 @@ void nt_render_diags(const nt_tool *tool, nt_diags *diags, nt_buf *out) {
     nt_diags_clear(diags);
 }
 
-void nt_tool_report(nt_tool *tool) {
+static void report(const nt_tool *tool, nt_diags *diags) {
     nt_buf text = {0};
-    nt_render_diags(tool, &tool->diags, &text);
+    nt_render_diags(tool, diags, &text);
     if (text.length)
         fwrite(text.data, 1, text.length, stderr);
     nt_buf_free(&text);
+}
+
+void nt_tool_report(nt_tool *tool) {
+    report(tool, &tool->diags);
+}
+
+bool nt_tool_warned_before(nt_tool *tool, const nt_diag *diag) {
+    if (diag->severity != NT_WARNING)
+        return false;
+    uint64_t hash = nt_hash_combine(nt_hash_bytes(diag->code, strlen(diag->code)),
+                                    nt_hash_bytes(diag->message, strlen(diag->message)));
+    void **seen = nt_map_slot(&tool->arena, &tool->warned, hash);
+    bool repeated = *seen;
+    *seen = tool;
+    return repeated;
+}
+
+void nt_tool_report_new(nt_tool *tool, nt_diags *diags) {
+    uint32_t kept = 0;
+    bool repeated = false;
+    nt_foreach_item(diag, &diags->list) {
+        if (diag->severity != NT_NOTE)
+            repeated = nt_tool_warned_before(tool, diag);
+        if (!repeated)
+            diags->list.items[kept++] = *diag;
+    }
+    diags->list.count = kept;
+    report(tool, diags);
 }
 
 nt_status nt_tool_error(nt_tool *tool, const char *format, ...) {
@@ -68,25 +96,6 @@ static nt_status load_op_table(nt_tool *tool, const char *path) {
     return status;
 }
 
-/* It stays loaded for good. */
-static nt_status load_plugin(nt_tool *tool, const char *path) {
-    /* Without a slash, dlopen would look everywhere but here. */
-    nt_buf file = {0};
-    nt_buf_printf(&file, "%s%s", strchr(path, '/') || access(path, F_OK) ? "" : "./", path);
-    void *plugin = dlopen(nt_buf_text(&file), RTLD_NOW | RTLD_LOCAL);
-    nt_buf_free(&file);
-    if (!plugin)
-        return nt_tool_error(tool, "cannot load the plugin: %s", dlerror());
-    const nt_pass *const *passes = dlsym(plugin, "nt_plugin_passes");
-    if (!passes)
-        return nt_tool_error(tool, "%s is not a plugin: it does not define nt_plugin_passes", path);
-    for (; *passes; passes++) {
-        if (nt_registry_add(&tool->registry, *passes, &tool->diags) != NT_OK)
-            return NT_BAD_INPUT;
-    }
-    return NT_OK;
-}
-
 static nt_status read_pipeline(nt_tool *tool) {
     nt_buf text = {0};
     nt_foreach_item(part, &tool->passes)
@@ -108,7 +117,7 @@ static nt_status load(nt_tool *tool) {
         return NT_OK;
     nt_registry_add(&tool->registry, nt_exec_pass(tool), &tool->diags);
     nt_foreach_item(path, &tool->plugins) {
-        if (load_plugin(tool, *path) != NT_OK)
+        if (nt_load_plugin(tool, *path) != NT_OK)
             return NT_BAD_INPUT;
     }
     return read_pipeline(tool);
@@ -119,7 +128,7 @@ static void introduce(nt_tool *tool) {
     if (tool->help)
         nt_write_help(tool, (nt_help)tool->help, &text);
     else
-        nt_buf_printf(&text, "%s (nirtext) %s\n", tool->command->name, NT_VERSION);
+        nt_buf_printf(&text, "%s (nirtext) %s\n", tool->command->name, nt_version());
     fputs(nt_buf_text(&text), stdout);
     nt_buf_free(&text);
 }
@@ -152,6 +161,7 @@ int nt_tool_finish(nt_tool *tool, nt_status status) {
         status = NT_BAD_INPUT;
     nt_tool_report(tool);
     nt_pipeline_free(tool->pipeline);
+    nt_context_destroy(tool->plugin_context);
     nt_arena_free(&tool->registry.arena);
     nt_arena_free(&tool->extra_ops.arena);
     nt_arena_free(&tool->arena);

@@ -13,6 +13,8 @@
  * the man page and bash completion all come from the nt_command. */
 #pragma once
 
+#include <nirtext/types.h>
+
 #include "parser/parser.h"
 #include "passes/manager.h"
 
@@ -54,6 +56,8 @@ typedef struct nt_tool {
     /* Behind the above. */
     nt_texts passes;
     nt_extra_ops extra_ops;
+    nt_context *plugin_context; /* owns the passes of plugins */
+    nt_map warned;              /* the hashes of warnings */
     int input, help;
     bool version;
 } nt_tool;
@@ -66,6 +70,10 @@ void nt_tool_start(nt_tool *tool, const nt_command *command, void *flags, int ar
 int nt_tool_finish(nt_tool *tool, nt_status status);
 /* Prints and clears tool->diags. */
 void nt_tool_report(nt_tool *tool);
+/* Whether it is a warning whose code and message have been asked about before. */
+bool nt_tool_warned_before(nt_tool *tool, const nt_diag *diag);
+/* Prints and clears `diags`, leaving out such warnings: a log repeats them with every shader. */
+void nt_tool_report_new(nt_tool *tool, nt_diags *diags);
 /* Prints `NAME: error: ...`; returns NT_BAD_INPUT. */
 nt_status nt_tool_error(nt_tool *tool, const char *format, ...) NT_PRINTF(2, 3);
 

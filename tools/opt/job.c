@@ -1,6 +1,7 @@
 /* One shader, from its text to the text of the result. */
 #include <stdlib.h>
 
+#include "api/api.h"
 #include "printer/dot.h"
 #include "printer/printer.h"
 #include "tools/opt/opt.h"
@@ -22,14 +23,6 @@ static bool is_valid(opt_job *job, nt_shader *shader) {
     stop_timing(job, TIME_VERIFY);
     forget_analyses(job, shader);
     return valid;
-}
-
-static nt_status blame(opt_job *job, nt_shader *shader, const char *culprit) {
-    /* The culprit is named even after more errors than are kept. */
-    job->diags.errors = NT_MIN(job->diags.errors, NT_MAX_ERRORS - 1);
-    nt_error(&job->diags, nt_shader_loc(shader, NT_NO_OFFSET), "invalid-after-pass",
-             "the IR is invalid after %s", culprit);
-    return NT_INVALID_IR;
 }
 
 static void drop_before(opt_job *job) {
@@ -72,7 +65,7 @@ static nt_status after_step(void *data, const nt_step *step, nt_shader *shader, 
     /* A pass that writes a field and forgets nt_touch looks idle. That is worth looking for, but
      * not on every round of a fixpoint. */
     if (job->settings->flags.verify_each && (changed || !step->parent) && !is_valid(job, shader))
-        return blame(job, shader, step->pass->name);
+        return nt_blame_pass(&job->diags, shader, step->pass->name);
     nt_status status = changed ? judge(job, step, shader) : NT_OK;
     if (changed && status == NT_OK)
         drop_before(job);
@@ -97,7 +90,7 @@ static nt_status transform(opt_job *job, nt_shader *shader) {
     if (status != NT_OK)
         return status;
     if (!flags->verify_each && job->run.num_pass_runs && !is_valid(job, shader))
-        return blame(job, shader, "the pipeline");
+        return nt_blame_pass(&job->diags, shader, "the pipeline");
     if (flags->expect_progress && nt_shader_epoch(shader) == epoch) {
         nt_error(&job->diags, nt_shader_loc(shader, NT_NO_OFFSET), "no-progress",
                  "no pass changed the shader that starts on line %llu",

@@ -129,7 +129,6 @@ typedef struct opt_results {
     nt_progress progress;
     nt_status status;
     expectations *expected; /* of the file that is being run, or NULL */
-    nt_map warned;          /* the hashes of the parser's warnings */
     bool reproduced;
     nt_stats stats;
     int64_t *times;

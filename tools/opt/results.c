@@ -21,15 +21,6 @@ static void write_errors(nt_buf *text) {
     nt_buf_free(text);
 }
 
-static bool is_repeated(opt_results *results, const nt_diag *diag) {
-    uint64_t hash = nt_hash_combine(nt_hash_bytes(diag->code, strlen(diag->code)),
-                                    nt_hash_bytes(diag->message, strlen(diag->message)));
-    void **seen = nt_map_slot(&results->settings->tool->arena, &results->warned, hash);
-    bool repeated = *seen;
-    *seen = results;
-    return repeated;
-}
-
 /* A note goes the way of the diagnostic before it, which `shown` tells. */
 static bool should_show(opt_results *results, const nt_diag *diag, bool from_parser, bool shown) {
     if (results->expected && meet_expectation(results->expected, diag))
@@ -38,8 +29,8 @@ static bool should_show(opt_results *results, const nt_diag *diag, bool from_par
         return shown;
     if (results->expected && diag->severity >= NT_WARNING)
         results->status = NT_BAD_INPUT;
-    return results->expected || !from_parser || diag->severity != NT_WARNING ||
-           !is_repeated(results, diag);
+    return results->expected || !from_parser ||
+           !nt_tool_warned_before(results->settings->tool, diag);
 }
 
 static void write_log(opt_results *results, opt_job *job) {
