@@ -13,4 +13,5 @@ test(
   args: ['-sv', '--param', 'build=' + meson.project_build_root(), meson.current_source_dir()],
   depends: test_targets,
   timeout: 900,
+  verbose: true,
 )
