@@ -106,8 +106,10 @@ static nt_step *walk(const nt_step *step, const nt_step *within) {
 
 /* A named pipeline hands a setting to every step inside it that has the option. */
 static bool apply(reader *r, nt_step *owner, setting s) {
+    nt_step *open = NULL; /* the last with a list that takes any bare name */
     nt_arena *arena = &r->pipeline->arena;
     nt_suggestion suggestion = {s.name};
+    nt_span any_name = nt_span_of("*");
     bool taken = false, negated;
     for (nt_step *step = owner; step; step = owner->pass->pipeline ? walk(step, owner) : NULL) {
         const nt_option *row = nt_options_find(&step->pass->options, s.name, &negated);
@@ -117,6 +119,11 @@ static bool apply(reader *r, nt_step *owner, setting s) {
         if (!row)
             nt_options_suggest(&step->pass->options, arena, &suggestion);
         taken |= row != NULL;
+        open = nt_options_find(&step->pass->options, any_name, &negated) ? step : open;
+    }
+    if (!taken && open && !s.value.text) {
+        const nt_option *list = nt_options_find(&open->pass->options, any_name, &negated);
+        taken = !nt_option_set(list, open->options, false, s.name, arena);
     }
     return taken || fail_unknown(r, "option", &suggestion);
 }

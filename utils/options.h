@@ -5,7 +5,8 @@
  *         NT_FLAG(options, ignore_undef, "ignore-undef", false, "An undef stands for anything"),
  *         NT_INT(options, limit, "limit", 8, "The most instructions to move"))
  *
- * A name may list other spellings after the main one: "pass|passes|p". */
+ * A name may list other spellings after the main one: "pass|passes|p". In a pipeline, a list that
+ * is also spelt `*` takes the bare names that no other row has. */
 #pragma once
 
 #include "utils/diag.h"

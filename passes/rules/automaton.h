@@ -48,7 +48,6 @@ enum { NT_NO_RULE = UINT16_MAX };
 
 /* Never fails: where the tables would grow too large, they look less deep into the patterns. */
 nt_automaton nt_build_automaton(const nt_rule_set *set, nt_arena *arena);
-nt_automaton nt_builtin_automaton(nt_builtin_set which);
 
 /* The slot that holds the literal, or the empty one where it would go. */
 static inline uint32_t nt_literal_slot(const nt_literal_state *literals, uint32_t count,

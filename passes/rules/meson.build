@@ -18,6 +18,7 @@ rule_compiler = static_library(
   rule_lexer,
   rule_grammar,
   files(
+    'automaton.c',
     'language/conditions.c',
     'language/infer.c',
     'language/mesa.c',
@@ -25,9 +26,46 @@ rule_compiler = static_library(
     'language/parse.c',
     'language/terms.c',
     'language/widths.c',
+    'load.c',
     'predicates.c',
     'sizes.c',
   ),
   include_directories: root_include,
   pic: true,
 )
+compile_rules = executable(
+  'compile-rules',
+  'compile_main.c',
+  ops_header,
+  link_with: [rule_compiler, core],
+  include_directories: root_include,
+  dependencies: libm,
+)
+
+# Where several rules match, the first wins, so the order of the files matters.
+rule_sets = {
+  'main': files(
+    'sets/integer.rules',
+    'sets/bitwise.rules',
+    'sets/shifts.rules',
+    'sets/comparisons.rules',
+    'sets/booleans.rules',
+    'sets/select.rules',
+    'sets/float.rules',
+    'sets/conversions.rules',
+    'sets/packing.rules',
+    'sets/vectors.rules',
+    'sets/lowerings.rules',
+  ),
+  'late': files('sets/late.rules'),
+}
+foreach name, inputs : rule_sets
+  lib_sources += custom_target(
+    input: inputs,
+    output: name + '_rules.c',
+    command: [compile_rules, '@OUTPUT@', name, '@INPUT@'],
+  )
+endforeach
+
+lib_sources += files('algebraic.c', 'engine.c', 'match.c', 'match_predicate.c', 'replace.c')
+pass_names += ['algebraic', 'algebraic_late']

@@ -16,6 +16,7 @@
 
 enum {
     NT_RULE_MAX_NODES = 1024, /* in pattern, replacement, guard and condition together */
+    NT_RULE_MAX_FILE_SIZE = 16 << 20,
     NT_RULE_MAX_VARS = 16,
     NT_RULE_MAX_CLASSES = 32,
     NT_RULE_MAX_COMMUTATIVE = 8,
@@ -106,7 +107,9 @@ typedef struct nt_rule {
     uint32_t vars; /* the first, in the set's vars */
     uint8_t num_vars;
     uint8_t num_classes;
+    uint8_t num_pattern_classes; /* they come first; each of the others has one size */
     bool inexact;
+    bool has_predicates, makes_derivative;
     /* Nodes of one class have one size. Each entry is the OR of the sizes that the class may have,
      * and any combination of those is legal. */
     uint8_t class_sizes[NT_RULE_MAX_CLASSES];
@@ -127,11 +130,12 @@ typedef struct nt_rule_set {
 nt_status nt_parse_rules(const nt_source *files, unsigned num_files, nt_arena *arena,
                          nt_diags *diags, nt_rule_set *set);
 
-typedef enum nt_builtin_set { NT_RULES_MAIN, NT_RULES_LATE } nt_builtin_set;
-nt_rule_set nt_builtin_rules(nt_builtin_set which);
-
 static inline const char *nt_rule_string(const nt_rule_set *set, uint32_t offset) {
     return set->strings + offset;
+}
+
+static inline uint32_t nt_replacement_end(const nt_rule *rule) {
+    return rule->guard ? rule->guard : rule->condition ? rule->condition : rule->end;
 }
 
 static inline const nt_node *nt_node_src(const nt_node *node, unsigned i) {

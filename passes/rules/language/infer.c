@@ -149,6 +149,8 @@ static bool number_classes(inference *in) {
             node->size_class = r->nodes[leader(in, i)].size_class;
         else if (!number_class(in, i))
             return false;
+        if (i < r->pattern_end)
+            r->rule.num_pattern_classes = r->rule.num_classes;
         if (node->kind == NT_NODE_VAR)
             r->vars[node->var].size_class = node->size_class;
         if (node->kind == NT_NODE_SIZE)

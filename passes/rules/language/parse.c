@@ -3,7 +3,7 @@
 
 #include "passes/rules/language/syntax.h"
 
-enum { MAX_FILE_SIZE = 16 << 20, MAX_RULES = 50000 };
+enum { MAX_RULES = 50000 };
 
 typedef struct set_builder {
     nt_arena *arena;
@@ -185,9 +185,9 @@ static void read_rule(set_builder *b, nt_rule_reader *r, nt_rule place) {
 }
 
 static void read_file(set_builder *b, nt_rule_reader *r, const nt_source *file) {
-    if (file->text.length > MAX_FILE_SIZE) {
+    if (file->text.length > NT_RULE_MAX_FILE_SIZE) {
         nt_error(r->diags, ((nt_loc){file, NT_NO_OFFSET}), "rule-limit",
-                 "a rule file may have %d MB at most", MAX_FILE_SIZE >> 20);
+                 "a rule file may have %d MB at most", NT_RULE_MAX_FILE_SIZE >> 20);
         return;
     }
     r->source = file;

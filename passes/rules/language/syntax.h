@@ -9,6 +9,7 @@
 #pragma once
 
 #include "passes/rules/rules.h"
+#include "utils/span.h"
 
 typedef enum nt_syntax_kind {
     NT_SYNTAX_NAME,

@@ -55,6 +55,7 @@ static bool add_predicate(term_reader *t, nt_node *node, nt_span name) {
         return nt_rule_error(t->r, name, "rule-limit", "more than %d predicates on one value",
                              NT_NODE_MAX_PREDICATES);
     node->predicates[count] = (uint8_t)row;
+    t->r->rule.has_predicates = true;
     node->constant |= node->kind == NT_NODE_VAR && nt_predicates[row].kind == NT_PREDICATE_CONSTANT;
     return true;
 }
@@ -107,7 +108,7 @@ static bool read_size(term_reader *t, nt_node *node, nt_span text) {
     unsigned sizes = 0;
     for (; at < text.length; at++) {
         unsigned size = 0;
-        for (; at < text.length && text.text[at] >= '0' && text.text[at] <= '9'; at++)
+        for (; at < text.length && nt_is_digit(text.text[at]); at++)
             size = NT_MIN(size * 10 + (unsigned)(text.text[at] - '0'), 1000);
         if (!nt_is_pow2(size) || !(size & NT_ALL_SIZES))
             return nt_rule_error(t->r, text, "rule-size", "a bit size is 1, 8, 16, 32 or 64");
@@ -182,8 +183,7 @@ static bool read_number(nt_node *node, nt_number number) {
 static bool read_variable(term_reader *t, nt_node *node, nt_span name) {
     nt_rule_reader *r = t->r;
     unsigned var = 0;
-    while (var < r->rule.num_vars && (r->var_names[var].length != name.length ||
-                                      memcmp(r->var_names[var].text, name.text, name.length) != 0))
+    while (var < r->rule.num_vars && !nt_spans_equal(r->var_names[var], name))
         var++;
     if (var == r->rule.num_vars) {
         if (t->part != PATTERN)
@@ -259,6 +259,7 @@ static bool read_operation(term_reader *t, nt_node *node, const nt_syntax *call)
     nt_node *srcs = nt_new_nodes(t->r, count, name->text);
     if (!srcs)
         return false;
+    t->r->rule.makes_derivative |= t->part == REPLACEMENT && (info->flags & NT_DERIVATIVE);
     node->num_srcs = info->num_srcs;
     node->first_src = (uint16_t)(srcs - node);
     const nt_syntax *operand = call->right;
