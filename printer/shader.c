@@ -197,8 +197,17 @@ static void print_vars(layout *l, const nt_var *first, size_t indent) {
     }
 }
 
+/* Older releases print no sizes, and an undeclared `impl` shows only those that it loads. */
+static bool has_unsized_param(const nt_function *fn) {
+    for (uint32_t i = 0; i < fn->num_params; i++) {
+        if (!fn->params[i].bit_size)
+            return true;
+    }
+    return false;
+}
+
 static void put_params(nt_buf *out, const nt_function *fn) {
-    if (fn->num_params && !fn->params[0].bit_size) {
+    if (has_unsized_param(fn)) {
         nt_put_unsigned(out, fn->num_params);
         nt_buf_puts(out, " params");
         return;
