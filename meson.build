@@ -54,6 +54,7 @@ lib = static_library(
   include_directories: root_include,
   dependencies: libm,
   pic: true,
+  install: true,
 )
 internal_dep = declare_dependency(
   link_with: lib,
@@ -62,12 +63,25 @@ internal_dep = declare_dependency(
   dependencies: libm,
 )
 
+shared_lib = shared_library(
+  'nirtext',
+  link_whole: lib,
+  link_args: '-Wl,--version-script=' + exports.full_path(),
+  link_depends: exports,
+  include_directories: root_include,
+  dependencies: libm,
+  version: meson.project_version(),
+  soversion: 0,
+  install: true,
+)
+
 subdir('tools')
 
 # Declared here, so that they are built at the top of the build folder.
-executables = []
+programs = []
+compiled_tools = {}
 foreach name, sources : tools
-  executables += executable(
+  tool = executable(
     name,
     sources,
     link_with: common,
@@ -77,9 +91,11 @@ foreach name, sources : tools
     export_dynamic: true,
     install: true,
   )
+  programs += tool
+  compiled_tools += {name: tool}
 endforeach
 foreach name, script : scripts
-  executables += custom_target(
+  programs += custom_target(
     output: name,
     command: [python, '-m', 'zipapp', script[0], '-p', '/usr/bin/env python3', '-o', '@OUTPUT@'],
     depend_files: script[1],
@@ -89,6 +105,22 @@ foreach name, script : scripts
   )
 endforeach
 
-alias_target('programs', executables)
+lit_launcher = configure_file(
+  input: 'tools/lit/nir-lit',
+  output: 'nir-lit',
+  copy: true,
+  install_dir: get_option('bindir'),
+  install_mode: 'rwxr-xr-x',
+)
+configure_file(
+  input: 'tools/lit/nirtext_lit.py',
+  output: 'nirtext_lit.py',
+  copy: true,
+  install_dir: get_option('datadir') / 'nirtext',
+)
+alias_target('programs', programs, shared_lib)
 
-subdir('test')
+subdir('packaging')
+if get_option('tests') and not meson.is_subproject()
+  subdir('test')
+endif

@@ -7,7 +7,7 @@ import sys
 DEFINED_BY_PLUGINS = "nt_plugin_init"
 
 
-def main(output: str, *headers: str) -> None:
+def main(headers: list[str], output: str) -> None:
     text = "".join(pathlib.Path(header).read_text() for header in headers)
     names = re.findall(r"^NT_API [^(]*\b(nt_\w+)\(", text, re.MULTILINE)
     exported = "".join(f"    {name};\n" for name in names if name != DEFINED_BY_PLUGINS)
@@ -15,4 +15,4 @@ def main(output: str, *headers: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(sys.argv[1:-1], sys.argv[-1])

@@ -7,6 +7,16 @@ lib_sources += files(
   'walk.c',
 )
 
+public_headers = []
+foreach name : ['build', 'context', 'nirtext', 'passes', 'run', 'shader', 'types', 'walk']
+  public_headers += files('../include/nirtext' / name + '.h')
+endforeach
+exports = custom_target(
+  input: ['exports.py', public_headers],
+  output: 'exports.map',
+  command: [python, '@INPUT@', '@OUTPUT@'],
+)
+
 configure_file(
   input: 'version.h.in',
   output: 'version.h',

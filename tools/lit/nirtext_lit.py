@@ -36,6 +36,14 @@ def llvm_tools_folder() -> str:
     return os.path.dirname(os.path.realpath(filecheck))
 
 
+def own_tools_folder() -> str:
+    """This file is beside the tools in a build, and in share/nirtext once installed."""
+    here = os.path.dirname(os.path.realpath(__file__))
+    if os.path.exists(os.path.join(here, "nir-lit")):
+        return here
+    return os.path.normpath(os.path.join(here, "..", "..", "bin"))
+
+
 def run_lit() -> None:
     """Becomes lit, with this process's arguments."""
     sys.path += [os.path.join(root, "build", "utils", "lit") for root in llvm_roots()]
@@ -47,11 +55,10 @@ def run_lit() -> None:
 def configure(config: Any, tools: Optional[str] = None, output: Optional[str] = None) -> None:
     """Makes each .nir and .test file beside the calling lit.cfg.py, and below it, a test.
 
-    `tools` is the folder of opt-run, by default the one this file was installed with.
+    `tools` is the folder of opt-run, by default the one this file was built or installed with.
     `output` is where tests leave their %t files, by default an Output folder beside each.
     """
-    here = os.path.dirname(os.path.realpath(__file__))
-    tools = tools or os.path.normpath(os.path.join(here, "..", "..", "bin"))
+    tools = tools or own_tools_folder()
     # lit runs the caller with `__file__` set, and tells it of its folder in no other way.
     folder = os.path.dirname(os.path.abspath(sys._getframe(1).f_globals["__file__"]))
     config.name = "nirtext"
@@ -61,3 +68,5 @@ def configure(config: Any, tools: Optional[str] = None, output: Optional[str] = 
     config.test_source_root = folder
     config.test_exec_root = output or folder
     config.environment["PATH"] = os.pathsep.join([tools, llvm_tools_folder()] + os.get_exec_path())
+    # For tests that build a plugin.
+    config.environment.update(pair for pair in os.environ.items() if "PKG_CONFIG" in pair[0])

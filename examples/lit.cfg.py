@@ -1,0 +1,2 @@
+import nirtext_lit
+nirtext_lit.configure(config)  # noqa: F821
