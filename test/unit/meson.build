@@ -6,12 +6,15 @@ unit_tests = [
   'text',
   'verifier',
 ]
+# These see the public headers alone, and the shared library.
+api_tests = ['api_build', 'api_passes', 'api_text', 'api_walk']
 
 cmocka = dependency('cmocka', required: false, disabler: true)
-foreach name : unit_tests
+foreach name : unit_tests + api_tests
+  library = name in api_tests ? [nirtext_dep, dependency('threads')] : internal_dep
   test(
     name,
-    executable(name + '_test', name + '_test.c', dependencies: [internal_dep, cmocka]),
+    executable(name + '_test', name + '_test.c', dependencies: [library, cmocka]),
     env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'},
     protocol: 'tap',
     suite: 'unit',
