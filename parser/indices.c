@@ -185,7 +185,8 @@ unsigned nt_parse_indices(nt_parser *p, nt_span text, const nt_op_info *row, nt_
                            NT_MAX_INDICES);
             break;
         }
-        unsigned flags = memchr("enp", text.text[0], 3) ? nt_take_fp_flags(&text) : 0;
+        unsigned flags =
+            memchr((char[]){'e', 'n', 'p'}, text.text[0], 3) ? nt_take_fp_flags(&text) : 0;
         nt_span index = flags         ? (nt_span){text.text, 0}
                         : in_comments ? take_comment(&text)
                                       : take_index(&text);

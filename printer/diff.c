@@ -112,7 +112,7 @@ typedef struct comparison {
 } comparison;
 
 /* Makes two lines stand for each other if both are still free, and returns whether they do. */
-static bool bind(comparison *c, uint32_t a, uint32_t b) {
+static bool pair_up(comparison *c, uint32_t a, uint32_t b) {
     if (a == NT_NO_PARTNER || b == NT_NO_PARTNER)
         return a == b;
     if (c->a.stands_for[a] == NT_NO_PARTNER && c->b.stands_for[b] == NT_NO_PARTNER) {
@@ -136,13 +136,13 @@ static void bind_aligned_and_moved(comparison *c) {
         c->b.stands_for[j] = c->b.items[j].partner;
         void *twin = nt_map_get(&removed, c->b.items[j].keys[WITH_ALL_SOURCES]);
         if (twin && twin != c)
-            bind(c, (nt_align_item *)twin - c->a.items, j);
+            pair_up(c, (nt_align_item *)twin - c->a.items, j);
     }
 }
 
 static bool bind_values(comparison *c, const nt_line *a, const nt_instr *a_value, const nt_line *b,
                         const nt_instr *b_value) {
-    return bind(c, line_of(&c->a, a->fn, a_value), line_of(&c->b, b->fn, b_value));
+    return pair_up(c, line_of(&c->a, a->fn, a_value), line_of(&c->b, b->fn, b_value));
 }
 
 /* NULL for the end block. */

@@ -28,7 +28,7 @@ static void verifying_gives_a_code_and_a_note(void **state) {
 }
 
 static void a_text_need_not_end_in_nul_nor_outlive_the_shader(void **state) {
-    size_t length = strlen(sum_loop) - 1;
+    size_t length = sizeof sum_loop - 2;
     char *bytes = memcpy(malloc(length), sum_loop, length), *name = strdup("gone.nir");
     nt_shader *shader = nt_shader_parse(*state, name, bytes, length);
     free(bytes);

@@ -11,7 +11,7 @@ typedef struct nt_input nt_input;
 /* NULL after an error. `diags` also takes the errors of later reads. */
 nt_input *nt_input_open(const char *path, nt_diags *diags);
 /* An nt_read_fn over an nt_input. */
-ptrdiff_t nt_input_read(void *input, char *bytes, size_t capacity);
+ptrdiff_t nt_input_read(void *stream, char *bytes, size_t capacity);
 /* How much has been read, from 0 to 1; negative when there is no telling. */
 double nt_input_fraction(const nt_input *input);
 void nt_input_close(nt_input *input);
