@@ -87,14 +87,27 @@ static bool decode(const nt_index_info *info, nt_span text, int32_t *value) {
     }
 }
 
+static int bracket_step(char c) {
+    return (c == '(' || c == '<' || c == '{') - (c == ')' || c == '>' || c == '}');
+}
+
+const char *nt_parse_index_text(nt_parser *p, const char *at, nt_span text) {
+    int depth = 0, parentheses = 0;
+    size_t i = 0;
+    for (; i < text.length && parentheses >= 0 && (depth > 0 || text.text[i] != ','); i++) {
+        depth += bracket_step(text.text[i]);
+        parentheses += (text.text[i] == '(') - (text.text[i] == ')');
+    }
+    if (i < text.length || depth > 0 || parentheses)
+        nt_parse_error(p, at, "syntax", "the brackets from here on do not pair up");
+    return nt_intern(p->shader, text);
+}
+
 /* Up to the next comma that is outside brackets. */
 static nt_span take_index(nt_span *text) {
     size_t length = 0;
-    for (int depth = 0; length < text->length && (depth > 0 || text->text[length] != ',');
-         length++) {
-        char c = text->text[length];
-        depth += (c == '(' || c == '<' || c == '{') - (c == ')' || c == '>' || c == '}');
-    }
+    for (int depth = 0; length < text->length && (depth > 0 || text->text[length] != ','); length++)
+        depth += bracket_step(text->text[length]);
     nt_span index = nt_span_trim((nt_span){text->text, length});
     *text = nt_span_trim(nt_span_after(*text, NT_MIN(length + 1, text->length)));
     return index;
@@ -129,10 +142,10 @@ static const char *keep_text(nt_parser *p, const nt_index *index, nt_span text, 
     int32_t number = 0;
     if (index->key != NT_IDX_io_semantics || !read_int(nt_span_cut(&raw, '*'), &number) ||
         !(number >> 26 & 1))
-        return nt_intern(p->shader, text);
+        return nt_parse_index_text(p, text.text, text);
     nt_buf marked = {0};
     nt_buf_printf(&marked, "%.*s invariant", NT_SPAN_ARGS(text));
-    const char *interned = nt_intern(p->shader, nt_buf_span(&marked));
+    const char *interned = nt_parse_index_text(p, text.text, nt_buf_span(&marked));
     nt_buf_free(&marked);
     return interned;
 }

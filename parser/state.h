@@ -228,6 +228,8 @@ const nt_op_info *nt_parse_foreign_row(nt_parser *p, nt_span name, nt_kind kind)
 const nt_op_info *nt_parse_opaque_row(nt_parser *p, nt_span name, nt_kind kind);
 /* Returns how many it wrote, at most NT_MAX_INDICES. */
 unsigned nt_parse_indices(nt_parser *p, nt_span text, const nt_op_info *row, nt_index *indices);
+/* Interns the text of one index. It is an error, at `at`, if that would not be read back as one. */
+const char *nt_parse_index_text(nt_parser *p, const char *at, nt_span text);
 /* The number of a slot or system value, by its name or in digits; else NT_NO_LOCATION. */
 int32_t nt_location_number(nt_span name);
 void nt_parse_tex(nt_parser *p, nt_span type, nt_span name, nt_span tail);

@@ -94,7 +94,8 @@ static void emit_opaque(nt_parser *p, nt_span type, nt_span name, nt_span tail) 
     if (row) {
         nt_instr *instr = nt_intrinsic_new(p->fn, row, row->num_srcs, 1, p->line.bit_size,
                                            p->line.num_components);
-        nt_as_intrinsic(instr)->indices[0].text = nt_intern(p->shader, nt_buf_span(&text));
+        nt_as_intrinsic(instr)->indices[0].text =
+            nt_parse_index_text(p, name.text, nt_buf_span(&text));
         nt_parse_link(p, instr);
         nt_parse_emit(p, instr);
     }

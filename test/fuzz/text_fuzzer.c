@@ -23,7 +23,8 @@ static void require(bool holds, const char *promise, nt_buf *text, const nt_diag
 
 static void round_trip(nt_shader *shader, nt_buf *text) {
     nt_diags diags = {0};
-    nt_parse_options options = {.input = NT_INPUT_NIR};
+    /* Only a test may have no body, and printing has dropped the RUN line that made it one. */
+    nt_parse_options options = {.input = NT_INPUT_NIR, .has_run_line = !nt_entrypoint(shader)};
     nt_shader *again = nt_parse("printed", nt_buf_span(text), &options, &diags);
     require(again, "what is printed parses", text, &diags);
     require(nt_verify(again, &diags), "what is printed verifies", text, &diags);
