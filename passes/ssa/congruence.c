@@ -4,6 +4,22 @@
 /* Below this size, testing again is cheaper than remembering. */
 enum { WORTH_REMEMBERING = 8 };
 
+/* The code after a loop with one `break` is dominated by that block, and so comes before the rest
+ * of the loop in pre-order. */
+static void find_loops_left(nt_classes *classes, const nt_graph *graph) {
+    uint32_t *left = classes->loops_left =
+        nt_new_array(classes->arena, uint32_t, graph->num_blocks);
+    for (uint32_t i = 1; i < graph->num_blocks; i++) {
+        const nt_block *idom = classes->live->dom->nodes[i].idom;
+        if (!idom)
+            continue;
+        const nt_loop_info *loop = classes->nest->innermost[idom->index];
+        bool leaves_early = loop && loop->last < i &&
+                            classes->loop_ends[loop->first] > classes->live->spans[i].start;
+        left[i] = leaves_early ? loop->first : left[idom->index];
+    }
+}
+
 nt_classes nt_classes_new(nt_arena *arena, nt_function *fn) {
     const nt_graph *graph = nt_cfg(fn);
     nt_classes classes = {.arena = arena, .live = nt_liveness_of(fn), .nest = nt_loops(fn)};
@@ -18,6 +34,7 @@ nt_classes nt_classes_new(nt_arena *arena, nt_function *fn) {
         if (i == loop->first && loop->parent)
             ends[loop->parent->first] = NT_MAX(ends[loop->parent->first], ends[i]);
     }
+    find_loops_left(&classes, graph);
     return classes;
 }
 
@@ -37,13 +54,15 @@ static nt_member *new_class(nt_classes *classes, nt_live_range range, nt_point l
 }
 
 /* Forward edges ascend in pre-order, so a value outlives its last use only by going round a loop
- * that holds a use but not the definition. */
+ * that does not hold the definition: one that holds a use, or one that is left on the way to it. */
 static nt_point last_live_point(const nt_classes *classes, const nt_instr *value,
                                 const nt_live_range *range) {
     nt_point last = range->num_uses ? range->uses[range->num_uses - 1] : range->def;
     const nt_loop_info *counted = NULL;
     nt_foreach_use(use, value) {
         const nt_block *block = nt_use_site(use)->block;
+        if (classes->loops_left[block->index] > value->block->index)
+            return classes->live->spans[value->block->index].end;
         if (block == value->block || (counted && nt_loop_holds(counted, block)))
             continue;
         for (const nt_loop_info *loop = classes->nest->innermost[block->index];

@@ -31,7 +31,10 @@ typedef struct nt_classes {
     nt_liveness *live;
     const nt_loop_nest *nest;
     nt_point *loop_ends; /* by the header's index: the highest point in the loop */
-    nt_map conflicts;    /* pairs of large classes that are known to interfere */
+    /* By block index, the header of the latest loop that dominates the block but has been left, and
+     * of which some part comes later in pre-order; else 0. */
+    uint32_t *loops_left;
+    nt_map conflicts; /* pairs of large classes that are known to interfere */
     uint32_t num_members;
 } nt_classes;
 
