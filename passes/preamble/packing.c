@@ -1,9 +1,9 @@
 /* Chooses which candidates get room in the store, and where.
  *
  * The exact choice is a knapsack with alignments. Sizes are multiples of their alignments, so any
- * layout can be rearranged without loss to grow outward from one fully aligned offset, the pivot,
+ * layout can be rearranged without loss to grow outward from its most aligned value, the pivot,
  * by falling alignment on either side and with no gaps. A layout is then told by its total size and
- * by how much of it, modulo the largest alignment, lies left of the pivot. */
+ * by how much of it, modulo the pivot's alignment, lies left of the pivot. */
 #include <stdlib.h>
 
 #include "passes/preamble/plan.h"
@@ -63,7 +63,7 @@ static bool place_in_turn(nt_candidates *candidates, uint64_t next, uint32_t end
 typedef struct knapsack {
     NT_VEC(nt_candidate *) items; /* by falling alignment */
     uint32_t start, room;
-    uint32_t align;    /* the largest */
+    uint32_t align;    /* the largest allowed; once the items are gathered, their largest */
     uint32_t residues; /* 1 if the start can be the pivot, else `align` */
     size_t num_states; /* a state is total * residues + left % residues */
     double *best;      /* by state, the most benefit */
@@ -84,7 +84,7 @@ static bool gather_items(nt_arena *scratch, knapsack *k, nt_candidates *candidat
         used = (same ? used : 0) + padded_size(item);
         if (!nt_is_pow2(item->align))
             return false;
-        if (used <= k->room)
+        if (used <= k->room && item->align <= k->align)
             nt_push(scratch, &k->items, item);
     }
     k->align = k->items.count ? k->items.items[0]->align : 1;
@@ -145,8 +145,9 @@ static void lay_out(const knapsack *k, size_t state) {
 
 /* Replaces the choice that has been made, unless that is as good. It can be better only if sizes
  * had to be padded. */
-static bool improve(nt_arena *scratch, nt_candidates *candidates, uint32_t start, uint32_t end) {
-    knapsack k = {.start = start, .room = end - start};
+static bool improve(nt_arena *scratch, nt_candidates *candidates, uint32_t start, uint32_t end,
+                    uint32_t align) {
+    knapsack k = {.start = start, .room = end - start, .align = align};
     if (!gather_items(scratch, &k, candidates))
         return false;
     k.best = nt_raw_array(scratch, double, k.num_states);
@@ -164,7 +165,8 @@ static bool improve(nt_arena *scratch, nt_candidates *candidates, uint32_t start
             candidate->chosen = false;
         lay_out(&k, state);
     }
-    return true;
+    /* The best layout may have no value so aligned, and lie across every such offset. */
+    return k.residues == 1 || improve(scratch, candidates, start, end, k.align / 2);
 }
 
 bool nt_pack_candidates(nt_arena *scratch, nt_candidates *candidates, uint32_t start, uint32_t end,
@@ -173,8 +175,8 @@ bool nt_pack_candidates(nt_arena *scratch, nt_candidates *candidates, uint32_t s
     if (place_in_turn(candidates, start, end))
         return true;
     sort(candidates, by_density);
-    bool done =
-        place_in_turn(candidates, start, end) || !exact || improve(scratch, candidates, start, end);
+    bool done = place_in_turn(candidates, start, end) || !exact ||
+                improve(scratch, candidates, start, end, UINT32_MAX);
     sort(candidates, by_position);
     return done;
 }

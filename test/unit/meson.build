@@ -1,8 +1,10 @@
 # The name `edit` builds edit_test.c, a cmocka program.
 unit_tests = [
+  'congruence',
   'dominance',
   'edit',
   'licm',
+  'packing',
   'text',
   'verifier',
 ]
