@@ -5,10 +5,9 @@
 #include "ir/edit.h"
 
 nt_shader *nt_shader_new_in(nt_pool *pool) {
-    nt_arena arena = {0};
-    nt_shader *shader = nt_new(&arena, nt_shader);
-    *shader = (nt_shader){.arena = arena,
-                          .pool = pool,
+    /* Not in its own arena, so that two shaders can exchange their contents. */
+    nt_shader *shader = nt_realloc(NULL, sizeof *shader);
+    *shader = (nt_shader){.pool = pool,
                           .stage = NT_STAGE_UNKNOWN,
                           .workgroup_size = {1, 1, 1},
                           .vars_tail = &shader->vars};
@@ -44,7 +43,8 @@ void nt_shader_free(nt_shader *shader) {
         nt_buf_free(&shader->pool->text);
         free_own_arena(shader->pool->arena);
     }
-    free_own_arena(shader->arena);
+    nt_arena_free(&shader->arena);
+    free(shader);
 }
 
 const char *nt_intern(nt_shader *shader, nt_span text) {
