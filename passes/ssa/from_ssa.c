@@ -149,13 +149,19 @@ static void coalesce(converter *c, const isolating_copy *copy) {
         nt_merge_classes(*member, copy->web);
 }
 
+static void coalesce_list(converter *c, const isolating_copy *list) {
+    for (; list; list = list->next)
+        coalesce(c, list);
+}
+
+/* Last block first: a copy on the edge that closes a loop runs on every trip, and so has the first
+ * choice. */
 static void coalesce_copies(converter *c) {
-    nt_foreach_block(block, c->fn) {
-        for (isolating_copy *copy = c->copies[block->index].at_entry; copy; copy = copy->next)
-            coalesce(c, copy);
-        for (isolating_copy *copy = c->copies[block->index].at_exit; copy; copy = copy->next)
-            coalesce(c, copy);
-    }
+    uint32_t num_blocks = nt_cfg(c->fn)->num_blocks;
+    for (uint32_t i = num_blocks; i--;)
+        coalesce_list(c, c->copies[i].at_entry);
+    for (uint32_t i = num_blocks; i--;)
+        coalesce_list(c, c->copies[i].at_exit);
 }
 
 /* ---- Rewriting */
