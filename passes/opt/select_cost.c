@@ -6,6 +6,8 @@
 /* `flatten` lifts the limit, but unlike limit=all it lets no other kinds of instruction move. */
 #define UNLIMITED (NT_SELECT_ALL - 1)
 
+enum { MOST_MODIFIERS = 8 };
+
 static const char at_limit_0[] = "is work, and the limit is 0";
 static const char indirect[] = "has a variable index, and needs indirect-load-ok";
 
@@ -38,10 +40,12 @@ static bool feeds_only_phis(const nt_instr *instr, const nt_block *join) {
     return true;
 }
 
-/* Such a product is expected to fuse with its sums. */
-static bool feeds_only_fadds(const nt_instr *fmul) {
-    nt_foreach_use(use, fmul) {
-        if (use->user->op != NT_ALU_fadd)
+/* Such a product is expected to fuse with its sums, also through so many source modifiers. */
+static bool feeds_only_fadds(const nt_instr *value, unsigned modifiers) {
+    nt_foreach_use(use, value) {
+        nt_op op = use->user->op;
+        bool is_modifier = modifiers && (op == NT_ALU_fneg || op == NT_ALU_fabs);
+        if (is_modifier ? !feeds_only_fadds(use->user, modifiers - 1) : op != NT_ALU_fadd)
             return false;
     }
     return true;
@@ -52,7 +56,7 @@ static const char *why_not_alu(nt_select_cost *cost, const nt_instr *alu, const 
         return nt_is_move_like(alu) && feeds_only_phis(alu, join) ? NULL : at_limit_0;
     if (is_expensive(alu->op) && !cost->opts.expensive_alu_ok)
         return "is expensive, and needs expensive-alu-ok";
-    if (alu->op == NT_ALU_fmul ? !feeds_only_fadds(alu)
+    if (alu->op == NT_ALU_fmul ? !feeds_only_fadds(alu, MOST_MODIFIERS)
                                : alu->op != NT_ALU_fsat && !nt_is_move_like(alu))
         cost->counted++;
     return NULL;
