@@ -35,10 +35,11 @@ LIMITS = (1, 2, 3, 5, 8, 13, 21, 55, 144, 377)
 BATCH = 100  # files for one process
 
 
-def pipelines(check: harness.Check) -> List[str]:
+def pass_names(check: harness.Check) -> List[str]:
+    """Those that transform a shader by themselves."""
     names = re.findall(r"^\S+", check.run("opt-run", "-print-passes").stdout, flags=re.M)
     return [name for name in names
-            if name not in ("exec", "fixpoint") and not name.startswith("print-")] + VARIANTS
+            if name not in ("exec", "fixpoint") and not name.startswith("print-")]
 
 
 def share(check: harness.Check, files: Files, turn: int, count: int) -> Files:
@@ -114,7 +115,7 @@ def main() -> None:
     if not check.full:
         shaders = [path for path in shaders if path.stat().st_size < 40000]
         cases = [path for path in cases if not path.parent.name.startswith("bench-")]
-    jobs = list(enumerate(pipelines(check)))
+    jobs = list(enumerate(pass_names(check) + VARIANTS))
     results = check.map(lambda job: check_pipeline(check, shaders, cases, *job), jobs)
     for (_, pipeline), (summary, faults) in zip(jobs, results):
         check.none(f"{pipeline} ({summary}); faults", faults)
