@@ -11,7 +11,7 @@ test(
   'lit',
   lit,
   args: ['-sv', '--param', 'build=' + meson.project_build_root(), meson.current_source_dir()],
-  depends: test_targets,
+  depends: programs + test_targets,
   timeout: 900,
   verbose: true,
 )
