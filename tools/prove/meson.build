@@ -1,0 +1,21 @@
+tools += {
+  'nir-prove': files(
+    'assume.c',
+    'describe.c',
+    'facts.c',
+    'floats.c',
+    'formula.c',
+    'instance.c',
+    'integers.c',
+    'judge.c',
+    'machine.c',
+    'main.c',
+    'operations.c',
+    'query.c',
+    'rule.c',
+    'search.c',
+    'solver.c',
+    'values.c',
+    'vectors.c',
+  ),
+}

@@ -1,0 +1,171 @@
+/* Verdicts and counterexamples, as text and as JSON. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tools/prove/prove.h"
+#include "utils/floats.h"
+
+const char *const verdict_names[NUM_VERDICTS] = {"proved", "tested", "refuted", "unknown"};
+
+/* With the fewest digits that give the same bits back. */
+static void describe_float(uint64_t bits, unsigned size, nt_buf *out) {
+    double value = nt_float_value(bits, size);
+    char text[40];
+    for (int digits = 6; digits <= 17; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, isnan(value) ? NAN : value);
+        if (nt_float_bits(strtod(text, NULL), size) == bits)
+            break;
+    }
+    nt_buf_printf(out, "%s%s", text, strpbrk(text, ".en") ? "" : ".0");
+    if (isnan(value) || strchr(text, 'e'))
+        nt_buf_printf(out, " (0x%0*" PRIx64 ")", (int)size / 4, bits);
+}
+
+static void describe_bits(uint64_t bits, unsigned size, bool is_float, nt_buf *out) {
+    int64_t whole = nt_sign_extend(bits, size);
+    if (size == 1)
+        nt_buf_puts(out, bits ? "true" : "false");
+    else if (is_float)
+        describe_float(bits, size, out);
+    else if (whole > -100 && whole <= 256)
+        nt_buf_printf(out, "%" PRId64, whole);
+    else
+        nt_buf_printf(out, "0x%" PRIx64, bits);
+}
+
+void describe_value(const result *value, unsigned channels, unsigned size, bool is_float,
+                    nt_buf *out) {
+    for (unsigned i = 0; i < channels; i++) {
+        nt_buf_puts(out, i ? ", " : channels > 1 ? "(" : "");
+        if (value->undefined >> i & 1)
+            nt_buf_puts(out, "undefined");
+        else
+            describe_bits(value->bits[i], size, is_float, out);
+    }
+    nt_buf_puts(out, channels > 1 ? ")" : "");
+}
+
+void describe_mode(uint32_t controls, nt_buf *out) {
+    const char *joint = ", with";
+    for (unsigned size = 16; size <= 64; size *= 2) {
+        if (controls & flush_controls(size)) {
+            nt_buf_printf(out, "%s %u-bit denormals flushed", joint, size);
+            joint = " and";
+        }
+        if (controls & truncating_controls(size)) {
+            nt_buf_printf(out, "%s %u-bit rounding toward zero", joint, size);
+            joint = " and";
+        }
+    }
+}
+
+static result value_of(const counterexample *example, unsigned var) {
+    result value = {0};
+    memcpy(value.bits, example->values.of[var], sizeof value.bits);
+    return value;
+}
+
+static const nt_node *root_of(const counterexample *example) {
+    return &example->in.set->nodes[example->in.rule->pattern];
+}
+
+void describe_inputs(const counterexample *example, nt_buf *out) {
+    const instance *in = &example->in;
+    for (unsigned var = 0; var < in->rule->num_vars; var++) {
+        result value = value_of(example, var);
+        nt_buf_printf(out, "%s%s@%u = ", var ? ", " : "",
+                      nt_rule_string(in->set, var_of(in, var)->name), var_size(in, var));
+        describe_value(&value, var_channels(in, var), var_size(in, var), holds_floats(in, var),
+                       out);
+    }
+    if (!in->rule->num_vars)
+        nt_buf_printf(out, "at %u bits", nt_node_size(root_of(example), &in->sizes));
+    describe_mode(in->controls, out);
+}
+
+static void describe_side(const counterexample *example, const result *value, nt_buf *out) {
+    const nt_node *root = root_of(example);
+    bool is_float = view_of(&example->in).is_float &&
+                    nt_type_base(nt_op_infos[root->op].dest_type) != NT_TYPE_int;
+    describe_value(value, channels_of(root), nt_node_size(root, &example->in.sizes), is_float, out);
+}
+
+static const char *advice(const counterexample *example) {
+    if (example->overflows)
+        return "the replacement overflows where every step of the pattern is small";
+    if (example->in.controls & truncating_controls(16 | 32 | 64))
+        return "the tests pass in the default mode; ':nrtz' on an operation excludes this one";
+    return example->in.controls
+               ? "the tests pass in the default mode; ':nftz' on an operation excludes this one"
+               : NULL;
+}
+
+void describe_claim(claim *c, nt_buf *out) {
+    nt_buf_printf(out, "%s: %s%s%s\n", c->name, verdict_names[c->verdict],
+                  c->detail.length ? ": " : "", nt_buf_text(&c->detail));
+    if (c->subject != RULE || c->verdict != REFUTED)
+        return;
+    nt_buf_printf(out, "  %s:%u: %s\n  the pattern gives ", nt_rule_string(c->set, c->rule->file),
+                  c->rule->line, nt_rule_string(c->set, c->rule->text));
+    describe_side(&c->example, &c->example.pattern, out);
+    nt_buf_puts(out, ", the replacement ");
+    describe_side(&c->example, &c->example.replacement, out);
+    nt_buf_putc(out, '\n');
+    if (advice(&c->example))
+        nt_buf_printf(out, "  %s\n", advice(&c->example));
+}
+
+/* ---- JSON */
+
+static void add_text(const char *key, const char *text, nt_buf *out) {
+    nt_buf_printf(out, ", \"%s\": ", key);
+    nt_buf_json(out, nt_span_of(text));
+}
+
+static void add_bits(const result *value, unsigned channels, unsigned size, nt_buf *out) {
+    nt_buf_printf(out, "{\"size\": %u, \"bits\": [", size);
+    for (unsigned i = 0; i < channels; i++) {
+        nt_buf_puts(out, i ? ", " : "");
+        if (value->undefined >> i & 1)
+            nt_buf_puts(out, "null");
+        else
+            nt_buf_printf(out, "\"0x%" PRIx64 "\"", value->bits[i]);
+    }
+    nt_buf_puts(out, "]}");
+}
+
+static void add_example(const counterexample *example, nt_buf *out) {
+    const instance *in = &example->in;
+    nt_buf_puts(out, ", \"inputs\": {");
+    for (unsigned var = 0; var < in->rule->num_vars; var++) {
+        result value = value_of(example, var);
+        nt_buf_puts(out, var ? ", " : "");
+        nt_buf_json(out, nt_span_of(nt_rule_string(in->set, var_of(in, var)->name)));
+        nt_buf_puts(out, ": ");
+        add_bits(&value, var_channels(in, var), var_size(in, var), out);
+    }
+    const nt_node *root = root_of(example);
+    nt_buf_printf(out, "}, \"float_controls\": %u, \"pattern\": ", in->controls);
+    add_bits(&example->pattern, channels_of(root), nt_node_size(root, &in->sizes), out);
+    nt_buf_puts(out, ", \"replacement\": ");
+    add_bits(&example->replacement, channels_of(root), nt_node_size(root, &in->sizes), out);
+}
+
+void describe_claim_json(claim *c, nt_buf *out) {
+    static const char *const subjects[NUM_SUBJECTS] = {"rule", "range", "definition"};
+    nt_buf_printf(out, "{\"kind\": \"%s\"", subjects[c->subject]);
+    add_text("name", c->name, out);
+    add_text("verdict", verdict_names[c->verdict], out);
+    if (c->detail.length)
+        add_text("detail", nt_buf_text(&c->detail), out);
+    if (c->subject == RULE) {
+        add_text("file", nt_rule_string(c->set, c->rule->file), out);
+        nt_buf_printf(out, ", \"line\": %u", c->rule->line);
+        add_text("rule", nt_rule_string(c->set, c->rule->text), out);
+    }
+    if (c->subject == RULE && c->verdict == REFUTED)
+        add_example(&c->example, out);
+    nt_buf_puts(out, "}\n");
+}

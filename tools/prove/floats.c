@@ -1,0 +1,204 @@
+/* The opcodes that read or give floats, both as IEEE arithmetic and over the reals. smt.h explains
+ * the templates. */
+#include <math.h>
+
+#include "tools/prove/smt.h"
+
+typedef struct row {
+    const char *as_float, *as_real;
+    const char *singular; /* where the real result does not exist */
+    bool is_test;
+} row;
+
+#define TEST(as_float, as_real)                                                                    \
+    { as_float, as_real, NULL, true }
+#define UNORDERED "(or (fp.isNaN $a) (fp.isNaN $b))"
+#define HAS_ZERO "(or (fp.isZero $a) (fp.isZero $b))"
+/* Of two zeros, the negative one is the less. */
+#define LESS(x, y)                                                                                 \
+    "(or (fp.lt " x " " y ") (and (fp.eq " x " " y ") (fp.isNegative " x ") (fp.isPositive " y ")" \
+                                                                                               ")" \
+                                                                                               ")"
+#define FLOOR(x) "(to_real (to_int " x "))"
+#define CEILING "(- " FLOOR("(- $a)") ")"
+
+static const row rows[NT_LAST_ALU + 1] = {
+    [NT_ALU_flt] = TEST("(fp.lt $a $b)", "(< $a $b)"),
+    [NT_ALU_fge] = TEST("(fp.geq $a $b)", "(>= $a $b)"),
+    [NT_ALU_feq] = TEST("(fp.eq $a $b)", "(= $a $b)"),
+    [NT_ALU_fneo] = TEST("(or (fp.lt $a $b) (fp.gt $a $b))", "(distinct $a $b)"),
+    [NT_ALU_fltu] = TEST("(not (fp.geq $a $b))", "(< $a $b)"),
+    [NT_ALU_fgeu] = TEST("(not (fp.lt $a $b))", "(>= $a $b)"),
+    [NT_ALU_fequ] = TEST("(not (or (fp.lt $a $b) (fp.gt $a $b)))", "(= $a $b)"),
+    [NT_ALU_fneu] = TEST("(not (fp.eq $a $b))", "(distinct $a $b)"),
+    [NT_ALU_ford] = TEST("(not " UNORDERED ")", "true"),
+    [NT_ALU_funord] = TEST(UNORDERED, "false"),
+    [NT_ALU_slt] = TEST("(fp.lt $a $b)", "(< $a $b)"),
+    [NT_ALU_sge] = TEST("(fp.geq $a $b)", "(>= $a $b)"),
+    [NT_ALU_seq] = TEST("(fp.eq $a $b)", "(= $a $b)"),
+    [NT_ALU_sne] = TEST("(not (fp.eq $a $b))", "(distinct $a $b)"),
+    [NT_ALU_f2b1] = TEST("(not (fp.isZero $a))", "(distinct $a 0.0)"),
+    [NT_ALU_fisfinite] = TEST("(not (or (fp.isNaN $a) (fp.isInfinite $a)))", "true"),
+    [NT_ALU_fisnormal] = TEST("(fp.isNormal $a)", "(distinct $a 0.0)"),
+
+    [NT_ALU_fcsel] = {"(ite (fp.isZero $a) $c $b)", "(ite (= $a 0.0) $c $b)"},
+    [NT_ALU_fcsel_gt] = {"(ite (fp.gt $a [0]) $b $c)", "(ite (> $a 0.0) $b $c)"},
+    [NT_ALU_fcsel_ge] = {"(ite (fp.geq $a [0]) $b $c)", "(ite (>= $a 0.0) $b $c)"},
+    [NT_ALU_fmin] = {"(ite (or (fp.isNaN $b) " LESS("$a", "$b") ") $a $b)",
+                     "(ite (< $a $b) $a $b)"},
+    [NT_ALU_fmax] = {"(ite (or (fp.isNaN $b) " LESS("$b", "$a") ") $a $b)",
+                     "(ite (< $b $a) $a $b)"},
+    [NT_ALU_fsat] = {"(ite (fp.gt $a [1]) [1] (ite (fp.gt $a [0]) $a [0]))",
+                     "(ite (> $a 1.0) 1.0 (ite (> $a 0.0) $a 0.0))"},
+    [NT_ALU_fsat_signed] = {"(ite (fp.gt $a [1]) [1] (ite (fp.gt $a [-1]) $a [-1]))",
+                            "(ite (> $a 1.0) 1.0 (ite (> $a [-1]) $a [-1]))"},
+    [NT_ALU_fclamp_pos] = {"(ite (fp.gt $a [0]) $a [0])", "(ite (> $a 0.0) $a 0.0)"},
+    [NT_ALU_fsign] =
+        {"(ite (fp.gt $a [0]) [1] (ite (fp.lt $a [0]) [-1] (ite (fp.isNaN $a) [0] $a)))",
+         "(ite (> $a 0.0) 1.0 (ite (< $a 0.0) [-1] 0.0))"},
+    [NT_ALU_fcanonicalize] = {"$a", "$a"},
+    [NT_ALU_fneg] = {"(fp.neg $a)", "(- $a)"},
+    [NT_ALU_fabs] = {"(fp.abs $a)", "(ite (< $a 0.0) (- $a) $a)"},
+
+    [NT_ALU_fadd] = {"(fp.add $R $a $b)", "(+ $a $b)"},
+    [NT_ALU_fsub] = {"(fp.add $R $a (fp.neg $b))", "(- $a $b)"},
+    [NT_ALU_fmul] = {"(fp.mul $R $a $b)", "(* $a $b)"},
+    [NT_ALU_fmulz] = {"(ite " HAS_ZERO " [0] (fp.mul $R $a $b))", "(* $a $b)"},
+    [NT_ALU_fmul_rtz] = {"(fp.mul RTZ $a $b)", "(* $a $b)"},
+    [NT_ALU_ffma] = {"(fp.fma $R $a $b $c)", "(+ (* $a $b) $c)"},
+    [NT_ALU_ffmaz] = {"(ite " HAS_ZERO " (fp.add $R [0] $c) (fp.fma $R $a $b $c))",
+                      "(+ (* $a $b) $c)"},
+    [NT_ALU_fdiv] = {"(fp.div $Q $a $b)", "(/ $a $b)", "(= $b 0.0)"},
+    [NT_ALU_frcp] = {"(fp.div $Q [1] $a)", "(/ 1.0 $a)", "(= $a 0.0)"},
+    [NT_ALU_fsqrt] = {"(fp.sqrt $Q $a)"},
+
+    [NT_ALU_ffloor] = {"(fp.roundToIntegral RTN $a)", FLOOR("$a")},
+    [NT_ALU_fceil] = {"(fp.roundToIntegral RTP $a)", CEILING},
+    [NT_ALU_ftrunc] = {"(fp.roundToIntegral RTZ $a)",
+                       "(ite (< $a 0.0) " CEILING " " FLOOR("$a") ")"},
+    [NT_ALU_fround_even] = {"(fp.roundToIntegral RNE $a)",
+                            "(let ((n (to_int (+ $a 0.5)))) (to_real (ite (and (= (to_real n) "
+                            "(+ $a 0.5)) (= (mod n 2) 1)) (- n 1) n)))"},
+    [NT_ALU_ffract] = {"(fp.add $Q $a (fp.neg (fp.roundToIntegral RTN $a)))",
+                       "(- $a " FLOOR("$a") ")"},
+
+    [NT_ALU_f2f32] = {"($F $R $a)", "$a"},
+    [NT_ALU_f2f16_rtne] = {"($F RNE $a)", "$a"},
+    [NT_ALU_f2f16_rtz] = {"($F RTZ $a)", "$a"},
+    [NT_ALU_f2f16_ru] = {"($F RTP $a)", "$a"},
+    [NT_ALU_f2f16_rd] = {"($F RTN $a)", "$a"},
+    [NT_ALU_i2f32] = {"($F $Q ((_ sign_extend 1) $a))",
+                      "(to_real (ite (bvslt $a [0]) (- (bv2int (bvneg $a))) (bv2int $a)))"},
+    [NT_ALU_u2f32] = {"($F $Q (concat #b0 $a))", "(to_real (bv2int $a))"},
+};
+
+static term from_row(operation *op, const row *r) {
+    const char *template = op->f->over_reals ? r->as_real : r->as_float;
+    if (!template)
+        return (term){0};
+    if (op->f->over_reals && r->singular)
+        op->undefined = expand(op, r->singular);
+    const char *value = expand(op, template);
+    return r->is_test ? truth(op, value) : number_term(value, op->dest_size);
+}
+
+/* ---- Opcodes made of several steps */
+
+term widened_for_steps(operation *op, term value) {
+    return value.size == 16 ? apply(op, NT_ALU_f2f32, 0, value, value) : value;
+}
+
+term after_steps(operation *op, term value) {
+    uint32_t controls = op->call->float_controls & truncating_controls(16);
+    return op->dest_size == 16 ? apply(op, NT_ALU_f2f16, controls, value, value) : value;
+}
+
+static term remainder_by(operation *op, nt_op whole) {
+    term a = widened_for_steps(op, op->a), b = widened_for_steps(op, op->b);
+    term times = apply(op, whole, 0, apply(op, NT_ALU_fdiv, 0, a, b), b);
+    return after_steps(op, apply(op, NT_ALU_fsub, 0, a, apply(op, NT_ALU_fmul, 0, b, times)));
+}
+
+static term interpolate(operation *op) {
+    term c = widened_for_steps(op, op->c);
+    term rest = apply(op, NT_ALU_fsub, 0, known_number(op->f, 1, c.size), c);
+    term left = apply(op, NT_ALU_fmul, 0, widened_for_steps(op, op->a), rest);
+    term right = apply(op, NT_ALU_fmul, 0, widened_for_steps(op, op->b), c);
+    return after_steps(op, apply(op, NT_ALU_fadd, 0, left, right));
+}
+
+static term multiply_add(operation *op, nt_op multiply) {
+    uint32_t controls = op->call->float_controls;
+    return apply(op, NT_ALU_fadd, controls, apply(op, multiply, controls, op->a, op->b), op->c);
+}
+
+/* In a format with room for any such product, it is exact. */
+static term scaled(operation *op) {
+    formula *f = op->f;
+    term count = resized(f, op->b, 32, true);
+    count = apply(op, NT_ALU_imin, 0, count, known_bits(f, 4096, 32));
+    count = apply(op, NT_ALU_imax, 0, count, known_bits(f, (uint64_t)-4096, 32));
+    unsigned places = fraction_bits(op->size);
+    const char *template = text_of(
+        f, "($F $Q (fp.mul RNE ((_ to_fp 15 %u) RNE $a) (fp #b0 (bvadd %s (_ bv16383 15)) %s)))",
+        places + 1, resized(f, count, 15, false).text, known_bits(f, 0, places).text);
+    return number_term(expand(op, template), op->size);
+}
+
+static term real_root(operation *op) {
+    formula *f = op->f;
+    const char *root = declare(f, text_of(f, "root.%s", op->a.text), "", "Real");
+    op->undefined = either(f, op->undefined, expand(op, "(< $a 0.0)"));
+    f->axioms = both(f, f->axioms,
+                     let(f, "(or (< %s 0.0) (and (>= %s 0.0) (= (* %s %s) %s)))", op->a.text, root,
+                         root, root, op->a.text));
+    return number_term(root, op->size);
+}
+
+/* ---- Conversions */
+
+static term to_integer(operation *op, bool is_signed) {
+    formula *f = op->f;
+    unsigned size = op->dest_size;
+    double limit = ldexp(1, (int)size - is_signed);
+    term wide = apply(op, NT_ALU_f2f64, 0, op->a, op->a);
+    const char *low = known_number(f, is_signed ? -limit : 0, 64).text;
+    op->undefined = let(f,
+                        f->over_reals ? "(not (and (>= %s %s) (< %s %s)))"
+                                      : "(not (and (fp.geq %s %s) (fp.lt %s %s)))",
+                        wide.text, low, wide.text, known_number(f, limit, 64).text);
+    if (f->over_reals)
+        return bits_term(let(f, "((_ int2bv %u) (to_int %s))", size,
+                             apply(op, NT_ALU_ftrunc, 0, op->a, op->a).text),
+                         size);
+    /* One bit more holds both kinds. */
+    return resized(f,
+                   bits_term(let(f, "((_ fp.to_sbv %u) RTZ %s)", size + 1, op->a.text), size + 1),
+                   size, false);
+}
+
+static term unpack_half(operation *op, nt_op half) {
+    uint32_t controls = op->call->float_controls & flush_controls(16);
+    term bits = apply(op, half, 0, op->a, op->a);
+    return apply(op, NT_ALU_f2f32, controls, bits, bits);
+}
+
+term define_float(operation *op) {
+    bool over_reals = op->f->over_reals;
+    switch (op->family) {
+    case NT_ALU_fmod: return remainder_by(op, NT_ALU_ffloor);
+    case NT_ALU_frem: return remainder_by(op, NT_ALU_ftrunc);
+    case NT_ALU_flrp: return interpolate(op);
+    case NT_ALU_fmad: return multiply_add(op, NT_ALU_fmul);
+    case NT_ALU_fmadz: return multiply_add(op, NT_ALU_fmulz);
+    case NT_ALU_ldexp: return over_reals ? (term){0} : scaled(op);
+    case NT_ALU_fsqrt: return over_reals ? real_root(op) : from_row(op, &rows[NT_ALU_fsqrt]);
+    case NT_ALU_frsq:
+        return over_reals ? apply(op, NT_ALU_frcp, 0, real_root(op), op->a) : (term){0};
+    case NT_ALU_f2i32: return to_integer(op, true);
+    case NT_ALU_f2u32: return to_integer(op, false);
+    case NT_ALU_unpack_half_2x16_split_x: return unpack_half(op, NT_ALU_unpack_32_2x16_split_x);
+    case NT_ALU_unpack_half_2x16_split_y: return unpack_half(op, NT_ALU_unpack_32_2x16_split_y);
+    default: return from_row(op, &rows[op->family]);
+    }
+}

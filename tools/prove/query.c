@@ -1,0 +1,205 @@
+/* Turns an instance of a rule into the question whether some input breaks it.
+ *
+ * A variable with few possible values, a boolean or a power of two, is not left to the solver's
+ * search: the question is put once for each value. With a constant in place, a product becomes a
+ * shift and a selection one of its arms, and the two sides often fold to the same term. */
+#include "tools/prove/smt.h"
+
+enum { MAX_SPLITS = 64 };
+
+typedef struct encoder {
+    formula *f;
+    const instance *in;
+    view view;
+    term_vector vars[NT_RULE_MAX_VARS];
+    unsigned sign_choice;
+    const char *assumed;
+} encoder;
+
+static void encode(encoder *e, const nt_node *node, term_vector *out);
+
+static term with_zero_flipped(formula *f, term value) {
+    value = as_number(f, value);
+    return choose(f, let(f, "(fp.isZero %s)", value.text),
+                  number_term(let(f, "(fp.neg %s)", value.text), value.size), value);
+}
+
+/* What a node of the pattern does to an operand or to its result. */
+static void loosen(formula *f, term_vector *value, unsigned count, unsigned classes, bool flips) {
+    for (unsigned i = 0; i < count; i++) {
+        value->undefined[i] = either(f, value->undefined[i], in_classes(f, value->at[i], classes));
+        if (flips)
+            value->at[i] = with_zero_flipped(f, value->at[i]);
+    }
+}
+
+static void assume_no_wrap(encoder *e, const nt_node *node, const term_vector *srcs) {
+    foreach_predicate(predicate, node) {
+        for (unsigned i = 0; forbids_wrap(predicate, node) && i < channels_of(node); i++)
+            e->assumed =
+                both(e->f, e->assumed,
+                     does_not_wrap(e->f, node->op, srcs[0].at[i], srcs[node->num_srcs - 1].at[i],
+                                   predicate->kind == NT_PREDICATE_NO_SIGNED_WRAP));
+    }
+}
+
+static void encode_operation(encoder *e, const nt_node *node, term_vector *out) {
+    bool is_pattern = in_pattern(e->in, node);
+    term_vector srcs[node->num_srcs], made;
+    for (unsigned i = 0; i < node->num_srcs; i++) {
+        encode(e, nt_node_src(node, i), &srcs[i]);
+        if (is_pattern)
+            loosen(e->f, &srcs[i], channels_of(nt_node_src(node, i)), void_operand_classes(node, i),
+                   flips_operands(e->in, node, e->sign_choice));
+    }
+    nt_alu_call call = call_of(e->in, node);
+    encode_alu(e->f, &call, srcs, &made);
+    if (is_pattern)
+        loosen(e->f, &made, result_channels(&call), void_result_classes(node),
+               flips_result(e->in, node, e->sign_choice));
+    if (!e->sign_choice)
+        assume_no_wrap(e, node, srcs);
+    for (unsigned i = 0; i < channels_of(node); i++) {
+        out->at[i] = made.at[nt_swizzle_at(node->swizzle, i)];
+        out->undefined[i] = made.undefined[nt_swizzle_at(node->swizzle, i)];
+    }
+}
+
+static void encode(encoder *e, const nt_node *node, term_vector *out) {
+    *out = (term_vector){0};
+    if (node->kind == NT_NODE_OP)
+        encode_operation(e, node, out);
+    for (unsigned i = 0; node->kind != NT_NODE_OP && i < channels_of(node); i++)
+        out->at[i] = node->kind == NT_NODE_VAR
+                         ? e->vars[node->var].at[nt_swizzle_at(node->swizzle, i)]
+                         : known_bits(e->f, nt_node_literal(node, &e->in->sizes),
+                                      nt_node_size(node, &e->in->sizes));
+    nt_value_test tests[MAX_VALUE_TESTS];
+    unsigned count =
+        in_pattern(e->in, node) && !e->sign_choice ? value_tests(e->in, node, tests) : 0;
+    for (unsigned t = 0; t < count; t++) {
+        for (unsigned i = 0; i < channels_of(node); i++)
+            e->assumed = both(e->f, e->assumed, passes_test(e->f, out->at[i], &tests[t]));
+    }
+}
+
+/* ---- The comparison */
+
+static term as_seen(const encoder *e, term value) {
+    formula *f = e->f;
+    if (e->view.mask != nt_bit_mask(value.size))
+        return resized(f, as_bits(f, value), (unsigned)__builtin_popcountll(e->view.mask), false);
+    if (!e->view.is_float)
+        return value;
+    return e->view.flushed ? flushed(f, value) : as_number(f, value);
+}
+
+static const char *differ(const encoder *e, term a, term b) {
+    formula *f = e->f;
+    a = as_seen(e, a);
+    b = as_seen(e, b);
+    if (a.is_number || b.is_number) {
+        a = as_number(f, a);
+        b = as_number(f, b);
+    }
+    const char *same = let(f, "(= %s %s)", a.text, b.text);
+    if (e->view.zeros_alike && a.is_number && !f->over_reals)
+        same = either(f, same, let(f, "(and (fp.isZero %s) (fp.isZero %s))", a.text, b.text));
+    return let(f, "(not %s)", same);
+}
+
+static const char *negation(formula *f, const char *condition) {
+    return condition ? let(f, "(not %s)", condition) : NULL;
+}
+
+static void assume_guard(encoder *e) {
+    const nt_node *node = &e->in->set->nodes[e->in->rule->guard];
+    term_vector guard;
+    encode(e, node, &guard);
+    for (unsigned i = 0; i < channels_of(node); i++)
+        e->assumed = both(e->f, both(e->f, e->assumed, let(e->f, "(= %s #b1)", guard.at[i].text)),
+                          negation(e->f, guard.undefined[i]));
+}
+
+/* With the variables as they stand. */
+static const char *is_broken(encoder *e) {
+    formula *f = e->f;
+    const nt_node *root = &e->in->set->nodes[e->in->rule->pattern];
+    term_vector pattern, replacement;
+    e->assumed = NULL;
+    e->sign_choice = 0;
+    if (e->in->rule->guard)
+        assume_guard(e);
+    encode(e, &e->in->set->nodes[e->in->rule->replacement], &replacement);
+    const char *wrong[NT_MAX_COMPONENTS] = {0}, *any = NULL;
+    for (; e->sign_choice < (f->over_reals ? 1 : num_sign_choices(e->in)); e->sign_choice++) {
+        encode(e, root, &pattern);
+        for (unsigned i = 0; i < channels_of(root); i++)
+            wrong[i] = both(
+                f, both(f, wrong[i], negation(f, pattern.undefined[i])),
+                either(f, replacement.undefined[i], differ(e, pattern.at[i], replacement.at[i])));
+    }
+    for (unsigned i = 0; i < channels_of(root); i++)
+        any = either(f, any, wrong[i]);
+    return both(f, e->assumed, any);
+}
+
+/* ---- Splitting */
+
+/* A list that holds every value that the variable may have; 0 if that would be long. */
+static unsigned few_values(const encoder *e, unsigned var, uint64_t *values) {
+    const instance *in = e->in;
+    unsigned size = var_size(in, var);
+    if (var_channels(in, var) > 1)
+        return 0;
+    if (size == 1) {
+        values[0] = 0;
+        values[1] = 1;
+        return 2;
+    }
+    for (const nt_node *node = &in->set->nodes[in->rule->pattern]; in_pattern(in, node); node++) {
+        nt_value_test tests[MAX_VALUE_TESTS];
+        if (node->kind != NT_NODE_VAR || node->var != var || !value_tests(in, node, tests) ||
+            tests[0].bit_count != 1)
+            continue;
+        for (unsigned i = 0; i < size; i++)
+            values[i] = tests[0].negate ? -(UINT64_C(1) << i) : UINT64_C(1) << i;
+        return size;
+    }
+    return 0;
+}
+
+static const char *split_from(encoder *e, unsigned var, unsigned splits) {
+    if (var == e->in->rule->num_vars)
+        return is_broken(e);
+    uint64_t values[MAX_SPLITS];
+    term open = e->vars[var].at[0];
+    unsigned count = open.is_number ? 0 : few_values(e, var, values);
+    if (!count || count * splits > MAX_SPLITS)
+        return split_from(e, var + 1, splits);
+    const char *any = NULL;
+    for (unsigned i = 0; i < count; i++) {
+        term value = e->vars[var].at[0] = known_bits(e->f, values[i], open.size);
+        any = either(e->f, any,
+                     both(e->f, let(e->f, "(= %s %s)", open.text, value.text),
+                          split_from(e, var + 1, splits * count)));
+    }
+    e->vars[var].at[0] = open;
+    return any;
+}
+
+void write_query(formula *f, const instance *in, nt_buf *out) {
+    encoder e = {f, in, view_of(in)};
+    const char *wanted = "";
+    for (unsigned var = 0; var < in->rule->num_vars; var++) {
+        unsigned size = var_size(in, var);
+        bool is_real = f->over_reals && holds_floats(in, var);
+        for (unsigned i = 0; i < var_channels(in, var); i++) {
+            const char *name =
+                declare(f, text_of(f, "v%u.%u", var, i), "", sort_of(f, size, is_real));
+            e.vars[var].at[i] = (term){name, (uint8_t)size, is_real};
+            wanted = text_of(f, "%s %s", wanted, name);
+        }
+    }
+    write_script(f, split_from(&e, 0, 1), wanted, out);
+}

@@ -1,0 +1,132 @@
+/* The verdict on one rule. Every instance is tested before any goes to the solver, so a wrong rule
+ * costs little time; and the solver is given no more of a rule once it has failed at one. */
+#include <inttypes.h>
+
+#include "tools/prove/prove.h"
+#include "tools/prove/smt.h"
+
+typedef struct prover {
+    const settings *settings;
+    claim *claim;
+    nt_arena arena, scratch;
+    instance_list open; /* those that the tests did not settle */
+    uint64_t judged;
+    nt_map proved; /* the hashes of scripts: many modes make no difference to a rule */
+} prover;
+
+static machine machine_for(prover *p, const instance *in) {
+    machine m;
+    nt_arena_reset(&p->scratch);
+    start_machine(&m, in, &p->scratch);
+    return m;
+}
+
+static verdict test_all(prover *p, const instance_list *all) {
+    nt_foreach_item(in, all) {
+        machine m = machine_for(p, in);
+        uint64_t seed = nt_hash_combine((uint64_t)p->settings->seed, (uint64_t)(in - all->items));
+        search_result found = search(&m, (uint64_t)p->settings->tests, seed, &p->claim->example);
+        if (found.refuted)
+            return REFUTED;
+        p->judged += found.judged;
+        if (!found.exhaustive)
+            nt_push(&p->arena, &p->open, *in);
+    }
+    return p->open.count ? TESTED : PROVED;
+}
+
+static bool replay(prover *p, const instance *in, const char *model) {
+    inputs values = {0};
+    for (unsigned var = 0; var < in->rule->num_vars; var++) {
+        for (unsigned i = 0; i < var_channels(in, var); i++) {
+            if (!take_model_value(&model, var_size(in, var), &values.of[var][i]))
+                return false;
+        }
+    }
+    machine m = machine_for(p, in);
+    return judge(&m, &values, &p->claim->example) >= DIFFERS;
+}
+
+static unsigned largest_size(const instance *in) {
+    unsigned largest = 0;
+    for (unsigned var = 0; var < in->rule->num_vars; var++)
+        largest = NT_MAX(largest, var_size(in, var));
+    return largest;
+}
+
+static void explain(prover *p, const instance *in, answer given, const char *opaque,
+                    nt_buf *reply) {
+    nt_buf *why = &p->claim->detail;
+    if (given == SOLVER_FAILED) {
+        nt_buf_printf(why, "the solver %s", nt_buf_text(reply));
+    } else if (opaque) {
+        nt_buf_printf(why, "the solver does not know %s", opaque);
+    } else if (given == SATISFIABLE) {
+        nt_buf_puts(why, "the solver found a difference that the evaluator does not confirm");
+    } else {
+        nt_buf_printf(why, "no proof in %" PRId64 " s at %u bits", p->settings->solver.seconds,
+                      largest_size(in));
+        describe_mode(in->controls, why);
+    }
+}
+
+static verdict ask_solver(prover *p, const instance *in) {
+    nt_buf script = {0}, reply = {0};
+    formula f = {.over_reals = in->rule->inexact};
+    write_query(&f, in, &script);
+    /* A real has no bits to look at; but what holds bit for bit is good enough. */
+    if (f.failed) {
+        free_formula(&f);
+        f = (formula){0};
+        script.length = 0;
+        write_query(&f, in, &script);
+    }
+    void **known = nt_map_slot(&p->arena, &p->proved, nt_hash_bytes(script.data, script.length));
+    answer given =
+        *known ? UNSATISFIABLE : solve(&p->settings->solver, nt_buf_span(&script), &reply);
+    *known = p;
+    verdict found = given == UNSATISFIABLE                                       ? PROVED
+                    : given == SATISFIABLE && replay(p, in, nt_buf_text(&reply)) ? REFUTED
+                                                                                 : TESTED;
+    if (found == TESTED)
+        explain(p, in, given, f.opaque, &reply);
+    free_formula(&f);
+    nt_buf_free(&script);
+    nt_buf_free(&reply);
+    return found;
+}
+
+static verdict decide(prover *p) {
+    claim *c = p->claim;
+    instance_list all = {0};
+    if (c->rule->unknown) {
+        nt_buf_puts(&c->detail, nt_rule_string(c->set, c->rule->unknown));
+        return UNKNOWN;
+    }
+    if (!list_instances(c->set, c->rule, p->settings->float_modes, &p->arena, &all)) {
+        nt_buf_printf(&c->detail, "more than %d combinations of sizes and float modes",
+                      MAX_INSTANCES);
+        return UNKNOWN;
+    }
+    verdict found = test_all(p, &all);
+    for (uint32_t i = 0; found != REFUTED && p->settings->solver.program && i < p->open.count;
+         i++) {
+        if ((found = ask_solver(p, &p->open.items[i])) != PROVED)
+            break;
+    }
+    if (found == REFUTED) {
+        describe_inputs(&c->example, &c->detail);
+    } else if (!p->judged) {
+        nt_buf_printf(&c->detail, "%sno test met the rule's conditions with a defined result",
+                      c->detail.length ? ", and " : "");
+        return found == PROVED ? PROVED : UNKNOWN;
+    }
+    return found;
+}
+
+void prove_rule(const settings *s, claim *c) {
+    prover p = {s, c};
+    c->verdict = decide(&p);
+    nt_arena_free(&p.arena);
+    nt_arena_free(&p.scratch);
+}
