@@ -8,6 +8,7 @@ import glob
 import importlib
 import importlib.util
 import os
+import pathlib
 import re
 import shutil
 import sys
@@ -15,6 +16,9 @@ from typing import Any, List, Optional
 
 OLDEST_LLVM = 14
 MISSING = "{} was not found: install LLVM's test tools, 14 or later (Debian: llvm-19-tools)"
+NO_CONFIG = """{}: error: the folder of the tests needs a file lit.cfg.py, with these two lines:
+import nirtext_lit
+nirtext_lit.configure(config)"""
 
 
 def llvm_roots() -> List[str]:
@@ -49,6 +53,11 @@ def run_lit() -> None:
     sys.path += [os.path.join(root, "build", "utils", "lit") for root in llvm_roots()]
     if not importlib.util.find_spec("lit"):
         sys.exit(MISSING.format("lit"))
+    for argument in sys.argv[1:]:
+        path = pathlib.Path(argument).resolve()
+        if path.suffix == ".nir" or (path.is_dir() and any(path.glob("*.nir"))):
+            if not any(any(folder.glob("lit.*cfg*")) for folder in [path, *path.parents]):
+                sys.exit(NO_CONFIG.format(argument))
     importlib.import_module("lit.main").main()
 
 
