@@ -12,6 +12,8 @@ add_project_arguments(
   '-D_GNU_SOURCE',
   # Folding and interpreting must round after every step.
   '-ffp-contract=off',
+  # Or square roots do not vectorise.
+  '-fno-math-errno',
   '-fno-semantic-interposition',
   '-Wshadow',
   '-Wmissing-prototypes',

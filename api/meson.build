@@ -1,4 +1,4 @@
-lib_sources += files(
+lib_sources += files('run.c', 
   'build.c',
   'context.c',
   'pipeline.c',

@@ -29,6 +29,9 @@ typedef struct nt_check_options {
      * stage to its neighbours, renumbered descriptors or put a constant for a system value. A
      * difference that such a step would explain is then "inconclusive". */
     bool from_driver;
+    /* Track every input, and not only those on which the bits differ. It is slower, and only makes
+     * the result's counts of undefined behaviour complete. */
+    bool always_track;
 } nt_check_options;
 
 typedef enum nt_check_cause {
@@ -57,10 +60,11 @@ typedef struct nt_check_result {
     nt_check_cause cause;
     const char *reason; /* one line without a full stop; empty for "same" */
 
-    uint32_t trials;    /* that were run */
-    uint32_t compared;  /* of them, those that were not dropped */
-    uint32_t undefined; /* of them, those in which "before" had undefined behaviour */
-    uint64_t inputs;    /* invocations compared, over all trials */
+    uint32_t trials;            /* that were run */
+    uint32_t compared;          /* of them, those that were not dropped */
+    uint32_t undefined;         /* of them, those in which "before" had undefined behaviour */
+    uint32_t undefined_outputs; /* or let undefined bits out */
+    uint64_t inputs;            /* invocations compared, over all trials */
     uint32_t blocks[2], blocks_reached[2];
 
     /* The rest is set for "differs". */

@@ -1,2 +1,5 @@
 subdir('world')
+subdir('decode')
+subdir('machine')
 subdir('script')
+subdir('judge')

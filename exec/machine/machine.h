@@ -1,8 +1,8 @@
 /* Runs a program over one workgroup, or over one batch of vertices or fragments.
  *
- * Invocations are the lanes of waves, and a step works on a whole wave under a mask. Each block
- * collects the lanes that wait for it, and the earliest waiting block always runs next; as blocks are
- * in source order, lanes meet again after each if and each loop.
+ * Invocations are the lanes of waves, and a micro-operation works on a whole wave under a mask.
+ * Each block collects the lanes that wait for it, and the earliest waiting block always runs next;
+ * as blocks are in source order, lanes meet again after each if and each loop.
  *
  * A strand is the lanes that run together as far as their next barrier: a whole wave, or, on the
  * serial schedule, the least that the program allows. */
@@ -21,22 +21,21 @@ typedef struct nt_launch {
     uint32_t group[3], groups[3];
 } nt_launch;
 
-/* Why nothing can be said of an invocation from some point on. */
+/* Why nothing can be said of an invocation. It stops there. */
 typedef enum nt_loss { NT_NOT_LOST, NT_LOST_UNDEFINED, NT_LOST_UNSTABLE } nt_loss;
 
 typedef struct nt_invocation {
     uint8_t loss;
     bool killed;
     uint32_t effects, vertices; /* so far */
+    const nt_instr *killer;
 } nt_invocation;
 
 /* What a tracked run keeps beside a word of memory. Invocations count from 1 here. */
 typedef struct nt_history {
     nt_shadow shadow;
-    uint32_t written;
     uint32_t write_tick, read_tick;
-    uint16_t writer, reader;
-    bool spoilt;  /* a lost invocation or a race had a part in it */
+    uint16_t writer, reader, frozen_by;
     uint8_t atomic; /* the nt_atomic_op of its last write plus one, if its result went unused */
 } nt_history;
 
@@ -45,19 +44,17 @@ typedef struct nt_wave {
     nt_shadow *shadows; /* made by the first tracked run */
     uint64_t *waiting;  /* lanes, by block */
     uint64_t *awaited;  /* a bit for each block that has any */
-    uint64_t launched, killed, demoted;
+    uint64_t launched, stopped, demoted;
+    uint64_t wrote; /* to memory that others see, since their last barrier */
     uint32_t first; /* counted from the launch's first */
 } nt_wave;
 
 typedef struct nt_strand {
     nt_wave *wave;
     uint64_t lanes;
-    uint32_t cursor;       /* none of its lanes waits before this block */
-    uint32_t barrier_tick; /* of its last barrier of any kind */
+    uint32_t cursor; /* none of its lanes waits before this block */
     bool done;
 } nt_strand;
-
-typedef enum nt_run_ending { NT_RUN_ENDED, NT_RUN_OVER_BUDGET } nt_run_ending;
 
 /* Something that one run noticed, with the first instruction that did it. */
 typedef struct nt_sighting {
@@ -66,50 +63,55 @@ typedef struct nt_sighting {
     uint64_t values[2];
 } nt_sighting;
 
+/* Told of each evaluation in a tracked run. */
+typedef void nt_observer(void *data, const nt_machine *m, const nt_uop *uop, unsigned lane);
+
 struct nt_machine {
-    /* Of the block that is running. Steps may work on all lanes from `low` to `high`. */
+    /* Of the block that is running. Pure operations may work on all lanes from `low` to `high`:
+     * in a lane that is waiting elsewhere they compute again what they computed before. */
     uint32_t *rows;
     nt_shadow *shadows;
     uint32_t width; /* the lanes of a row */
     uint32_t low, high;
     uint64_t active;
+    bool dense; /* all lanes from `low` to `high` are active */
     nt_wave *wave;
-    nt_strand *strand;
-    uint64_t spread_for; /* the mask that `spread` holds, a word for each lane */
-    uint32_t spread[NT_MAX_LANES];
 
     const nt_program *program;
     nt_world *world;
     unsigned side; /* 0 is the reference */
     bool tracking;
-    bool lod_matters; /* texels depend on the level of detail */
+    bool lod_matters;   /* texels depend on the level of detail */
+    bool keeps_company; /* even the serial schedule runs whole subgroups */
+    bool relentless;    /* no invocation is ever lost */
     nt_launch launch;
     uint32_t junk;
-    uint64_t budget; /* of work: about one unit for each step or word, on a few lanes */
+    uint64_t budget; /* of `work` */
+    nt_observer *observer;
+    void *observer_data;
 
     NT_VEC(nt_wave) waves;
     NT_VEC(nt_strand) strands;
     uint32_t strand_size;
     NT_VEC(nt_invocation) invocations;
     uint32_t *shared, shared_dirty; /* the words below that one may have been written */
+    uint32_t shared_junk;           /* what the others hold */
     nt_history *shared_history;
     NT_VEC(nt_history) history; /* by cell */
-    uint32_t tick, release_tick, fence_tick;
+    /* A tick passes when a strand starts or meets a barrier. These are the ticks at which the
+     * running strand did so last, at which the workgroup last passed a barrier, and at which that
+     * last ordered its accesses to buffers. */
+    uint32_t tick, phase_tick, fence_tick;
     bool fence_pending;
     uint32_t slots[2]; /* the places of the lowered inputs and outputs */
-    struct {
-        uint64_t key;
-        uint32_t place;
-        int realm; /* -1 when empty */
-    } last_resource;
 
     /* What the last run did. */
-    uint64_t work, instructions;
-    uint32_t barriers, useful_barriers;
-    bool touched_memory;    /* since the last barrier */
-    bool communicated;      /* one invocation read what another wrote */
-    bool unsure_addresses;  /* some load's address was not known */
-    nt_sighting out_of_bounds, diverged, undefined_branch;
+    uint64_t work; /* about one unit for each operation or word in each lane */
+    uint64_t instructions;
+    uint64_t barriers, useful_barriers; /* passed, summed over the lanes; useful after a write */
+    const nt_instr *first_barrier;
+    bool unsure_addresses; /* some load's address was not known */
+    nt_sighting out_of_bounds, diverged;
     uint8_t *covered; /* by cover, over all runs */
     uint32_t num_covered;
     nt_buf *trace;
@@ -118,22 +120,31 @@ struct nt_machine {
 
 /* ---- Running (machine.c) */
 
+#define NT_TOO_LARGE "its workgroup needs too much memory"
 /* `lanes` is the most invocations that a launch will have. False if the rows would not fit. */
 bool nt_machine_init(nt_machine *m, const nt_program *program, nt_world *world, unsigned side,
                      uint32_t lanes);
-/* Sets m->invocations up; the caller may then mark some as lost. Memory stays as it is. */
+/* Sets m->invocations up; the caller may then stop some. The world stays as it is. */
 void nt_machine_prepare(nt_machine *m, const nt_launch *launch, bool tracking);
-nt_run_ending nt_machine_run(nt_machine *m);
+/* False if it ran out of budget. */
+bool nt_machine_run(nt_machine *m);
 /* A whole workgroup; for other stages, or a shader that gives no size, a batch. */
 nt_launch nt_default_launch(const nt_shader *shader);
-bool nt_has_workgroups(const nt_shader *shader);
+bool nt_gives_workgroup_size(const nt_shader *shader);
+/* These stop an invocation, which need not be active, at the end of its block. */
+void nt_stop(nt_machine *m, uint32_t invocation);
+void nt_lose(nt_machine *m, uint32_t invocation, nt_loss loss);
 
-/* ---- For steps */
+/* ---- For micro-operations */
 
 #define nt_foreach_lane(lane, mask)                                                                \
     for (uint64_t lane##_left = (mask), lane;                                                      \
          lane##_left && (lane = (uint64_t)__builtin_ctzll(lane##_left), 1);                        \
          lane##_left &= lane##_left - 1)
+
+static inline unsigned nt_first_lane(uint64_t mask) {
+    return (unsigned)__builtin_ctzll(mask);
+}
 
 static inline uint32_t *nt_row(const nt_machine *m, uint32_t row) {
     return m->rows + (size_t)row * m->width;
@@ -141,10 +152,6 @@ static inline uint32_t *nt_row(const nt_machine *m, uint32_t row) {
 
 static inline nt_shadow *nt_shadow_row(const nt_machine *m, uint32_t row) {
     return m->shadows + (size_t)row * m->width;
-}
-
-static inline unsigned nt_rows_for(unsigned bits) {
-    return bits == 64 ? 2 : 1;
 }
 
 static inline nt_number nt_get_word(const nt_machine *m, uint32_t row, unsigned lane) {
@@ -168,24 +175,35 @@ static inline void nt_set(nt_machine *m, uint32_t row, unsigned bits, unsigned l
         nt_set_word(m, row, lane, nt_half_of(n, 0));
         nt_set_word(m, row + 1, lane, nt_half_of(n, 1));
     } else {
+        n.bits &= nt_bit_mask(bits);
+        n.unknown &= nt_bit_mask(bits);
         nt_set_word(m, row, lane, n);
     }
 }
 
-static inline nt_number nt_component(const nt_machine *m, nt_value value, unsigned c, unsigned lane) {
+static inline nt_number nt_component(const nt_machine *m, nt_rows value, unsigned c,
+                                     unsigned lane) {
     return nt_get(m, value.rows[c], value.bits, lane);
 }
 
-/* A component as an integer; what is not known of it is added to `doubt`. */
-static inline uint64_t nt_integer(const nt_machine *m, nt_value value, unsigned c, unsigned lane,
+/* Adds what is not known of `number` to `doubt`. */
+static inline void nt_add_doubt(nt_number *doubt, nt_number number) {
+    number = nt_blur(number);
+    doubt->unknown |= number.unknown;
+    doubt->flags |= number.flags;
+}
+
+/* A component as an integer, or 0 if there is none; what is not known of it is added to `doubt`. */
+static inline uint64_t nt_integer(const nt_machine *m, nt_rows value, unsigned c, unsigned lane,
                                   nt_number *doubt) {
+    if (c >= value.count)
+        return 0;
     if (!m->tracking) {
         const uint32_t *low = nt_row(m, value.rows[c]) + lane;
         return value.bits == 64 ? (uint64_t)low[m->width] << 32 | *low : *low;
     }
-    nt_number number = nt_blur(nt_component(m, value, c, lane));
-    doubt->unknown |= number.unknown;
-    doubt->flags |= number.flags;
+    nt_number number = nt_component(m, value, c, lane);
+    nt_add_doubt(doubt, number);
     return number.bits;
 }
 
@@ -195,6 +213,17 @@ static inline nt_number nt_doubted(nt_number number, unsigned bits, nt_number do
         number = (nt_number){number.bits, nt_bit_mask(bits)};
     number.flags |= doubt.flags & NT_SHADOW_UNDEFINED;
     return number;
+}
+
+static inline void nt_set_result(nt_machine *m, const nt_call_uop *call, unsigned c, unsigned lane,
+                                 nt_number number, nt_number doubt) {
+    nt_rows result = call->result;
+    nt_set(m, result.rows[c], result.bits, lane, nt_doubted(number, result.bits, doubt));
+}
+
+/* A true boolean is all ones at any size. */
+static inline nt_number nt_truth(bool truth) {
+    return nt_known(truth ? UINT64_MAX : 0);
 }
 
 static inline nt_number nt_undefined_number(const nt_machine *m, unsigned bits) {
@@ -212,15 +241,10 @@ static inline uint32_t nt_lane_index(const nt_machine *m, unsigned lane) {
     return m->launch.first + m->wave->first + lane;
 }
 
-static inline void nt_lose(nt_invocation *invocation, nt_loss loss) {
-    if (!invocation->loss)
-        invocation->loss = loss;
-}
-
 /* Loses the lane if `doubt` has unknown bits. */
 static inline void nt_lose_if_unsure(nt_machine *m, unsigned lane, nt_number doubt) {
     if (doubt.unknown) {
-        nt_lose(nt_invocation_at(m, lane),
+        nt_lose(m, m->wave->first + lane,
                 doubt.flags & NT_SHADOW_UNDEFINED ? NT_LOST_UNDEFINED : NT_LOST_UNSTABLE);
     }
 }
@@ -232,18 +256,22 @@ static inline uint64_t nt_lanes_around(unsigned lane, unsigned size) {
 
 /* ---- Rows (kernels.c, alu.c) */
 
-/* A loop for that opcode at those sizes, or NULL. */
-nt_step_fn *nt_find_kernel(const nt_alu_form *form, bool constant_second_operand);
+/* A loop for that opcode at those sizes, or else nt_run_alu. */
+nt_uop_fn *nt_find_kernel(const nt_alu_form *form);
 /* The active lanes in which the row is not zero. */
 uint64_t nt_true_lanes(const nt_machine *m, uint32_t row);
 /* Whether all active lanes hold one value. It may say no when they do. */
-bool nt_row_is_uniform(const nt_machine *m, uint32_t row);
-/* Of the active lanes. */
-void nt_fill_row(nt_machine *m, uint32_t row, nt_number word);
-nt_step_fn nt_run_copy;     /* dest = src[0] & imm */
-nt_step_fn nt_run_undefine; /* imm rows from dest on */
-nt_step_fn nt_run_blur;     /* marks dest as a float of imm bits that was printed with six decimals */
-nt_step_fn nt_run_alu, nt_track_alu;
+bool nt_rows_are_uniform(const nt_machine *m, nt_rows value);
+/* Gives every active lane what `lane` has. */
+void nt_broadcast_row(nt_machine *m, uint32_t row, unsigned lane);
+nt_uop_fn nt_run_copy, nt_track_copy; /* dest = src[0] & imm */
+nt_uop_fn nt_run_undefine;            /* imm rows from dest on */
+nt_uop_fn nt_run_blur; /* marks dest as a float of imm bits that was printed with six decimals */
+nt_uop_fn nt_run_alu, nt_track_alu;
+/* Whether it is float arithmetic whose result an `exact` mark protects. */
+bool nt_rounds(const nt_alu_form *form);
+/* A binary opcode on two numbers, tracked if the run is. */
+nt_number nt_combine(const nt_machine *m, nt_op op, unsigned bits, nt_number a, nt_number b);
 
 /* ---- Memory (pointer.c, memory.c, access.c) */
 
@@ -256,45 +284,67 @@ typedef struct nt_spot {
 } nt_spot;
 
 uint32_t nt_follow_link(nt_world *world, const nt_link *link, uint32_t pointer, int64_t index);
-nt_step_fn nt_run_link, nt_run_cast;
+nt_uop_fn nt_run_link, nt_run_cast, nt_run_descriptor;
 uint32_t nt_resolve_resource(nt_machine *m, const nt_resource *resource, unsigned lane,
                              nt_number *doubt);
-nt_spot nt_locate(nt_machine *m, const nt_access_step *access, unsigned lane);
-/* The start of a place, as that lane sees it. */
-nt_spot nt_spot_in(const nt_machine *m, uint32_t place, unsigned lane);
+nt_spot nt_locate(nt_machine *m, const nt_access_uop *access, unsigned lane);
+/* Whether each invocation has a `realm` of its own. */
+bool nt_is_per_invocation(unsigned stage, unsigned realm);
 
 /* Who is at the memory, and how. */
 typedef struct nt_visit {
     const nt_instr *instr;
     unsigned lane;
     nt_wish wish;
-    bool risky;
+    bool risky, frozen;
     uint8_t blind_atomic; /* as nt_history.atomic */
-    bool atomic;
 } nt_visit;
 
 /* `offset` is added to the spot's. The size is visit->wish.bits. */
 nt_number nt_read(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit);
 void nt_write(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit,
               nt_number value);
-/* Of a tracked run; zeroed if it never came near the cell. */
-nt_history nt_history_of(const nt_machine *m, const nt_cell *cell);
-nt_step_fn nt_run_load, nt_run_store, nt_run_atomic;
+/* What the last run left in a cell. */
+nt_number nt_final_word(nt_machine *m, nt_cell *cell);
+/* False for an output of an invocation that was discarded, or of a vertex that was not emitted. */
+bool nt_is_observed(const nt_machine *m, const nt_cell *cell);
+nt_uop_fn nt_run_load, nt_run_store, nt_run_atomic, nt_run_memcpy;
+bool nt_atomic_is_float(unsigned atomic_op);
 
-/* ---- The rest (subgroup.c, sysval.c, texture.c, effects.c, watch.c) */
+/* ---- Between lanes (subgroup.c) */
 
-/* The step that runs `op`, or NULL. */
-nt_step_fn *nt_find_subgroup_step(nt_op op);
-nt_step_fn nt_run_derivative;
-/* Whether the value follows from the launch and from other values. */
-bool nt_is_modelled_sysval(nt_op op);
+/* What runs `op`, or NULL. */
+nt_uop_fn *nt_find_subgroup_uop(nt_op op);
+nt_uop_fn nt_run_derivative;
+
+/* ---- System values (sysval.c) */
+
 /* Stands for gl_InstanceIndex, which has no intrinsic. */
 #define NT_SYSVAL_INSTANCE_INDEX NT_NUM_OPS
-nt_step_fn nt_run_sysval, nt_run_descriptor;
-nt_step_fn nt_run_texture, nt_run_resource_size;
-nt_step_fn nt_run_opaque, nt_run_kill, nt_run_emit, nt_run_fence;
-nt_step_fn nt_run_trace, nt_run_watch_divergence;
-/* Whether a barrier orders accesses to buffers and images. */
-bool nt_fences_buffers(const nt_instr *barrier);
+/* Whether the value follows from the launch and from other values. */
+bool nt_is_modelled_sysval(nt_op op, unsigned stage);
+/* Whether a driver may know it when it compiles. */
+bool nt_driver_may_fix(nt_op op);
+nt_uop_fn nt_run_sysval;
+
+/* ---- Textures and sizes (texture.c) */
+
+/* What an operand of a texture instruction does to the texel. */
+typedef enum nt_texel_role {
+    NT_TEXEL_NOTHING, /* it names the texture or the sampler, or is the projector */
+    NT_TEXEL_AXIS,
+    NT_TEXEL_LEVEL, /* an axis only if nt_machine.lod_matters */
+} nt_texel_role;
+
+nt_texel_role nt_texel_role_of(const nt_instr *tex, nt_tex_src kind);
+bool nt_tex_src_is_float(const nt_instr *tex, nt_tex_src kind);
+/* Whether it filters: the operations that differ only in how they give the level. */
+bool nt_tex_samples(nt_op op);
+nt_uop_fn nt_run_texture, nt_run_image_size, nt_run_buffer_size;
+
+/* ---- The rest (effects.c, watch.c) */
+
+nt_uop_fn nt_run_opaque, nt_run_kill, nt_run_next_vertex, nt_run_fence;
+nt_uop_fn nt_run_trace, nt_run_watch_divergence;
 /* `0x3f800000 (1)`, `true` or `undefined`. */
 void nt_describe_number(nt_number number, unsigned bits, bool is_float, nt_buf *out);

@@ -1,1 +1,1 @@
-lib_sources += files('trial.c')
+lib_sources += files('inputs.c', 'probes.c', 'runner.c', 'trial.c', 'values.c', 'words.c')

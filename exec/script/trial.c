@@ -3,9 +3,17 @@
 
 #include <inttypes.h>
 
-#include "exec/world/address.h"
 #include "utils/floats.h"
 #include "utils/span.h"
+
+void nt_trial_prepare(const nt_trial *trial, nt_machine *m, bool tracking) {
+    m->junk = trial->junk;
+    nt_machine_prepare(m, &trial->launch, tracking);
+    for (uint32_t i = 0; i < m->launch.count; i++) {
+        if (nt_trial_skips(trial, m->launch.first + i))
+            nt_stop(m, i);
+    }
+}
 
 static bool read_set(nt_world *world, nt_span *line) {
     nt_given given = {0};
@@ -62,6 +70,12 @@ nt_trial_line nt_trial_read_line(nt_trial *trial, nt_world *world, nt_span line)
         read = nt_take_setting(&whole, "undefined", &junk);
         trial->junk = (uint32_t)junk;
         line = whole;
+    } else if (nt_span_is(command, "skip")) {
+        uint64_t index = 0;
+        read = nt_take_setting(&whole, "skip", &index) && index < NT_MAX_INVOCATIONS;
+        if (read)
+            nt_trial_skip(trial, (uint32_t)index);
+        line = whole;
     } else if (nt_span_is(command, "others")) {
         read = nt_span_take(&line, "zero");
         world->mood = NT_MOOD_ZERO;
@@ -98,6 +112,10 @@ void nt_trial_write(const nt_trial *trial, const nt_world *world, unsigned stage
             write_set(world, stage, cell, out);
     }
     const nt_launch *launch = &trial->launch;
+    for (uint32_t i = launch->first; i < launch->first + launch->count; i++) {
+        if (nt_trial_skips(trial, i))
+            nt_buf_printf(out, "skip %" PRIu32 "\n", i);
+    }
     nt_buf_printf(out, "run first %" PRIu32 " count %" PRIu32 " subgroup %" PRIu32 "%s\n",
                   launch->first, launch->count, launch->subgroup_size,
                   launch->serial ? " serial" : "");
@@ -139,7 +157,7 @@ bool nt_expectation_holds(const nt_expectation *expectation, nt_machine *m, nt_b
     uint32_t mask = expectation->mask;
     bool missing = nt_realm_starts_empty(nt_place_at(m->world, cell->at.place)->realm) &&
                    (cell->deeds[m->side].written & mask) != mask;
-    uint32_t found = nt_cell_value(m->world, cell, m->side, (nt_wish){.bits = 32}) & mask;
+    uint32_t found = (uint32_t)nt_final_word(m, cell).bits & mask;
     if (!missing && found == (expectation->bits & mask))
         return true;
     nt_buf_printf(out, "expected 0x%08" PRIx32 ", found ", expectation->bits & mask);

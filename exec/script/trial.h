@@ -4,6 +4,7 @@
  *     undefined 0xdeadbeef                     what undefined values hold
  *     others zero                              whatever is not set is 0, not drawn
  *     set ssbo 0:1 byte 16 = 0x3f800000
+ *     skip 9                                   an invocation that is not to run
  *     run first 8 count 1 subgroup 8 serial    these invocations of one workgroup
  *     expect ssbo 0:2 byte 0 = 0x5 mask 0xff
  *     expect invocation 8 discarded            or `kept`
@@ -11,6 +12,7 @@
 #pragma once
 
 #include "exec/machine/machine.h"
+#include "exec/world/address.h"
 
 typedef enum nt_expected { NT_EXPECT_WORD, NT_EXPECT_DISCARDED, NT_EXPECT_KEPT } nt_expected;
 
@@ -24,8 +26,19 @@ typedef struct nt_expectation {
 typedef struct nt_trial {
     nt_launch launch; /* a reader starts it as nt_default_launch */
     uint32_t junk;
-    nt_expectation expectation; /* of the last `expect` */
+    nt_expectation expectation;                /* of the last `expect` */
+    uint64_t skipped[NT_MAX_INVOCATIONS / 64]; /* by local invocation index */
 } nt_trial;
+
+static inline bool nt_trial_skips(const nt_trial *trial, uint32_t index) {
+    return trial->skipped[index / 64] >> index % 64 & 1;
+}
+
+static inline void nt_trial_skip(nt_trial *trial, uint32_t index) {
+    trial->skipped[index / 64] |= UINT64_C(1) << index % 64;
+}
+
+void nt_trial_prepare(const nt_trial *trial, nt_machine *m, bool tracking);
 
 typedef enum nt_trial_line {
     NT_LINE_UNKNOWN, /* not one of these commands */

@@ -19,6 +19,10 @@ enum { SLOT_WORDS = NT_SLOT_BYTES / 4, VERTEX_WORDS = NT_VERTEX_BYTES / 4, MAX_P
 
 static const char components[] = "xyzw";
 
+const char *nt_realm_name(unsigned realm) {
+    return realm_names[realm];
+}
+
 static bool has_slots(unsigned realm) {
     return realm == NT_REALM_INPUT || realm == NT_REALM_OUTPUT;
 }
@@ -142,9 +146,7 @@ static bool read_root(nt_world *world, nt_realm realm, nt_span text, uint32_t *p
     return true;
 }
 
-static bool read_path(nt_world *world, nt_realm realm, nt_span path, uint32_t *place) {
-    if (!read_root(world, realm, take_link(&path), place))
-        return false;
+bool nt_read_links(nt_world *world, nt_span path, uint32_t *place) {
     for (unsigned links = 0; path.length && links < MAX_PATH; links++) {
         int64_t key;
         if (nt_span_take(&path, "."))
@@ -160,11 +162,19 @@ static bool read_path(nt_world *world, nt_realm realm, nt_span path, uint32_t *p
     return !path.length;
 }
 
-static bool read_slot(nt_span text, uint64_t *word) {
-    nt_span name = nt_span_cut(&text, '.');
+static bool read_path(nt_world *world, nt_realm realm, nt_span path, uint32_t *place) {
+    nt_span root = take_link(&path);
+    return read_root(world, realm, root, place) && nt_read_links(world, path, place);
+}
+
+const nt_word *nt_find_slot(nt_span name) {
     const nt_word *slot = nt_lookup(NT_NAMES_varying_slot, name);
     slot = slot ? slot : nt_lookup(NT_NAMES_vert_attrib, name);
-    slot = slot ? slot : nt_lookup(NT_NAMES_frag_result, name);
+    return slot ? slot : nt_lookup(NT_NAMES_frag_result, name);
+}
+
+static bool read_slot(nt_span text, uint64_t *word) {
+    const nt_word *slot = nt_find_slot(nt_span_cut(&text, '.'));
     const char *component = text.length == 1 ? memchr(components, text.text[0], SLOT_WORDS) : NULL;
     if (!slot || !component)
         return false;

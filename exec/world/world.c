@@ -11,7 +11,6 @@ void nt_world_restart(nt_world *world, uint64_t seed, nt_mood mood) {
     world->cells.count = 0;
     world->seed = seed;
     world->mood = mood;
-    world->has_defaults = false;
 }
 
 void nt_world_forget_deeds(nt_world *world, unsigned side) {
@@ -122,6 +121,7 @@ nt_cell *nt_cell_find(const nt_world *world, nt_address at) {
 
 void nt_world_give(nt_world *world, const nt_given *given) {
     nt_cell *cell = nt_cell_at(world, given->at);
+    cell->deeds[0] = cell->deeds[1] = (nt_deed){0};
     cell->initial = given->bits;
     cell->drawn = true;
 }
@@ -132,12 +132,10 @@ uint32_t nt_cell_initial(nt_world *world, nt_cell *cell, nt_wish wish) {
     if (cell->drawn)
         return cell->initial;
     nt_address at = cell->at;
-    if (at.owner && world->has_defaults) {
-        const nt_cell *common = nt_cell_find(world, (nt_address){at.word, at.place, 0});
-        if (common && common->drawn)
-            return common->initial;
-    }
-    uint64_t key = nt_place_at(world, at.place)->hash + at.owner * UINT64_C(0x9e3779b97f4a7c15) +
+    const nt_place *place = nt_place_at(world, at.place);
+    if (place->sized || world->zeroed >> place->realm & 1)
+        return 0;
+    uint64_t key = place->hash + at.owner * UINT64_C(0x9e3779b97f4a7c15) +
                    (at.word - wish.half) * UINT64_C(0xd1342543de82ef95);
     cell->drawn = true;
     return cell->initial = nt_world_draw(world, key, wish);

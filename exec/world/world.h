@@ -55,7 +55,7 @@ typedef struct nt_place {
     const char *name;
     uint32_t parent, root;
     uint8_t kind, realm;
-    bool listed, claimed, sized;
+    bool listed, sized;
     uint32_t partner; /* see nt_world_resource; its number plus one, or 0 */
     uint32_t size;    /* in bytes, if a script has `sized` it */
 } nt_place;
@@ -89,6 +89,7 @@ typedef struct nt_deed {
     const nt_instr *by;     /* the last writer, or else the reader that set `risky` */
     bool read;
     bool risky; /* read by a load that may not be speculated */
+    bool is_float;
 } nt_deed;
 
 typedef struct nt_cell {
@@ -133,7 +134,8 @@ typedef struct nt_world {
     uint64_t seed;
     nt_mood mood;
     nt_constants constants;
-    bool has_defaults; /* some cell without an owner stands for every invocation's */
+    uint32_t
+        zeroed; /* the realms, as bits, in which nothing is drawn; nor is it in a sized place */
 
     /* The realms, as bits, whose resources the second shader names in another way. */
     uint32_t renamed;

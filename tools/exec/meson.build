@@ -1,0 +1,1 @@
+tools += {'nir-run': files('run.c'), 'nir-check': files('check.c')}

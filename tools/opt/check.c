@@ -7,12 +7,6 @@
 #include "tools/common/process.h"
 #include "tools/opt/opt.h"
 
-#pragma weak nt_check
-#pragma weak nt_check_divergence
-#pragma weak nt_check_result_free
-#pragma weak nt_check_describe
-#pragma weak nt_check_json
-
 static nt_loc whole(const nt_shader *shader) {
     return nt_shader_loc(shader, NT_NO_OFFSET);
 }
@@ -113,8 +107,6 @@ static nt_check_options options_of(const opt_flags *flags) {
 nt_status check_behaviour(opt_job *job, const nt_step *step, nt_shader *shader) {
     nt_check_options options = options_of(&job->settings->flags);
     nt_check_result result;
-    if (!nt_check)
-        return job->verdict = "not checked: the checker is not linked yet", NT_OK;
     nt_check(job->before, shader, &options, &result);
     return conclude(job, step, shader, "behaviour", &result);
 }
@@ -122,8 +114,6 @@ nt_status check_behaviour(opt_job *job, const nt_step *step, nt_shader *shader) 
 nt_status check_marks(opt_job *job, const nt_step *step, nt_shader *shader) {
     nt_check_options options = options_of(&job->settings->flags);
     nt_check_result result;
-    if (!nt_check_divergence)
-        return job->verdict = "not checked: the checker is not linked yet", NT_OK;
     nt_check_divergence(shader, &options, &result);
     return conclude(job, step, shader, "divergence", &result);
 }

@@ -1,0 +1,289 @@
+/* Turns the intrinsics that reach memory into loads, stores and atomics. */
+#include "exec/decode/decoder.h"
+#include "utils/span.h"
+
+enum { RISKY_MODES = NT_MODE_ubo | NT_MODE_ssbo | NT_MODE_global };
+
+static nt_access_uop shaped(nt_access_uop access, unsigned count, unsigned bits) {
+    access.count = count;
+    access.bits = bits;
+    access.mask &= nt_bit_mask(count);
+    access.stride = NT_MAX(access.stride, nt_scalar_bytes(bits));
+    return access;
+}
+
+nt_access_uop nt_pointer_access(nt_rows pointer, uint32_t modes, unsigned count, unsigned bits) {
+    bool in_slots = modes == NT_MODE_shader_in || modes == NT_MODE_shader_out;
+    nt_access_uop access = {pointer, .mask = UINT16_MAX, .stride = in_slots ? 4 : 0};
+    return count ? shaped(access, count, bits) : access;
+}
+
+/* The row at which the access starts, if that is known and each component has rows of its own. */
+static bool fixed_row(const nt_decoder *d, const nt_access_uop *access, uint32_t *row) {
+    uint64_t at, size = (uint64_t)access->count * access->stride;
+    if (access->reach == NT_REACH_POINTER) {
+        if (!nt_constant_of(d, access->handle, &at) ||
+            nt_pointer_tag_of((uint32_t)at) != NT_POINTER_PRIVATE)
+            return false;
+        at = nt_pointer_offset((uint32_t)at);
+    } else {
+        if (access->reach != NT_REACH_PRIVATE || !nt_constant_of(d, access->offset, &at))
+            return false;
+        at = at * access->scale + (uint64_t)access->base;
+        if (at > access->size || at + size > access->size)
+            return false;
+        at += access->origin;
+    }
+    *row = (uint32_t)(at / 4);
+    for (uint64_t word = at / 4; word < (at + size) / 4; word++) {
+        if (word >= d->program->rows.count || !d->program->rows.items[word].is_memory)
+            return false;
+    }
+    return at % 4 == 0 && access->stride >= 4;
+}
+
+static void emit_access(nt_decoder *d, nt_uop_fn *run, nt_access_uop access, nt_rows result) {
+    nt_access_uop *kept = nt_new(d->arena, nt_access_uop);
+    *kept = access;
+    nt_uop *uop = nt_add_uop(d, run);
+    uop->access = kept;
+    uop->dest = result.count ? result.rows[0] : 0;
+    nt_note_uses(d, access.offset, access.offset.bits == 64 ? NT_USE_ADDRESS : NT_USE_INDEX);
+    nt_note_uses(d, access.extra, NT_USE_INDEX);
+    if (access.reach == NT_REACH_BUFFER)
+        nt_note_uses(d, access.handle, NT_USE_INDEX);
+}
+
+nt_rows nt_add_load(nt_decoder *d, nt_access_uop access) {
+    nt_rows result = nt_new_value(d, access.count, access.bits);
+    uint32_t row;
+    if (!fixed_row(d, &access, &row)) {
+        emit_access(d, nt_run_load, access, result);
+        return result;
+    }
+    for (unsigned c = 0; c < access.count; c++)
+        nt_add_copy(d, result.rows[c], row + c * access.stride / 4, access.bits);
+    return result;
+}
+
+void nt_add_store(nt_decoder *d, nt_access_uop access, nt_rows value) {
+    uint32_t row;
+    access.value = value;
+    if (!fixed_row(d, &access, &row)) {
+        nt_note_uses(d, value, access.uses);
+        emit_access(d, nt_run_store, access, (nt_rows){0});
+        return;
+    }
+    for (unsigned c = 0; c < access.count; c++) {
+        if (access.mask >> c & 1)
+            nt_add_copy(d, row + c * access.stride / 4, value.rows[c], access.bits);
+    }
+}
+
+/* Release 22.3 has the operation in the name. */
+static bool read_atomic_op(const nt_instr *instr, uint8_t *op) {
+    static const struct {
+        char suffix[12];
+        uint8_t op;
+    } older[] = {{"add", NT_ATOMIC_iadd},
+                 {"and", NT_ATOMIC_iand},
+                 {"or", NT_ATOMIC_ior},
+                 {"xor", NT_ATOMIC_ixor},
+                 {"exchange", NT_ATOMIC_xchg},
+                 {"comp_swap", NT_ATOMIC_cmpxchg},
+                 {"fcomp_swap", NT_ATOMIC_fcmpxchg}};
+    if (nt_find_index(instr, NT_IDX_atomic_op)) {
+        *op = (uint8_t)nt_index_value(instr, NT_IDX_atomic_op);
+        return true;
+    }
+    const char *suffix = strstr(nt_info(instr)->name, "atomic_");
+    if (!suffix)
+        return false;
+    suffix += strlen("atomic_");
+    const nt_word *word = nt_lookup(NT_NAMES_atomic_op, nt_span_of(suffix));
+    for (unsigned i = 0; !word && i < NT_COUNT(older); i++) {
+        *op = older[i].op;
+        if (!strcmp(suffix, older[i].suffix))
+            return true;
+    }
+    *op = word ? (uint8_t)word->value : 0;
+    return word != NULL;
+}
+
+static unsigned uses_of_type(unsigned alu_type) {
+    return nt_type_base(alu_type) == NT_TYPE_float ? NT_USE_FLOAT : 0;
+}
+
+static void finish_atomic(nt_decoder *d, nt_access_uop access, unsigned data) {
+    bool swaps = access.atomic == NT_ATOMIC_cmpxchg || access.atomic == NT_ATOMIC_fcmpxchg;
+    if (data + swaps >= d->instr->num_srcs) {
+        nt_decode_opaque(d);
+        return;
+    }
+    access.compare = nt_operand(d, data);
+    access.value = nt_operand(d, data + swaps);
+    access.blind = !d->instr->uses;
+    if (nt_atomic_is_float(access.atomic))
+        access.uses = NT_USE_FLOAT;
+    access =
+        shaped(access, NT_MIN(access.value.count, d->instr->num_components), access.value.bits);
+    emit_access(d, nt_run_atomic, access, nt_new_result(d));
+}
+
+void nt_finish_access(nt_decoder *d, nt_access_uop access, unsigned data) {
+    const nt_instr *instr = d->instr;
+    const nt_index *mask = nt_find_index(instr, NT_IDX_write_mask);
+    unsigned flags = (unsigned)nt_index_value(instr, NT_IDX_access);
+    access.mask = mask ? (uint16_t)mask->value : UINT16_MAX;
+    access.uses |= uses_of_type((unsigned)nt_index_value(instr, NT_IDX_dest_type));
+    access.risky &= !(flags & NT_ACCESS_speculatable);
+    if (read_atomic_op(instr, &access.atomic)) {
+        finish_atomic(d, access, data);
+    } else if (nt_has_def(instr)) {
+        access.frozen = nt_can_reorder(instr);
+        nt_define(d, nt_add_load(d, shaped(access, instr->num_components, instr->bit_size)));
+    } else {
+        nt_rows value = nt_operand(d, data);
+        nt_add_store(d, shaped(access, value.count, value.bits), value);
+    }
+}
+
+static void decode_through_pointer(nt_decoder *d) {
+    const nt_instr *pointer = nt_src(d->instr, 0);
+    const nt_deref *deref = nt_is_deref(pointer) ? nt_as_deref(pointer) : NULL;
+    uint32_t modes = deref ? deref->modes : 0;
+    nt_access_uop access = nt_pointer_access(nt_operand(d, 0), modes, 0, 0);
+    access.uses = deref ? uses_of_type(deref->type->scalar) : 0;
+    access.risky = modes & RISKY_MODES;
+    bool stores_pointer = d->instr->op == NT_INTR_store_deref && nt_is_deref(nt_src(d->instr, 1));
+    if (stores_pointer && modes & ~(NT_MODE_function_temp | NT_MODE_shader_temp))
+        nt_note_trait(d, NT_TRAIT_POINTER, "a deref stored in memory", 0);
+    nt_finish_access(d, access, 1);
+}
+
+/* The memories that are reached by a byte offset, by what follows `load_` or `store_`. */
+typedef struct family {
+    char name[24];
+    uint8_t reach, realm;
+} family;
+
+static const family families[] = {
+    {"ubo", NT_REACH_BUFFER, NT_REALM_UBO},
+    {"ubo_vec4", NT_REACH_BUFFER, NT_REALM_UBO},
+    {"ssbo", NT_REACH_BUFFER, NT_REALM_SSBO},
+    {"shared", NT_REACH_SHARED},
+    {"scratch", NT_REACH_PRIVATE},
+    {"push_constant", NT_REACH_PLACE, NT_REALM_PUSH},
+    {"kernel_input", NT_REACH_PLACE, NT_REALM_PUSH},
+    {"uniform", NT_REACH_PLACE, NT_REALM_UNIFORM},
+    {"constant", NT_REACH_PLACE, NT_REALM_CONSTANT},
+    {"task_payload", NT_REACH_PLACE, NT_REALM_MEMORY},
+    {"global", NT_REACH_PLACE, NT_REALM_GLOBAL},
+    {"global_constant", NT_REACH_PLACE, NT_REALM_GLOBAL},
+    {"global_constant_offset", NT_REACH_PLACE, NT_REALM_GLOBAL},
+};
+
+static void decode_by_offset(nt_decoder *d, const family *kind) {
+    const nt_instr *instr = d->instr;
+    unsigned next = !nt_has_def(instr); /* a store has its value first */
+    nt_access_uop access = {.base = nt_index_value(instr, NT_IDX_base),
+                            .scale = 1U << (nt_index_value(instr, NT_IDX_offset_shift) & 31),
+                            .extra_scale = 1,
+                            .reach = kind->reach,
+                            .realm = kind->realm};
+    if (kind->reach == NT_REACH_BUFFER)
+        access.handle = nt_operand(d, next++);
+    access.offset = nt_operand(d, next++);
+    if (instr->op == NT_INTR_load_global_constant_offset)
+        access.extra = nt_operand(d, next++);
+    /* Drivers choose the unit of load_uniform; with a whole slot for each, no two loads overlap. */
+    if (instr->op == NT_INTR_load_ubo_vec4 || instr->op == NT_INTR_load_uniform) {
+        access.scale = NT_SLOT_BYTES;
+        access.base =
+            access.base * NT_SLOT_BYTES +
+            (int64_t)nt_index_value(instr, NT_IDX_component) * nt_scalar_bytes(instr->bit_size);
+    }
+    if (kind->reach == NT_REACH_PRIVATE) {
+        access.origin = d->scratch_origin;
+        access.size = d->scratch_bytes;
+    } else if (kind->reach == NT_REACH_SHARED) {
+        access.size = d->explicit_shared_bytes;
+    } else {
+        access.origin = nt_place_by_handle(d->world, kind->realm, 0);
+        access.risky = kind->reach == NT_REACH_BUFFER || kind->realm == NT_REALM_GLOBAL;
+        nt_note_naming(d, kind->realm, "offsets", access.handle.count);
+    }
+    /* How much such a load covers is for the driver to say, so it may not be split or merged. */
+    if (instr->op == NT_INTR_load_uniform)
+        nt_note_trait(d, NT_TRAIT_OPERATION, "load_uniform", 0)->counted = true;
+    nt_finish_access(d, access, nt_has_def(instr) ? next : 0);
+}
+
+bool nt_decode_access(nt_decoder *d) {
+    const nt_instr *instr = d->instr;
+    nt_span name = nt_span_of(nt_info(instr)->name);
+    const char *atomic = nt_span_find(name, "_atomic");
+    uint8_t op;
+    if (nt_info(instr)->flags & (NT_VENDOR | NT_OPAQUE))
+        return false;
+    if (atomic && read_atomic_op(instr, &op))
+        name = nt_span_between(name.text, atomic);
+    else if (nt_span_take(&name, "interp_deref_at_"))
+        name = nt_span_of("deref");
+    else if (!nt_span_take(&name, "load_") && !nt_span_take(&name, "store_"))
+        return false;
+    if (nt_span_is(name, "deref")) {
+        decode_through_pointer(d);
+        return true;
+    }
+    for (unsigned i = 0; i < NT_COUNT(families); i++) {
+        if (nt_span_is(name, families[i].name)) {
+            decode_by_offset(d, &families[i]);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool nt_decode_slot_access(nt_decoder *d) {
+    const nt_instr *instr = d->instr;
+    nt_realm realm = NT_REALM_OUTPUT;
+    bool has_vertex = false;
+    switch (instr->op) {
+    case NT_INTR_load_per_vertex_input:
+    case NT_INTR_load_input_vertex: has_vertex = true; /* fall through */
+    case NT_INTR_load_input:
+    case NT_INTR_load_per_primitive_input:
+    case NT_INTR_load_interpolated_input: realm = NT_REALM_INPUT; break;
+    case NT_INTR_load_output:
+    case NT_INTR_store_output: break;
+    case NT_INTR_load_per_vertex_output:
+    case NT_INTR_load_per_primitive_output:
+    case NT_INTR_load_per_view_output:
+    case NT_INTR_store_per_vertex_output:
+    case NT_INTR_store_per_primitive_output:
+    case NT_INTR_store_per_view_output: has_vertex = true; break;
+    default: return false;
+    }
+    const nt_index *semantics = nt_find_index(instr, NT_IDX_io_semantics);
+    int32_t io = semantics ? semantics->value : nt_io_pack(NT_IO_UNKNOWN_LOCATION, 1, 0);
+    unsigned location = nt_io_location(io), flags = nt_io_flags(io);
+    unsigned component = (unsigned)nt_index_value(instr, NT_IDX_component);
+    if (location == NT_IO_UNKNOWN_LOCATION)
+        location = (unsigned)nt_index_value(instr, NT_IDX_base);
+    nt_access_uop access = {
+        .offset = nt_operand(d, instr->num_srcs - 1),
+        .extra = has_vertex ? nt_operand(d, instr->num_srcs - 2) : (nt_rows){0},
+        .base = (int64_t)location * NT_SLOT_BYTES + 4 * (int64_t)component +
+                (flags & NT_IO_high_16bits ? 2 : 0) + (flags & NT_IO_dualsrc ? NT_VERTEX_BYTES : 0),
+        .scale = NT_SLOT_BYTES,
+        .extra_scale = NT_VERTEX_BYTES,
+        .origin = nt_place_by_handle(d->world, realm, 0),
+        .reach = NT_REACH_PLACE,
+        .stride = 4,
+    };
+    nt_note_slot(d, realm, location, component);
+    nt_note_naming(d, realm, "slots", 0);
+    nt_finish_access(d, access, 0);
+    return true;
+}

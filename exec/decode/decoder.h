@@ -1,0 +1,138 @@
+/* What the parts of the decoder share. */
+#pragma once
+
+#include "exec/machine/machine.h"
+#include "ir/query.h"
+
+typedef struct nt_member {
+    const char *name;
+    const nt_type *type;
+    uint64_t offset;
+} nt_member;
+
+typedef struct nt_struct {
+    NT_VEC(nt_member) members;
+    uint64_t size;
+    bool placed, placing;
+} nt_struct;
+
+/* What is wanted of row `from` is wanted of row `to`, as far as `uses` lets it through. */
+typedef struct nt_use_flow {
+    uint32_t from, to;
+    uint8_t uses;
+} nt_use_flow;
+
+/* One inlined call. */
+typedef struct nt_frame {
+    nt_function *fn;
+    const struct nt_frame *caller;
+    const nt_rows *arguments;
+    uint32_t num_arguments, depth;
+    nt_rows *values; /* by id */
+    nt_map locals;   /* pointers, by variable */
+    nt_map labels;   /* by block or loop */
+} nt_frame;
+
+typedef struct nt_decoder {
+    nt_program *program;
+    nt_shader *shader;
+    nt_world *world;
+    nt_arena *arena; /* the world's */
+    nt_arena scratch;
+    nt_layouts *layouts;
+    unsigned watches;
+
+    nt_frame *frame;
+    const nt_instr *instr; /* that is being decoded */
+    nt_map globals;        /* pointers, by variable */
+    nt_map constants[2];   /* rows, by their narrow or wide value */
+    nt_map covers;         /* by block */
+    nt_map preamble;       /* rows, by base */
+    NT_VEC(nt_use_flow) flows;
+    NT_VEC(struct nt_label *) labels;
+    uint32_t scratch_origin, scratch_bytes, explicit_shared_bytes;
+    bool in_preamble, has_descriptors;
+} nt_decoder;
+
+/* ---- Rows and micro-operations (rows.c) */
+
+/* The first reason is kept. Decoding goes on harmlessly until the next instruction. */
+void nt_cannot_run(nt_decoder *d, const char *reason);
+uint32_t nt_new_rows(nt_decoder *d, uint64_t count);
+/* Adjacent rows for each component. */
+nt_rows nt_new_value(nt_decoder *d, unsigned count, unsigned bits);
+nt_rows nt_scalar_value(nt_decoder *d, uint32_t row, unsigned bits);
+nt_rows nt_constant_value(nt_decoder *d, uint64_t bits, unsigned size);
+nt_rows nt_junk_value(nt_decoder *d, unsigned count, unsigned bits);
+uint32_t nt_constant_row(nt_decoder *d, uint64_t bits, unsigned size);
+/* Whether the first component is a constant. */
+bool nt_constant_of(const nt_decoder *d, nt_rows value, uint64_t *bits);
+nt_rows nt_value_of(nt_decoder *d, const nt_instr *def);
+/* Of the current instruction. */
+nt_rows nt_operand(nt_decoder *d, unsigned i);
+nt_rows nt_new_result(nt_decoder *d);
+void nt_define(nt_decoder *d, nt_rows value);
+
+/* The pointer is good until the next one is made. */
+nt_uop *nt_add_uop(nt_decoder *d, nt_uop_fn *run);
+void nt_add_copy(nt_decoder *d, uint32_t dest, uint32_t src, unsigned bits);
+/* A call with the operands of the current instruction, and with new rows for its result. */
+nt_call_uop *nt_add_call(nt_decoder *d, nt_uop_fn *run);
+
+void nt_note_uses(nt_decoder *d, nt_rows value, unsigned uses);
+void nt_note_flow(nt_decoder *d, uint32_t from, uint32_t to, unsigned uses);
+void nt_spread_uses(nt_decoder *d);
+/* `what` tells traits apart, together with `detail`. */
+nt_trait *nt_note_trait(nt_decoder *d, nt_trait_kind kind, const char *what, uint64_t detail);
+void nt_note_naming(nt_decoder *d, nt_realm realm, const char *what, uint64_t detail);
+
+/* ---- Types (layout.c) */
+
+const nt_struct *nt_struct_of(nt_layouts *layouts, const nt_type *type);
+uint64_t nt_size_of(nt_layouts *layouts, const nt_type *type);
+uint64_t nt_member_offset(nt_layouts *layouts, const nt_type *type, const char *name,
+                          const nt_type *member_type);
+/* The bytes that a scalar takes in memory. */
+static inline unsigned nt_scalar_bytes(unsigned bits) {
+    return bits == 1 ? 4 : bits / 8;
+}
+
+/* ---- Variables (variables.c) */
+
+/* Gives the variables of `fn`, or else the globals, their memory and their first values. */
+void nt_decode_variables(nt_decoder *d, nt_function *fn);
+uint32_t nt_variable_pointer(nt_decoder *d, const nt_var *var);
+/* The first of that many undefined rows, which pointers may reach. */
+uint32_t nt_new_memory(nt_decoder *d, uint64_t bytes);
+nt_realm nt_realm_of(uint32_t modes, const nt_type *type);
+/* How far apart the elements of `array`, a deref of an input or output, lie among the slots. */
+uint32_t nt_slot_stride(const nt_decoder *d, const nt_instr *array, const nt_type *type);
+void nt_note_slot(nt_decoder *d, nt_realm realm, unsigned location, unsigned component);
+
+/* ---- Instructions (alu.c, derefs.c, access.c, intrinsics.c, opaque.c, textures.c) */
+
+void nt_decode_instr(nt_decoder *d);
+void nt_decode_alu(nt_decoder *d);
+/* A unary or binary opcode on whole values. */
+nt_rows nt_add_alu(nt_decoder *d, nt_op op, nt_rows a, nt_rows b);
+void nt_decode_deref(nt_decoder *d);
+void nt_decode_copy(nt_decoder *d);
+/* An access to all of a value behind a pointer. */
+nt_access_uop nt_pointer_access(nt_rows pointer, uint32_t modes, unsigned count, unsigned bits);
+nt_rows nt_add_load(nt_decoder *d, nt_access_uop access);
+void nt_add_store(nt_decoder *d, nt_access_uop access, nt_rows value);
+/* These are false if the intrinsic is not of their kind. */
+bool nt_decode_access(nt_decoder *d);
+bool nt_decode_slot_access(nt_decoder *d);
+bool nt_decode_image(nt_decoder *d);
+/* Finishes a load, a store of operand `data` or an atomic whose operands start there. */
+void nt_finish_access(nt_decoder *d, nt_access_uop access, unsigned data);
+nt_rows nt_add_sysval(nt_decoder *d, nt_op op, const char *name, unsigned count, unsigned bits);
+void nt_decode_opaque(nt_decoder *d);
+void nt_decode_texture(nt_decoder *d);
+
+/* ---- Control flow (flow.c) */
+
+/* Ends the current block, and goes on in a new one unless the exit is NT_EXIT_END. */
+void nt_split_block(nt_decoder *d, nt_exit exit);
+void nt_decode_call(nt_decoder *d);

@@ -1,0 +1,93 @@
+/* Decodes system values, and the operations of which only the name and the flags are known. */
+#include "exec/decode/decoder.h"
+#include "utils/span.h"
+
+/* The name, and a number for the indices that can change the result. */
+static uint32_t place_of(nt_decoder *d, nt_realm realm, const char *name) {
+    uint32_t place = nt_place_by_name(d->world, realm, nt_span_of(name));
+    if (d->instr->kind != NT_KIND_INTRINSIC)
+        return place;
+    const nt_intrinsic *intrinsic = nt_as_intrinsic(d->instr);
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < intrinsic->num_indices; i++) {
+        const nt_index *index = &intrinsic->indices[i];
+        switch (index->key) {
+        case NT_IDX_access:
+        case NT_IDX_src_access:
+        case NT_IDX_dst_access:
+        case NT_IDX_align_mul:
+        case NT_IDX_align_offset:
+        case NT_IDX_range:
+        case NT_IDX_range_base: continue;
+        default: break;
+        }
+        if (index->text)
+            hash = nt_hash_combine(hash, nt_hash_bytes(index->text, strlen(index->text)));
+        else if (index->value)
+            hash = nt_hash_combine(hash + index->key, (uint32_t)index->value);
+    }
+    return hash ? nt_place_element(d->world, place, hash >> 40) : place;
+}
+
+static bool is_per_invocation(const nt_op_info *info) {
+    return info->uniformity == NT_UNIFORM_NEVER || info->uniformity == NT_UNIFORM_SPECIAL;
+}
+
+static const char *sysval_name(const char *name) {
+    nt_span rest = nt_span_of(name);
+    nt_span_take(&rest, "load_");
+    return rest.text;
+}
+
+nt_rows nt_add_sysval(nt_decoder *d, nt_op op, const char *name, unsigned count, unsigned bits) {
+    if (op == NT_INTR_load_frag_coord) {
+        nt_note_slot(d, NT_REALM_INPUT, NT_VARYING_SLOT_POS, 0);
+        uint32_t at = nt_pointer(NT_POINTER_INPUT, (uint64_t)NT_VARYING_SLOT_POS * NT_SLOT_BYTES);
+        return nt_add_load(
+            d, nt_pointer_access(nt_constant_value(d, at, 32), NT_MODE_shader_in, count, bits));
+    }
+    bool has_row = op != NT_INTR_unknown && op != NT_SYSVAL_INSTANCE_INDEX;
+    name = has_row ? nt_op_infos[op].name : name;
+    nt_call_uop *call = nt_new(d->arena, nt_call_uop);
+    *call = (nt_call_uop){.result = nt_new_value(d, count, bits), .op = op, .is_pure = true};
+    bool modelled = nt_is_modelled_sysval(op, d->shader->stage);
+    nt_add_uop(d, modelled ? nt_run_sysval : nt_run_opaque)->call = call;
+    if (!modelled) {
+        call->place = place_of(d, NT_REALM_SYSVAL, sysval_name(name));
+        call->per_invocation = !has_row || is_per_invocation(&nt_op_infos[op]);
+        call->uses = NT_USE_TAME;
+        nt_note_trait(d, NT_TRAIT_OPERATION, name, nt_place_at(d->world, call->place)->hash);
+    } else if (nt_driver_may_fix(op)) {
+        nt_note_trait(d, NT_TRAIT_OPERATION, name, 0);
+    }
+    return call->result;
+}
+
+/* These give a value that follows from that of their one operand, whatever their table says. */
+static bool is_function_of_operands(const nt_instr *instr) {
+    return instr->op == NT_INTR_convert_alu_types || nt_info(instr)->kind == NT_KIND_ALU ||
+           (instr->num_srcs && nt_info(instr)->uniformity != NT_UNIFORM_SPECIAL);
+}
+
+void nt_decode_opaque(nt_decoder *d) {
+    const nt_instr *instr = d->instr;
+    const nt_op_info *info = nt_info(instr);
+    bool is_call = instr->kind == NT_KIND_CALL;
+    const char *name = is_call ? nt_as_call(instr)->callee->name : info->name;
+    bool is_effect = is_call || !nt_can_eliminate(instr);
+    bool is_pure = !is_effect && (info->kind == NT_KIND_ALU || nt_can_reorder(instr));
+    if (is_pure && !instr->num_srcs && instr->op != NT_INTR_unknown && nt_has_def(instr)) {
+        nt_define(d, nt_add_sysval(d, instr->op, name, instr->num_components, instr->bit_size));
+        return;
+    }
+    nt_call_uop *call = nt_add_call(d, nt_run_opaque);
+    call->is_effect = is_effect;
+    call->is_pure = is_pure;
+    call->per_invocation = is_per_invocation(info) && !(is_pure && is_function_of_operands(instr));
+    call->place = place_of(d, NT_REALM_OPAQUE, name);
+    call->trail = place_of(d, NT_REALM_EFFECT, name);
+    uint64_t shape = nt_place_at(d->world, call->place)->hash;
+    for (unsigned i = 0; i < instr->num_srcs; i++)
+        shape = nt_hash_combine(shape, call->srcs[i].count + 32U * call->srcs[i].bits);
+    nt_note_trait(d, NT_TRAIT_OPERATION, name, shape + instr->bit_size)->counted = true;
+}

@@ -1,0 +1,252 @@
+/* Finds a home for each variable: rows, shared memory, slots, or a place known by its name. */
+#include <stdlib.h>
+
+#include "exec/decode/decoder.h"
+
+enum {
+    PRIVATE_MODES = NT_MODE_shader_temp | NT_MODE_function_temp | NT_MODE_system,
+    IO_MODES = NT_MODE_shader_in | NT_MODE_shader_out,
+    NUM_SLOTS = NT_VERTEX_BYTES / NT_SLOT_BYTES,
+};
+
+uint32_t nt_header_number(const nt_shader *shader, const char *key, const char *older_key) {
+    const char *value = nt_header_get(shader, key);
+    value = value ? value : nt_header_get(shader, older_key);
+    return value ? (uint32_t)strtoul(value, NULL, 0) : 0;
+}
+
+nt_realm nt_realm_of(uint32_t modes, const nt_type *type) {
+    nt_type_class cls = nt_type_without_arrays(type)->cls;
+    if (cls == NT_CLASS_IMAGE)
+        return NT_REALM_IMAGE;
+    if (cls == NT_CLASS_SAMPLER || cls == NT_CLASS_TEXTURE)
+        return NT_REALM_TEXTURE;
+    switch (modes) {
+    case NT_MODE_ubo: return NT_REALM_UBO;
+    case NT_MODE_ssbo: return NT_REALM_SSBO;
+    case NT_MODE_push_const: return NT_REALM_PUSH;
+    case NT_MODE_uniform: return NT_REALM_UNIFORM;
+    case NT_MODE_constant: return NT_REALM_CONSTANT;
+    case NT_MODE_shader_in: return NT_REALM_INPUT;
+    case NT_MODE_shader_out: return NT_REALM_OUTPUT;
+    case NT_MODE_shader_call_data:
+    case NT_MODE_ray_hit_attrib:
+    case NT_MODE_pixel_local_in:
+    case NT_MODE_pixel_local_out:
+    case NT_MODE_pixel_local: return NT_REALM_PAYLOAD;
+    default: return modes & NT_MODE_global ? NT_REALM_GLOBAL : NT_REALM_MEMORY;
+    }
+}
+
+/* Mesa numbers the names that clash anew in every dump, so the number is left out. */
+static nt_span stable_name(const char *name) {
+    return (nt_span){name, strcspn(name, "#@")};
+}
+
+uint32_t nt_variable_place(nt_world *world, const nt_var *var) {
+    nt_realm realm = nt_realm_of(var->mode, var->type);
+    nt_span name = stable_name(var->name);
+    if (!name.length)
+        name = stable_name(nt_type_without_arrays(var->type)->bare->name);
+    uint32_t place = nt_place_by_name(world, realm, name);
+    /* A block or an image may have no name, or that of another. */
+    bool bound = realm == NT_REALM_UBO || realm == NT_REALM_SSBO || realm == NT_REALM_IMAGE;
+    return bound && strpbrk(var->name, "#@") ? nt_place_element(world, place, var->binding) : place;
+}
+
+/* ---- Inputs and outputs */
+
+/* Whether the outermost array counts vertices or primitives. */
+static bool is_arrayed(unsigned stage, const nt_var *var) {
+    if (var->type->cls != NT_CLASS_ARRAY || var->qualifiers & NT_QUALIFIER_patch)
+        return false;
+    if (var->qualifiers & (NT_QUALIFIER_per_view | NT_QUALIFIER_per_vertex))
+        return true;
+    if (var->mode == NT_MODE_shader_out)
+        return stage == NT_STAGE_TESS_CTRL || stage == NT_STAGE_MESH;
+    return stage == NT_STAGE_TESS_CTRL || stage == NT_STAGE_TESS_EVAL || stage == NT_STAGE_GEOMETRY;
+}
+
+static uint64_t slots_of(const nt_type *type) {
+    if (type->cls == NT_CLASS_VECTOR)
+        return nt_type_size(type->scalar) == 64 && type->components > 2 ? 2 : 1;
+    if (!type->element || type->cls == NT_CLASS_COOPMAT)
+        return NUM_SLOTS;
+    uint64_t slots = type->length * slots_of(type->element);
+    return type->length ? NT_MIN(slots, NUM_SLOTS) : NUM_SLOTS;
+}
+
+uint32_t nt_slot_stride(const nt_decoder *d, const nt_instr *array, const nt_type *type) {
+    const nt_var *var = nt_deref_var(array);
+    if (type->cls == NT_CLASS_VECTOR)
+        return nt_type_size(type->scalar) == 64 ? 8 : 4;
+    if (var && type == var->type && is_arrayed(d->shader->stage, var))
+        return NT_VERTEX_BYTES;
+    return var && var->compact ? 4 : (uint32_t)slots_of(type->element) * NT_SLOT_BYTES;
+}
+
+/* The words that a variable takes of the first vertex; none if they are not known. */
+typedef struct span_of_slots {
+    uint64_t first, end;
+    unsigned components; /* of each slot, as bits */
+} span_of_slots;
+
+static span_of_slots slots_taken(unsigned stage, const nt_var *var) {
+    const nt_type *type = is_arrayed(stage, var) ? var->type->element : var->type;
+    const nt_type *leaf = nt_type_without_arrays(type);
+    uint64_t count = var->compact ? (var->component + type->length + 3) / 4 : slots_of(type);
+    if (var->location < 0 || var->location + count > NUM_SLOTS)
+        return (span_of_slots){0};
+    unsigned width = leaf->components * nt_rows_for(nt_type_size(leaf->scalar));
+    if (var->compact)
+        width = type->length;
+    return (span_of_slots){var->location, var->location + count,
+                           (unsigned)nt_bit_mask(NT_MIN(width, 4)) << (var->component & 3)};
+}
+
+/* Two outputs seem to overlap when what parts them is not printed, as for dual-source blending. */
+static bool has_slots(const nt_shader *shader, const nt_var *var) {
+    span_of_slots own = slots_taken(shader->stage, var);
+    for (const nt_var *other = shader->vars; other && other != var; other = other->next) {
+        if (var->mode != NT_MODE_shader_out || other->mode != var->mode)
+            continue;
+        span_of_slots taken = slots_taken(shader->stage, other);
+        if (taken.first < own.end && own.first < taken.end && taken.components & own.components)
+            return false;
+    }
+    return own.end != 0;
+}
+
+void nt_note_slot(nt_decoder *d, nt_realm realm, unsigned location, unsigned component) {
+    nt_note_trait(d, NT_TRAIT_SLOT, realm == NT_REALM_INPUT ? "an input" : "an output",
+                  4 * (uint64_t)location + component);
+}
+
+/* ---- Memory */
+
+uint32_t nt_new_memory(nt_decoder *d, uint64_t bytes) {
+    uint32_t first = nt_new_rows(d, NT_MAX((bytes + 3) / 4, 1)), end = d->program->rows.count;
+    for (uint32_t row = first; row < end; row++)
+        d->program->rows.items[row].is_memory = true;
+    nt_uop *uop = nt_add_uop(d, nt_run_undefine);
+    uop->dest = first;
+    uop->imm = end - first;
+    return first;
+}
+
+static void store_at(nt_decoder *d, uint64_t byte, nt_rows value) {
+    nt_rows pointer = nt_constant_value(d, nt_pointer(NT_POINTER_PRIVATE, byte), 32);
+    nt_add_store(d, nt_pointer_access(pointer, 0, value.count, value.bits), value);
+}
+
+static void initialise(nt_decoder *d, const nt_var *var, uint32_t row) {
+    uint64_t count = nt_type_scalars(var->type);
+    if (!count || d->program->refusal)
+        return;
+    uint64_t *scalars = nt_new_array(&d->scratch, uint64_t, count);
+    if (nt_var_read_init(var, scalars) != NT_INIT_OK)
+        return;
+    unsigned type = nt_type_without_arrays(var->type)->scalar, bits = nt_type_size(type);
+    for (uint64_t i = 0; i < count; i++) {
+        /* A boolean may be loaded at either size. */
+        nt_rows value = bits == 1 ? nt_constant_value(d, scalars[i] ? UINT32_MAX : 0, 32)
+                                  : nt_constant_value(d, scalars[i], bits);
+        if (nt_type_base(type) == NT_TYPE_float) {
+            uint32_t printed = value.rows[0];
+            value = nt_new_value(d, 1, bits);
+            nt_add_copy(d, value.rows[0], printed, bits);
+            nt_uop *blur = nt_add_uop(d, nt_run_blur);
+            blur->dest = value.rows[0];
+            blur->imm = bits;
+        }
+        store_at(d, 4 * (uint64_t)row + i * nt_scalar_bytes(bits), value);
+    }
+}
+
+/* A system value is read once, into memory of its own, since a deref may index it. */
+static void load_system_value(nt_decoder *d, const nt_var *var, uint32_t row) {
+    uint64_t count = nt_type_scalars(var->type);
+    if (!count || count > NT_MAX_COMPONENTS)
+        return;
+    nt_op op = var->location == NT_SYSTEM_VALUE_INSTANCE_INDEX
+                   ? NT_SYSVAL_INSTANCE_INDEX
+                   : nt_system_value_intrinsic(var->location);
+    const char *name = nt_spelling(NT_NAMES_system_value, (uint32_t)var->location);
+    unsigned bits = nt_type_size(nt_type_without_arrays(var->type)->scalar);
+    nt_rows value = nt_add_sysval(d, op, name ? name : var->name, (unsigned)count, bits);
+    store_at(d, 4 * (uint64_t)row, value);
+}
+
+static uint32_t new_shared(nt_decoder *d, const nt_var *var) {
+    uint32_t first = d->program->shared_bytes;
+    uint64_t end = first + ((nt_size_of(d->layouts, var->type) + 7) & ~UINT64_C(7));
+    if (end > NT_MAX_SHARED_BYTES)
+        nt_cannot_run(d, "it needs too much shared memory");
+    else
+        d->program->shared_bytes = (uint32_t)end;
+    return nt_pointer(NT_POINTER_SHARED, first);
+}
+
+static uint32_t new_home(nt_decoder *d, const nt_var *var) {
+    if (var->mode & PRIVATE_MODES || (var->mode == NT_MODE_constant && var->init)) {
+        uint32_t row = nt_new_memory(d, nt_size_of(d->layouts, var->type));
+        if (var->mode == NT_MODE_system)
+            load_system_value(d, var, row);
+        else if (var->init)
+            initialise(d, var, row);
+        return nt_pointer(NT_POINTER_PRIVATE, 4 * (uint64_t)row);
+    }
+    if (var->mode == NT_MODE_shared)
+        return new_shared(d, var);
+    nt_realm realm = nt_realm_of(var->mode, var->type);
+    if (var->mode & IO_MODES && has_slots(d->shader, var)) {
+        nt_note_slot(d, realm, (unsigned)var->location, var->component);
+        return nt_pointer(var->mode == NT_MODE_shader_in ? NT_POINTER_INPUT : NT_POINTER_OUTPUT,
+                          (uint64_t)var->location * NT_SLOT_BYTES + 4 * (uint64_t)var->component);
+    }
+    uint32_t place = nt_variable_place(d->world, var);
+    uint64_t hash = nt_place_at(d->world, place)->hash;
+    if (var->mode & IO_MODES)
+        nt_note_trait(d, NT_TRAIT_SLOT, "an input or output without slots", hash);
+    nt_note_naming(d, realm, "variables", hash);
+    return nt_pointer(NT_POINTER_PLACE, place);
+}
+
+static void settle_variable(nt_decoder *d, const nt_var *var) {
+    nt_map *homes = var->fn ? &d->frame->locals : &d->globals;
+    if (nt_map_get(homes, var->id))
+        return;
+    uint32_t *pointer = nt_new(&d->scratch, uint32_t);
+    *pointer = new_home(d, var);
+    *nt_map_slot(&d->scratch, homes, var->id) = pointer;
+}
+
+static void settle_used(nt_decoder *d, const nt_function *fn, bool locals) {
+    nt_foreach_block(block, fn) {
+        nt_foreach_instr(instr, block) {
+            d->instr = instr;
+            if (instr->op == NT_OP_deref_var && locals == (nt_as_deref(instr)->var->fn != NULL) &&
+                !d->program->refusal)
+                settle_variable(d, nt_as_deref(instr)->var);
+        }
+    }
+}
+
+void nt_decode_variables(nt_decoder *d, nt_function *fn) {
+    if (fn) {
+        settle_used(d, fn, true);
+        return;
+    }
+    nt_foreach_body(each, d->shader)
+        settle_used(d, each, false);
+    /* An output that is still declared has not been linked away, whether or not it is written. */
+    nt_foreach_var(var, d->shader) {
+        if (var->mode & IO_MODES)
+            settle_variable(d, var);
+    }
+}
+
+uint32_t nt_variable_pointer(nt_decoder *d, const nt_var *var) {
+    const uint32_t *pointer = nt_map_get(var->fn ? &d->frame->locals : &d->globals, var->id);
+    return *pointer;
+}

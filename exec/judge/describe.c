@@ -1,0 +1,171 @@
+/* Puts a finding into words, for people and as JSON. */
+#include <inttypes.h>
+
+#include "exec/judge/judge.h"
+
+const char *nt_verdict_name(nt_verdict verdict) {
+    return verdict == NT_VERDICT_SAME      ? "same"
+           : verdict == NT_VERDICT_DIFFERS ? "differs"
+                                           : "inconclusive";
+}
+
+const char *nt_check_cause_name(nt_check_cause cause) {
+    static const char names[][20] = {
+        [NT_CAUSE_NONE] = "none",
+        [NT_CAUSE_VALUE] = "value",
+        [NT_CAUSE_UNDEFINED] = "undefined",
+        [NT_CAUSE_OUT_OF_BOUNDS] = "out-of-bounds",
+        [NT_CAUSE_ENDLESS] = "endless",
+        [NT_CAUSE_BARRIER] = "lost-barrier",
+        [NT_CAUSE_EXACT] = "lost-exact",
+        [NT_CAUSE_DIVERGENCE] = "divergence",
+        [NT_CAUSE_BEFORE_UNDEFINED] = "before-undefined",
+        [NT_CAUSE_UNSTABLE] = "unstable",
+        [NT_CAUSE_BUDGET] = "budget",
+        [NT_CAUSE_INTERFACE] = "interface",
+        [NT_CAUSE_UNSUPPORTED] = "unsupported",
+    };
+    return names[cause];
+}
+
+const char *nt_keep_text(nt_check_result *result, nt_buf *text) {
+    const char *kept = nt_arena_text(&result->arena, nt_buf_span(text));
+    nt_buf_free(text);
+    *text = (nt_buf){0};
+    return kept;
+}
+
+static void write_values(const nt_judge *j, nt_check_result *result) {
+    const nt_finding *finding = &j->finding;
+    nt_expected kind = finding->expectation.kind;
+    nt_address at = finding->expectation.at;
+    nt_buf text = {0};
+    if (kind == NT_EXPECT_WORD)
+        nt_spell_address(&j->world, j->programs[0].shader->stage, at, &text);
+    else
+        nt_buf_printf(&text, "the fate of invocation %" PRIu32, at.owner - 1);
+    result->output = nt_keep_text(result, &text);
+    for (unsigned side = 0; side < 2; side++) {
+        if (kind != NT_EXPECT_WORD)
+            nt_buf_puts(&text, (kind == NT_EXPECT_KEPT) == side ? "discarded" : "kept");
+        else if (finding->written[side])
+            nt_describe_number(finding->words[side], 32, finding->is_float, &text);
+        else
+            nt_buf_puts(&text, "not written");
+        result->values[side] = nt_keep_text(result, &text);
+    }
+}
+
+static void write_reason(const nt_judge *j, const nt_check_result *result, nt_buf *out) {
+    const nt_finding *finding = &j->finding;
+    const nt_sighting *seen = &j->machines[0].diverged;
+    switch (finding->cause) {
+    case NT_CAUSE_VALUE: nt_buf_printf(out, "%s changed", result->output); break;
+    case NT_CAUSE_UNDEFINED: nt_buf_printf(out, "%s became undefined", result->output); break;
+    case NT_CAUSE_ENDLESS: nt_buf_puts(out, "a loop no longer ends"); break;
+    case NT_CAUSE_EXACT: nt_buf_puts(out, "an exact mark was lost"); break;
+    case NT_CAUSE_BARRIER:
+        nt_buf_puts(out, "a barrier was lost");
+        if (finding->expects)
+            nt_buf_printf(out, ", and %s changed", result->output);
+        break;
+    case NT_CAUSE_OUT_OF_BOUNDS:
+        if (nt_has_def(finding->writers[NT_AFTER]) && !j->machines[1].out_of_bounds.instr) {
+            nt_buf_puts(out, "a load that may not be speculated now reaches ");
+            nt_spell_address(&j->world, j->programs[0].shader->stage, finding->expectation.at, out);
+        } else {
+            nt_buf_puts(out, "a store is now out of bounds");
+        }
+        break;
+    default:
+        nt_buf_printf(out,
+                      "a value marked convergent is 0x%" PRIx64 " in invocation %" PRIu32
+                      " and 0x%" PRIx64 " in the first of its subgroup",
+                      seen->values[1], seen->invocation, seen->values[0]);
+    }
+}
+
+void nt_write_finding(nt_judge *j, nt_check_result *result) {
+    const nt_finding *finding = &j->finding;
+    unsigned stage = j->programs[0].shader->stage;
+    nt_buf text = {0};
+    memcpy((void *)result->writers, (const void *)finding->writers, sizeof result->writers);
+    if (finding->expects)
+        write_values(j, result);
+    write_reason(j, result, &text);
+    result->reason = nt_keep_text(result, &text);
+    nt_trial_write(&j->trial, &j->world, stage, &text);
+    if (finding->expects &&
+        (finding->expectation.mask || finding->expectation.kind != NT_EXPECT_WORD))
+        nt_expectation_write(&finding->expectation, &j->world, stage, &text);
+    result->script = nt_keep_text(result, &text);
+}
+
+/* An instruction that a pass made has no line of its own. */
+static void describe_writer(const nt_instr *instr, nt_buf *out) {
+    nt_loc loc = nt_instr_loc(instr);
+    if (nt_has_def(instr))
+        nt_buf_printf(out, "%s = ", nt_name(instr).text);
+    nt_buf_puts(out, nt_info(instr)->name);
+    for (uint32_t i = 0; i < instr->num_srcs; i++)
+        nt_buf_printf(out, "%s %s", i ? "," : "", nt_name(nt_src(instr, i)).text);
+    if (loc.source && loc.source->name && loc.offset != NT_NO_OFFSET)
+        nt_buf_printf(out, " (%s:%" PRIu64 ")", loc.source->name, nt_loc_line(loc));
+}
+
+static const char *const side_names[2] = {"before", "after"};
+
+void nt_check_describe(const nt_check_result *result, nt_buf *out) {
+    if (result->trials) {
+        nt_buf_printf(out,
+                      "compared %" PRIu64 " inputs in %" PRIu32 " of %" PRIu32
+                      " runs; reached %" PRIu32 " of %" PRIu32 " blocks",
+                      result->inputs, result->compared, result->trials, result->blocks_reached[0],
+                      result->blocks[0]);
+        if (result->blocks[1])
+            nt_buf_printf(out, " before, %" PRIu32 " of %" PRIu32 " after",
+                          result->blocks_reached[1], result->blocks[1]);
+        nt_buf_putc(out, '\n');
+    }
+    if (result->verdict != NT_VERDICT_DIFFERS)
+        return;
+    nt_buf_printf(out, "%s\n", result->reason);
+    for (unsigned side = 0; side < 2; side++) {
+        const nt_instr *writer = result->writers[side];
+        if (!writer && !*result->values[side])
+            continue;
+        nt_buf_printf(out, "  %s: %s%s", side_names[side], result->values[side],
+                      writer && *result->values[side] ? " by " : "");
+        if (writer)
+            describe_writer(writer, out);
+        nt_buf_putc(out, '\n');
+    }
+    nt_buf_printf(out, "input, as a script for nir-run:\n%s", result->script);
+}
+
+static void add_field(nt_buf *out, const char *key, const char *text) {
+    nt_buf_printf(out, ", \"%s\": ", key);
+    nt_buf_json(out, nt_span_of(text));
+}
+
+void nt_check_json(const nt_check_result *result, nt_buf *out) {
+    nt_buf_printf(out, "{\"verdict\": \"%s\"", nt_verdict_name(result->verdict));
+    add_field(out, "cause", nt_check_cause_name(result->cause));
+    add_field(out, "reason", result->reason);
+    nt_buf_printf(out, ", \"runs\": %" PRIu32 ", \"compared\": %" PRIu32 ", \"inputs\": %" PRIu64,
+                  result->trials, result->compared, result->inputs);
+    add_field(out, "output", result->output);
+    add_field(out, "script", result->script);
+    for (unsigned side = 0; side < 2; side++) {
+        nt_buf writer = {0};
+        if (result->writers[side])
+            describe_writer(result->writers[side], &writer);
+        nt_buf_printf(out, ", \"%s\": {\"blocks\": %" PRIu32 ", \"reached\": %" PRIu32,
+                      side_names[side], result->blocks[side], result->blocks_reached[side]);
+        add_field(out, "value", result->values[side]);
+        add_field(out, "writer", nt_buf_text(&writer));
+        nt_buf_putc(out, '}');
+        nt_buf_free(&writer);
+    }
+    nt_buf_puts(out, "}\n");
+}

@@ -1,0 +1,95 @@
+/* Finds a lost exact mark, which changes no value until a later pass takes advantage of it.
+ *
+ * A pass may have split, moved or renumbered the instruction, so it is known by what it does: on
+ * inputs with many digits, one opcode on the same operands is the same operation. The mark is lost
+ * if "before" always does that operation with it, and "after" never. */
+#include <math.h>
+
+#include "exec/judge/judge.h"
+#include "utils/floats.h"
+
+enum { TRIALS = 3 };
+
+typedef struct operation {
+    const nt_instr *instrs[2];
+    unsigned kept, seen; /* the marks that all of it has before, and any of it after */
+} operation;
+
+typedef struct census {
+    nt_arena arena;
+    nt_map by_operands;
+    NT_VEC(operation *) all;
+} census;
+
+/* Short numbers come up by chance. */
+static bool has_many_digits(uint64_t bits, unsigned size) {
+    return size >= 32 && bits & nt_bit_mask(size / 4) && isfinite(nt_float_value(bits, size));
+}
+
+static void observe(void *data, const nt_machine *m, const nt_uop *uop, unsigned lane) {
+    census *c = data;
+    const nt_alu_form *form = &uop->alu->form;
+    if (!nt_rounds(form))
+        return;
+    uint64_t result = nt_get(m, uop->dest, form->dest_bits, lane).bits, key = form->call.info->op;
+    bool trivial = !has_many_digits(result, form->dest_bits);
+    for (unsigned i = 0; i < form->call.info->num_srcs; i++) {
+        nt_number operand = nt_get(m, uop->alu->rows[i][0], form->src_bits[i], lane);
+        trivial |= operand.bits == result || operand.unknown;
+        key += nt_mix(operand.bits);
+    }
+    if (trivial)
+        return;
+    operation **slot =
+        (operation **)nt_map_slot(&c->arena, &c->by_operands, nt_hash_combine(key, result));
+    if (!*slot && m->side == 0) {
+        *slot = nt_new(&c->arena, operation);
+        (*slot)->kept = NT_EXACT;
+        nt_push(&c->arena, &c->all, *slot);
+    }
+    if (!*slot)
+        return;
+    (*slot)->instrs[m->side] = uop->instr;
+    if (m->side == 0)
+        (*slot)->kept &= form->flags;
+    else
+        (*slot)->seen |= form->flags;
+}
+
+static bool lost_on_input(nt_judge *j) {
+    census c = {0};
+    bool ended = true, lost = false;
+    for (unsigned side = 0; side < 2; side++) {
+        nt_machine *m = &j->machines[side];
+        m->observer = observe;
+        m->observer_data = &c;
+        m->relentless = true;
+        ended = ended && nt_run_side(j, side, true, j->budget);
+        m->observer = NULL;
+        m->observer_data = NULL;
+        m->relentless = false;
+    }
+    nt_foreach_item(each, &c.all) {
+        const operation *op = *each;
+        if (ended && !lost && op->instrs[1] && op->kept & ~op->seen) {
+            j->finding = (nt_finding){NT_CAUSE_EXACT, {op->instrs[0], op->instrs[1]}};
+            lost = true;
+        }
+    }
+    nt_arena_free(&c.arena);
+    return lost;
+}
+
+bool nt_find_lost_mark(nt_judge *j) {
+    if (!j->programs[0].has_exact || !j->programs[1].has_inexact)
+        return false;
+    for (unsigned i = 0; i < TRIALS; i++) {
+        nt_world_restart(&j->world, 1 + i, NT_MOOD_SMOOTH);
+        j->trial = (nt_trial){j->whole};
+        if (!j->programs[0].has_barrier)
+            j->trial.launch.count = NT_MIN(j->whole.count, j->whole.subgroup_size);
+        if (lost_on_input(j))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,103 @@
+/* Chooses the next input: a fresh one, or the last one bent toward a comparison. */
+#include "exec/judge/judge.h"
+
+enum { SLICE = 16, NEAREST_COMPARISONS = 3 };
+
+void nt_keep_drawn(nt_judge *j) {
+    j->givens.count = 0;
+    nt_foreach_item(cell, &j->world.cells) {
+        if (cell->drawn && (cell->initial || j->world.mood != NT_MOOD_ZERO))
+            nt_push(&j->world.arena, &j->givens, (nt_given){cell->at, cell->initial, cell->wish});
+    }
+}
+
+void nt_give_kept(nt_judge *j, nt_mood mood) {
+    nt_world_restart(&j->world, j->world.seed, mood);
+    nt_foreach_item(given, &j->givens)
+        nt_world_give(&j->world, given);
+}
+
+/* Half the time, one of the last few before a branch that has only gone one way. */
+static const nt_comparison *pick_comparison(const nt_machine *m, nt_rng *rng) {
+    const nt_program *program = m->program;
+    const nt_flat_block *blocks = program->blocks.items;
+    uint32_t end = program->comparisons.count, span = end, found = 0;
+    bool aimed = nt_rng_below(rng, 2);
+    for (uint32_t i = 0; aimed && i < program->blocks.count; i++) {
+        if (blocks[i].exit != NT_EXIT_BRANCH || !blocks[i].comparisons)
+            continue;
+        uint32_t a = blocks[blocks[i].targets[0]].cover, b = blocks[blocks[i].targets[1]].cover;
+        if (a != NT_NO_COVER && b != NT_NO_COVER && m->covered[a] != m->covered[b] &&
+            !nt_rng_below(rng, ++found)) {
+            end = blocks[i].comparisons;
+            span = NT_MIN(end, NEAREST_COMPARISONS);
+        }
+    }
+    return &program->comparisons.items[end - 1 - nt_rng_below(rng, span)];
+}
+
+/* An input that equals one side of the comparison is likely its source, and is set to the other
+ * side, or next to it. If none does, one is moved by the distance between the sides. */
+static void bend(nt_judge *j, const nt_machine *m, nt_rng *rng) {
+    const nt_comparison *comparison = pick_comparison(m, rng);
+    uint32_t index = nt_rng_below(rng, m->launch.count), side = nt_rng_below(rng, 2);
+    if (m->program->rows.items[comparison->rows[side]].is_constant)
+        side = !side;
+    const uint32_t *lane = m->waves.items[index / m->width].rows + index % m->width;
+    uint32_t from = lane[(size_t)comparison->rows[side] * m->width];
+    uint32_t to = lane[(size_t)comparison->rows[!side] * m->width];
+    to += nt_rng_below(rng, 2) ? 0 : nt_rng_below(rng, 2) ? 1 : UINT32_MAX;
+    nt_given *chosen = NULL;
+    uint32_t matches = 0;
+    nt_foreach_item(given, &j->givens) {
+        bool foreign = given->at.owner && given->at.owner != m->launch.first + index + 1;
+        if (given->bits == from && !foreign && !nt_rng_below(rng, ++matches))
+            chosen = given;
+    }
+    if (!chosen)
+        chosen = &j->givens.items[nt_rng_below(rng, j->givens.count)];
+    if (matches || !(chosen->wish.uses & NT_USE_FLOAT))
+        chosen->bits += to - from;
+}
+
+static bool steered(nt_judge *j, nt_rng *rng) {
+    const nt_machine *m = &j->machines[nt_rng_below(rng, 2)];
+    if (!m->program->comparisons.count || !m->launch.count)
+        return false;
+    nt_keep_drawn(j);
+    if (!j->givens.count)
+        return false;
+    for (unsigned bends = 1 + nt_rng_below(rng, 3); bends; bends--)
+        bend(j, m, rng);
+    nt_give_kept(j, j->world.mood);
+    return true;
+}
+
+/* Invocations that cannot work together are run a few at a time, for the sake of more trials. */
+static nt_launch choose_launch(const nt_judge *j, uint32_t number, nt_rng *rng) {
+    nt_launch launch = j->whole;
+    const nt_program *programs = j->programs;
+    uint32_t slice = NT_MAX(SLICE, j->machines->keeps_company ? launch.subgroup_size : 0);
+    if (programs[0].has_barrier || programs[1].has_barrier || launch.count <= slice)
+        return launch;
+    if (number % 2)
+        launch.first = slice * nt_rng_below(rng, (launch.count + slice - 1) / slice);
+    launch.count = NT_MIN(slice, launch.count - launch.first);
+    return launch;
+}
+
+void nt_choose_input(nt_judge *j, uint32_t number, nt_rng *rng, bool steer) {
+    static const uint8_t moods[] = {NT_MOOD_TAME,  NT_MOOD_SMOOTH, NT_MOOD_MIXED,  NT_MOOD_EDGY,
+                                    NT_MOOD_MIXED, NT_MOOD_ALIKE,  NT_MOOD_SMOOTH, NT_MOOD_SPARSE,
+                                    NT_MOOD_MIXED, NT_MOOD_EDGY,   NT_MOOD_TAME};
+    nt_launch launch = j->trial.launch;
+    if (!steer || !steered(j, rng)) {
+        nt_mood mood = number == 7 ? NT_MOOD_ZERO : moods[number % NT_COUNT(moods)];
+        nt_world_restart(&j->world, nt_rng_next(rng) >> 48 | 1, mood);
+        launch = choose_launch(j, number, rng);
+    }
+    /* In lockstep an access that has crossed a barrier would still find the right value. */
+    launch.serial = j->programs[0].has_barrier && number % 8 < 2;
+    static const uint32_t junks[] = {0x7badc0de, 0xc0ffee21, 3, UINT32_MAX};
+    j->trial = (nt_trial){launch, junks[nt_rng_below(rng, NT_COUNT(junks))]};
+}

@@ -1,0 +1,9 @@
+lib_sources += files(
+  'check.c',
+  'compare.c',
+  'describe.c',
+  'exact.c',
+  'inputs.c',
+  'interface.c',
+  'shrink.c',
+)

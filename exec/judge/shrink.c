@@ -1,0 +1,100 @@
+/* Makes an input that shows a difference smaller: fewer invocations, more zeros, plainer values. */
+#include "exec/judge/judge.h"
+#include "utils/floats.h"
+
+#define SHRINKING_BUDGET UINT64_C(150000000)
+
+typedef struct shrinker {
+    nt_judge *j;
+    nt_trial best;
+    nt_check_cause cause;
+    uint64_t limit; /* of j->spent */
+} shrinker;
+
+/* On the kept cells as they stand. */
+static bool still_differs(shrinker *s, nt_trial trial) {
+    nt_judge *j = s->j;
+    if (j->spent > s->limit)
+        return false;
+    j->spent += 64 * (uint64_t)j->givens.count + 1000;
+    nt_give_kept(j, NT_MOOD_ZERO);
+    j->trial = trial;
+    if (nt_judge_trial(j) != s->cause)
+        return false;
+    s->best = j->trial;
+    return true;
+}
+
+static bool differs_within(shrinker *s, uint32_t first, uint32_t count) {
+    nt_trial trial = s->best;
+    trial.launch.first = first;
+    trial.launch.count = count;
+    return still_differs(s, trial);
+}
+
+static void drop_invocations(shrinker *s) {
+    const nt_judge *j = s->j;
+    const nt_launch *launch = &s->best.launch;
+    uint32_t unit = j->machines->keeps_company ? launch->subgroup_size : 1;
+    if (j->programs[0].has_barrier || j->programs[1].has_barrier)
+        return;
+    for (uint32_t at = 0; launch->count > unit && at < launch->count; at += unit) {
+        if (differs_within(s, launch->first + at, NT_MIN(unit, launch->count - at)))
+            return;
+    }
+    while (launch->count > unit && differs_within(s, launch->first, launch->count - unit))
+        continue;
+}
+
+/* Takes `count` cells out, and puts them back if the difference goes with them. */
+static bool drop_cells(shrinker *s, uint32_t first, uint32_t count, nt_given *saved) {
+    nt_givens *givens = &s->j->givens;
+    nt_given *gap = givens->items + first;
+    size_t tail = (givens->count - first - count) * sizeof *gap;
+    memcpy(saved, gap, count * sizeof *gap);
+    memmove(gap, gap + count, tail);
+    givens->count -= count;
+    if (still_differs(s, s->best))
+        return true;
+    memmove(gap + count, gap, tail);
+    memcpy(gap, saved, count * sizeof *gap);
+    givens->count += count;
+    return false;
+}
+
+static void zero_cells(shrinker *s) {
+    nt_givens *givens = &s->j->givens;
+    nt_given *saved = nt_raw_array(&s->j->world.arena, nt_given, givens->count);
+    for (uint32_t size = givens->count; size && s->j->spent <= s->limit; size /= 2) {
+        for (uint32_t at = 0; at < givens->count && s->j->spent <= s->limit;) {
+            if (!drop_cells(s, at, NT_MIN(size, givens->count - at), saved))
+                at += size;
+        }
+    }
+}
+
+static void simplify_cell(shrinker *s, nt_given *given) {
+    uint32_t original = given->bits;
+    bool is_float = given->wish.uses & NT_USE_FLOAT && given->wish.bits == 32;
+    const uint32_t floats[] = {(uint32_t)nt_float_bits(1, 32), (uint32_t)nt_float_bits(2, 32),
+                               original & 0xfff00000};
+    const uint32_t integers[] = {1, 2, original & 0xff};
+    for (unsigned i = 0; i < NT_COUNT(floats); i++) {
+        given->bits = is_float ? floats[i] : integers[i];
+        if (given->bits == original || still_differs(s, s->best))
+            return;
+    }
+    given->bits = original;
+}
+
+void nt_shrink_input(nt_judge *j) {
+    shrinker s = {j, j->trial, j->finding.cause, j->spent + SHRINKING_BUDGET};
+    j->world.mood = NT_MOOD_ZERO;
+    nt_keep_drawn(j);
+    drop_invocations(&s);
+    zero_cells(&s);
+    nt_foreach_item(given, &j->givens)
+        simplify_cell(&s, given);
+    s.limit = UINT64_MAX;
+    still_differs(&s, s.best);
+}

@@ -1,0 +1,112 @@
+/* Arithmetic that has no kernel, and all tracked arithmetic, through the evaluator. */
+#include "exec/machine/machine.h"
+
+static void run_by_lane(nt_machine *m, const nt_uop *uop) {
+    const nt_alu_form *form = &uop->alu->form;
+    unsigned spacing = nt_rows_for(form->dest_bits);
+    nt_foreach_lane(lane, m->active) {
+        nt_alu_sources srcs;
+        for (unsigned i = 0; i < form->call.info->num_srcs; i++) {
+            for (unsigned c = 0; c < form->channels[i]; c++)
+                srcs.at[i][c] = nt_get(m, uop->alu->rows[i][c], form->src_bits[i], lane);
+        }
+        nt_number results[NT_MAX_COMPONENTS];
+        uint64_t bits[NT_MAX_COMPONENTS];
+        if (m->tracking)
+            nt_alu_track(form, m->side == 0, &srcs, results);
+        else
+            nt_alu_evaluate(form, &srcs, bits);
+        for (unsigned c = 0; c < form->outputs; c++)
+            nt_set(m, uop->dest + c * spacing, form->dest_bits, lane,
+                   m->tracking ? results[c] : nt_known(bits[c]));
+    }
+}
+
+void nt_track_alu(nt_machine *m, const nt_uop *uop) {
+    run_by_lane(m, uop);
+    if (m->observer) {
+        nt_foreach_lane(lane, m->active) m->observer(m->observer_data, m, uop, lane);
+    }
+}
+
+/* The lanes pass for the components of one wide instruction. */
+void nt_run_alu(nt_machine *m, const nt_uop *uop) {
+    const nt_alu_form *form = &uop->alu->form;
+    nt_alu_call call = form->call;
+    if (call.info->dest_components) {
+        run_by_lane(m, uop);
+        return;
+    }
+    uint64_t values[NT_ALU_SRCS][NT_MAX_LANES], results[NT_MAX_LANES];
+    const uint64_t *srcs[NT_ALU_SRCS];
+    for (unsigned i = 0; i < call.info->num_srcs; i++) {
+        if (call.info->src_components[i]) {
+            run_by_lane(m, uop);
+            return;
+        }
+        const uint32_t *low = nt_row(m, uop->alu->rows[i][0]);
+        uint64_t *value = values[i];
+        srcs[i] = value;
+        nt_foreach_lane(lane, m->active) *value++ =
+            form->src_bits[i] == 64 ? (uint64_t)low[m->width + lane] << 32 | low[lane] : low[lane];
+    }
+    call.num_components = (uint8_t)__builtin_popcountll(m->active);
+    nt_eval_alu(&call, srcs, results);
+    uint32_t *dest = nt_row(m, uop->dest);
+    const uint64_t *result = results;
+    nt_foreach_lane(lane, m->active) {
+        if (form->dest_bits == 64)
+            dest[m->width + lane] = (uint32_t)(*result >> 32);
+        dest[lane] = (uint32_t)*result++;
+    }
+}
+
+void nt_track_copy(nt_machine *m, const nt_uop *uop) {
+    nt_foreach_lane(lane, m->active) {
+        nt_number word = nt_get_word(m, uop->src[0], lane);
+        word.bits &= uop->imm;
+        word.unknown &= uop->imm;
+        nt_set_word(m, uop->dest, lane, word);
+    }
+}
+
+void nt_run_blur(nt_machine *m, const nt_uop *uop) {
+    if (!m->tracking)
+        return;
+    nt_foreach_lane(lane, m->active) {
+        nt_number number = nt_get(m, uop->dest, uop->imm, lane);
+        number.error = 5e-7F;
+        number.flags = NT_SHADOW_ROUNDED;
+        number.float_size = (uint8_t)uop->imm;
+        nt_set(m, uop->dest, uop->imm, lane, number);
+    }
+}
+
+bool nt_rounds(const nt_alu_form *form) {
+    switch (nt_eval_family(form->call.info->op)) {
+    case NT_ALU_fadd:
+    case NT_ALU_fsub:
+    case NT_ALU_fmul:
+    case NT_ALU_ffma:
+    case NT_ALU_ffma_weak:
+    case NT_ALU_fmad:
+    case NT_ALU_fdiv:
+    case NT_ALU_flrp:
+    case NT_ALU_fdot2: return true;
+    default: return false;
+    }
+}
+
+nt_number nt_combine(const nt_machine *m, nt_op op, unsigned bits, nt_number a, nt_number b) {
+    const nt_shader *shader = m->program->shader;
+    nt_alu_form form = nt_alu_form_of(op, bits, shader->release, shader->float_controls, 0);
+    nt_alu_sources srcs;
+    srcs.at[0][0] = a;
+    srcs.at[1][0] = b;
+    nt_number result = {0};
+    if (m->tracking)
+        nt_alu_track(&form, m->side == 0, &srcs, &result);
+    else
+        nt_alu_evaluate(&form, &srcs, &result.bits);
+    return result;
+}

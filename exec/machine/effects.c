@@ -1,0 +1,111 @@
+/* Kills, vertices, fences, and operations that are not modelled.
+ *
+ * Such an operation's result is drawn from the world, by its name and its operands. If it has a
+ * side effect, its operands are written to a trail that is compared like an output. */
+#include "exec/machine/machine.h"
+
+enum { RESULT_WORDS = 2 * NT_MAX_COMPONENTS };
+
+/* Where a local variable lies differs from one shader to the next, so that is left out. */
+static nt_number operand_part(const nt_machine *m, const nt_call_uop *call, unsigned i, unsigned c,
+                              unsigned lane) {
+    nt_number part = nt_component(m, call->srcs[i], c, lane);
+    if (i >= 32 || !(call->pointers >> i & 1))
+        return part;
+    uint32_t pointer = (uint32_t)part.bits, at = nt_pointer_offset(pointer);
+    nt_pointer_tag tag = nt_pointer_tag_of(pointer);
+    if (c || tag == NT_POINTER_PRIVATE || tag == NT_POINTER_SHARED)
+        return nt_known(0);
+    if (tag == NT_POINTER_PLACE && at < m->world->places.count)
+        part.bits = nt_place_at(m->world, at)->hash & nt_bit_mask(call->srcs[i].bits);
+    return tag == NT_POINTER_INVALID ? nt_undefined_number(m, call->srcs[i].bits) : part;
+}
+
+static void draw_results(nt_machine *m, const nt_uop *uop, unsigned lane) {
+    const nt_call_uop *call = uop->call;
+    nt_spot spot = {NT_POINTER_PLACE, call->place};
+    spot.owner = call->per_invocation ? nt_lane_index(m, lane) + 1 : 0;
+    uint64_t hash = call->is_pure ? 0 : nt_invocation_at(m, lane)->effects;
+    for (unsigned i = 0; i < call->num_srcs; i++) {
+        for (unsigned c = 0; c < call->srcs[i].count; c++) {
+            nt_number part = operand_part(m, call, i, c, lane);
+            nt_add_doubt(&spot.doubt, part);
+            hash = nt_hash_combine(hash, part.bits) >> 16;
+        }
+    }
+    unsigned bits = call->result.bits;
+    for (unsigned c = 0; c < call->result.count; c++) {
+        uint32_t row = call->result.rows[c];
+        unsigned uses = m->program->rows.items[row].uses | (bits == 1 ? NT_USE_BOOL : call->uses);
+        nt_visit visit = {uop->instr, lane, {uses, bits, .row = row}};
+        uint64_t word = hash * RESULT_WORDS + (uint64_t)c * nt_rows_for(bits);
+        nt_set(m, row, bits, lane, nt_read(m, &spot, 4 * word, &visit));
+    }
+}
+
+static void record_effect(nt_machine *m, const nt_uop *uop, unsigned lane) {
+    const nt_call_uop *call = uop->call;
+    nt_spot spot = {NT_POINTER_PLACE, call->trail, nt_lane_index(m, lane) + 1,
+                    4 * (uint64_t)NT_EFFECT_WORDS * nt_invocation_at(m, lane)->effects++};
+    nt_visit visit = {uop->instr, lane, {.bits = 32}};
+    nt_write(m, &spot, 0, &visit, nt_known(1));
+    uint64_t word = 1;
+    for (unsigned i = 0; i < call->num_srcs; i++) {
+        visit.wish.bits = call->srcs[i].bits;
+        for (unsigned c = 0; c < call->srcs[i].count && word + 2 <= NT_EFFECT_WORDS; c++) {
+            nt_write(m, &spot, 4 * word, &visit, operand_part(m, call, i, c, lane));
+            word += nt_rows_for(visit.wish.bits);
+        }
+    }
+}
+
+void nt_run_opaque(nt_machine *m, const nt_uop *uop) {
+    nt_foreach_lane(lane, m->active) {
+        draw_results(m, uop, lane);
+        if (uop->call->is_effect)
+            record_effect(m, uop, lane);
+    }
+}
+
+/* A demoted lane runs on only if some other lane could notice. `discard` may be either. */
+void nt_run_kill(nt_machine *m, const nt_uop *uop) {
+    const nt_call_uop *call = uop->call;
+    bool ends = call->op == NT_INTR_terminate || call->op == NT_INTR_terminate_if ||
+                !m->program->crosses_lanes;
+    nt_foreach_lane(lane, m->active) {
+        nt_number doubt = {0};
+        bool kills = !call->num_srcs || nt_integer(m, call->srcs[0], 0, lane, &doubt);
+        nt_invocation *invocation = nt_invocation_at(m, lane);
+        if (!invocation->killed)
+            nt_lose_if_unsure(m, lane, doubt);
+        if (!kills)
+            continue;
+        invocation->killer = invocation->killed ? invocation->killer : uop->instr;
+        invocation->killed = true;
+        m->wave->demoted |= UINT64_C(1) << lane;
+        m->wave->stopped |= (uint64_t)ends << lane;
+    }
+}
+
+void nt_run_next_vertex(nt_machine *m, const nt_uop *uop) {
+    (void)uop;
+    nt_foreach_lane(lane, m->active) nt_invocation_at(m, lane)->vertices++;
+}
+
+static bool fences_buffers(const nt_instr *barrier) {
+    if (!nt_find_index(barrier, NT_IDX_memory_modes))
+        return barrier->op != NT_INTR_control_barrier &&
+               barrier->op != NT_INTR_memory_barrier_shared;
+    return nt_index_value(barrier, NT_IDX_memory_modes) &
+           (NT_MODE_ssbo | NT_MODE_global | NT_MODE_image | NT_MODE_task_payload);
+}
+
+void nt_run_fence(nt_machine *m, const nt_uop *uop) {
+    m->tick++;
+    m->fence_pending |= fences_buffers(uop->instr);
+    m->barriers += (unsigned)__builtin_popcountll(m->active);
+    m->useful_barriers += (unsigned)__builtin_popcountll(m->active & m->wave->wrote);
+    if (!m->first_barrier && m->active & m->wave->wrote)
+        m->first_barrier = uop->instr;
+    m->wave->wrote &= ~m->active;
+}

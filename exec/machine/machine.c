@@ -1,0 +1,244 @@
+/* Sets waves up and schedules their blocks. */
+#include "exec/machine/machine.h"
+
+enum { BATCH = 16, DEFAULT_SUBGROUP_SIZE = 8, MAX_WORDS = 1 << 25, MIN_COSTED_LANES = 4 };
+
+bool nt_gives_workgroup_size(const nt_shader *shader) {
+    const char *size = nt_header_get(shader, "workgroup_size");
+    size = size ? size : nt_header_get(shader, "workgroup-size");
+    return size && !strstr(size, "variable") && shader->workgroup_size[0] &&
+           shader->workgroup_size[1] && shader->workgroup_size[2] &&
+           (shader->stage == NT_STAGE_COMPUTE || shader->stage == NT_STAGE_KERNEL ||
+            shader->stage == NT_STAGE_TASK || shader->stage == NT_STAGE_MESH ||
+            shader->stage == NT_STAGE_UNKNOWN);
+}
+
+static uint32_t subgroup_size_of(const nt_shader *shader) {
+    uint32_t size = nt_header_number(shader, "api_subgroup_size", "subgroup_size");
+    return nt_is_pow2(size) && size >= 8 && size <= NT_MAX_LANES ? size : DEFAULT_SUBGROUP_SIZE;
+}
+
+nt_launch nt_default_launch(const nt_shader *shader) {
+    nt_launch launch = {{BATCH, 1, 1}, .subgroup_size = subgroup_size_of(shader)};
+    const uint32_t *size = shader->workgroup_size;
+    uint64_t count = (uint64_t)NT_MIN(size[0], UINT16_MAX) * NT_MIN(size[1], UINT16_MAX) *
+                     NT_MIN(size[2], UINT16_MAX);
+    if (nt_gives_workgroup_size(shader))
+        memcpy(launch.size, size, sizeof launch.size);
+    else
+        count = launch.size[0] = shader->stage == NT_STAGE_TESS_CTRL ? 3 : BATCH;
+    launch.count = (uint32_t)NT_MIN(count, NT_MAX_INVOCATIONS);
+    return launch;
+}
+
+static size_t words_of_wave(const nt_machine *m) {
+    return (size_t)m->program->rows.count * m->width;
+}
+
+static size_t awaited_words(const nt_machine *m) {
+    return m->program->blocks.count / 64 + 1;
+}
+
+static void add_wave(nt_machine *m) {
+    nt_arena *arena = &m->world->arena;
+    nt_wave wave = {nt_new_array(arena, uint32_t, words_of_wave(m)),
+                    .waiting = nt_new_array(arena, uint64_t, m->program->blocks.count),
+                    .awaited = nt_new_array(arena, uint64_t, awaited_words(m)),
+                    .first = m->waves.count * m->width};
+    for (uint32_t row = 0; row < m->program->rows.count; row++) {
+        uint32_t bits = m->program->rows.items[row].bits;
+        for (uint32_t lane = 0; bits && lane < m->width; lane++)
+            wave.rows[(size_t)row * m->width + lane] = bits;
+    }
+    nt_push(arena, &m->waves, wave);
+}
+
+bool nt_machine_init(nt_machine *m, const nt_program *program, nt_world *world, unsigned side,
+                     uint32_t lanes) {
+    *m = (nt_machine){.program = program, .world = world, .side = side, .lod_matters = true};
+    for (m->width = NT_LANE_GROUP; m->width < NT_MIN(lanes, NT_MAX_LANES);)
+        m->width *= 2;
+    if ((uint64_t)program->rows.count * NT_MAX(lanes, m->width) > MAX_WORDS)
+        return false;
+    while (m->waves.count * m->width < lanes)
+        add_wave(m);
+    m->shared = nt_new_array(&world->arena, uint32_t, program->shared_bytes / 4);
+    m->covered = nt_new_array(&world->arena, uint8_t, program->num_covers);
+    m->slots[0] = nt_place_by_handle(world, NT_REALM_INPUT, 0);
+    m->slots[1] = nt_place_by_handle(world, NT_REALM_OUTPUT, 0);
+    return true;
+}
+
+static void enter_wave(nt_machine *m, nt_wave *wave) {
+    m->wave = wave;
+    m->rows = wave->rows;
+    m->shadows = wave->shadows;
+}
+
+static void prepare_wave(nt_machine *m, nt_wave *wave) {
+    static const uint8_t junk_bits[NT_FIRST_FREE_ROW] = {32, 32, 16, 8, 1};
+    uint32_t left = m->launch.count - NT_MIN(wave->first, m->launch.count);
+    wave->launched = nt_bit_mask(NT_MIN(left, m->width));
+    wave->stopped = wave->demoted = wave->wrote = 0;
+    if (!left)
+        return;
+    if (m->tracking && !wave->shadows)
+        wave->shadows = nt_new_array(&m->world->arena, nt_shadow, words_of_wave(m));
+    memset(wave->waiting, 0, m->program->blocks.count * sizeof *wave->waiting);
+    memset(wave->awaited, 0, awaited_words(m) * sizeof *wave->awaited);
+    enter_wave(m, wave);
+    for (uint32_t row = 0; row < NT_FIRST_FREE_ROW; row++) {
+        nt_number junk = nt_undefined_number(m, junk_bits[row]);
+        for (unsigned lane = 0; lane < m->width; lane++)
+            nt_set_word(m, row, lane, junk);
+    }
+}
+
+static void prepare_shared(nt_machine *m) {
+    uint32_t words = m->program->shared_bytes / 4;
+    if (m->shared_history)
+        memset(m->shared_history, 0, m->shared_dirty * sizeof *m->shared_history);
+    else if (m->tracking)
+        m->shared_history = nt_new_array(&m->world->arena, nt_history, words);
+    for (uint32_t i = 0, end = m->junk == m->shared_junk ? m->shared_dirty : words; i < end; i++)
+        m->shared[i] = m->junk;
+    m->shared_junk = m->junk;
+    m->shared_dirty = 0;
+}
+
+void nt_machine_prepare(nt_machine *m, const nt_launch *launch, bool tracking) {
+    m->launch = *launch;
+    m->launch.count = NT_MIN(launch->count, m->waves.count * m->width);
+    m->tracking = tracking;
+    m->invocations.count = m->history.count = 0;
+    for (uint32_t i = 0; i < m->launch.count; i++)
+        nt_push(&m->world->arena, &m->invocations, (nt_invocation){0});
+    nt_foreach_item(wave, &m->waves)
+        prepare_wave(m, wave);
+    prepare_shared(m);
+    m->work = m->instructions = m->barriers = m->useful_barriers = 0;
+    m->tick = m->phase_tick = m->fence_tick = 0;
+    m->fence_pending = m->unsure_addresses = false;
+    m->first_barrier = NULL;
+    m->out_of_bounds = m->diverged = (nt_sighting){0};
+}
+
+void nt_stop(nt_machine *m, uint32_t invocation) {
+    m->waves.items[invocation / m->width].stopped |= UINT64_C(1) << invocation % m->width;
+}
+
+void nt_lose(nt_machine *m, uint32_t invocation, nt_loss loss) {
+    if (m->relentless || m->invocations.items[invocation].loss)
+        return;
+    m->invocations.items[invocation].loss = loss;
+    nt_stop(m, invocation);
+}
+
+static inline void send(nt_strand *strand, uint32_t block, uint64_t lanes) {
+    if (!lanes)
+        return;
+    strand->wave->waiting[block] |= lanes;
+    strand->wave->awaited[block / 64] |= UINT64_C(1) << block % 64;
+    strand->cursor = NT_MIN(strand->cursor, block);
+}
+
+/* Moves the cursor to the strand's next block, and takes the lanes that wait there. */
+static inline uint64_t take_next(const nt_machine *m, nt_strand *strand) {
+    nt_wave *wave = strand->wave;
+    uint64_t skipped = ~UINT64_C(0) << strand->cursor % 64;
+    for (size_t word = strand->cursor / 64; word < awaited_words(m); word++, skipped = UINT64_MAX) {
+        nt_foreach_lane(bit, wave->awaited[word] & skipped) {
+            uint64_t *waiting = &wave->waiting[64 * word + bit], lanes = *waiting & strand->lanes;
+            *waiting &= ~lanes;
+            if (!*waiting)
+                wave->awaited[word] &= ~(UINT64_C(1) << bit);
+            strand->cursor = (uint32_t)(64 * word + bit);
+            if (lanes & ~wave->stopped)
+                return lanes & ~wave->stopped;
+        }
+    }
+    return 0;
+}
+
+static inline void run_block(nt_machine *m, const nt_flat_block *block, uint64_t lanes) {
+    uint64_t count = (uint64_t)__builtin_popcountll(lanes);
+    m->active = lanes;
+    m->low = nt_first_lane(lanes) & -NT_LANE_GROUP;
+    m->high = (63 - (unsigned)__builtin_clzll(lanes) + NT_LANE_GROUP) & -NT_LANE_GROUP;
+    m->dense = count == m->high - m->low;
+    m->instructions += count * block->instructions;
+    m->work += NT_MAX(count, MIN_COSTED_LANES) * (block->end - block->first + 1);
+    if (block->cover != NT_NO_COVER && !m->covered[block->cover]) {
+        m->covered[block->cover] = true;
+        m->num_covered++;
+    }
+    const nt_uop *uops = m->program->uops.items;
+    if (m->tracking) {
+        for (uint32_t i = block->first; i < block->end; i++)
+            uops[i].track(m, &uops[i]);
+    } else {
+        for (uint32_t i = block->first; i < block->end; i++)
+            uops[i].run(m, &uops[i]);
+    }
+}
+
+static uint64_t taken_lanes(nt_machine *m, uint32_t condition) {
+    if (m->tracking) {
+        nt_foreach_lane(lane, m->active)
+            nt_lose_if_unsure(m, lane, nt_blur(nt_get_word(m, condition, lane)));
+    }
+    return nt_true_lanes(m, condition);
+}
+
+/* As far as its next barrier. False if the budget ran out. */
+static bool run_strand(nt_machine *m, nt_strand *strand) {
+    enter_wave(m, strand->wave);
+    m->tick++;
+    for (uint64_t lanes; (lanes = take_next(m, strand));) {
+        const nt_flat_block *block = &m->program->blocks.items[strand->cursor];
+        run_block(m, block, lanes);
+        if (m->work > m->budget || m->world->cells.count > NT_MAX_CELLS ||
+            m->world->places.count > NT_MAX_CELLS)
+            return false;
+        if (block->exit == NT_EXIT_END)
+            continue;
+        uint64_t taken = block->exit == NT_EXIT_BRANCH ? taken_lanes(m, block->condition) : 0;
+        send(strand, block->targets[0], lanes & ~taken);
+        send(strand, block->targets[1], taken);
+        if (block->exit == NT_EXIT_BARRIER)
+            return true;
+    }
+    strand->done = true;
+    return true;
+}
+
+static void make_strands(nt_machine *m) {
+    bool together = m->program->crosses_lanes || m->keeps_company;
+    uint32_t subgroup = NT_MIN(NT_MAX(m->launch.subgroup_size, 4), m->width);
+    m->strand_size = !m->launch.serial ? m->width : together ? subgroup : 1;
+    m->strands.count = 0;
+    for (uint32_t first = 0; first < m->launch.count; first += m->strand_size) {
+        nt_wave *wave = &m->waves.items[first / m->width];
+        nt_strand strand = {wave,
+                            wave->launched & nt_lanes_around(first % m->width, m->strand_size)};
+        send(&strand, 0, strand.lanes);
+        nt_push(&m->world->arena, &m->strands, strand);
+    }
+}
+
+bool nt_machine_run(nt_machine *m) {
+    make_strands(m);
+    for (bool waiting = true; waiting;) {
+        waiting = false;
+        nt_foreach_item(strand, &m->strands) {
+            if (!strand->done && !run_strand(m, strand))
+                return false;
+            waiting |= !strand->done;
+        }
+        m->phase_tick = ++m->tick;
+        if (m->fence_pending)
+            m->fence_tick = m->tick;
+        m->fence_pending = false;
+    }
+    return true;
+}

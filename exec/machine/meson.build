@@ -1,0 +1,13 @@
+lib_sources += files(
+  'access.c',
+  'alu.c',
+  'effects.c',
+  'kernels.c',
+  'machine.c',
+  'memory.c',
+  'pointer.c',
+  'subgroup.c',
+  'sysval.c',
+  'texture.c',
+  'watch.c',
+)

@@ -1,0 +1,267 @@
+/* Operations across the lanes of a subgroup or a quad. Reading a lane that is not active gives an
+ * undefined value. */
+#include <math.h>
+
+#include "exec/machine/machine.h"
+#include "utils/floats.h"
+
+static unsigned group_size(const nt_machine *m) {
+    return NT_MIN(m->launch.subgroup_size, m->width);
+}
+
+static uint64_t peers_of(const nt_machine *m, unsigned lane, unsigned size) {
+    return m->active & nt_lanes_around(lane, size);
+}
+
+static unsigned cluster_size(const nt_machine *m, const nt_uop *uop) {
+    uint32_t cluster = (uint32_t)nt_index_value(uop->instr, NT_IDX_cluster_size);
+    return nt_is_pow2(cluster) ? NT_MIN(cluster, group_size(m)) : group_size(m);
+}
+
+static nt_number from_lane(const nt_machine *m, nt_rows value, unsigned c, uint64_t lane) {
+    if (lane >= m->width || !(m->active >> lane & 1))
+        return nt_undefined_number(m, value.bits);
+    return nt_component(m, value, c, (unsigned)lane);
+}
+
+/* An operand that the shader promises to be uniform, and is not, makes the result undefined. */
+static uint64_t uniform_operand(const nt_machine *m, nt_rows value, unsigned lane, unsigned size,
+                                nt_number *doubt) {
+    uint64_t own = nt_integer(m, value, 0, lane, doubt);
+    nt_foreach_lane(peer, peers_of(m, lane, size)) {
+        if (nt_integer(m, value, 0, peer, doubt) != own)
+            nt_add_doubt(doubt, nt_undefined_number(m, 32));
+    }
+    return own;
+}
+
+/* UINT64_MAX if it is outside the subgroup. */
+static uint64_t source_lane(const nt_machine *m, const nt_uop *uop, unsigned lane,
+                            nt_number *doubt) {
+    const nt_call_uop *call = uop->call;
+    unsigned size = group_size(m), own = lane & (size - 1);
+    uint64_t at, operand = call->num_srcs > 1 ? nt_integer(m, call->srcs[1], 0, lane, doubt) : 0;
+    switch (call->op) {
+    case NT_INTR_read_first_invocation: return nt_first_lane(peers_of(m, lane, size));
+    case NT_INTR_quad_swap_horizontal: return lane ^ 1;
+    case NT_INTR_quad_swap_vertical: return lane ^ 2;
+    case NT_INTR_quad_swap_diagonal: return lane ^ 3;
+    case NT_INTR_quad_broadcast:
+        at = uniform_operand(m, call->srcs[1], lane, 4, doubt);
+        return at < 4 ? (lane & ~3U) + at : UINT64_MAX;
+    case NT_INTR_rotate:
+        at = uniform_operand(m, call->srcs[1], lane, size, doubt);
+        size = cluster_size(m, uop);
+        return (lane & ~(size - 1)) + ((lane + at) & (size - 1));
+    case NT_INTR_read_invocation: at = uniform_operand(m, call->srcs[1], lane, size, doubt); break;
+    case NT_INTR_shuffle_xor: at = own ^ operand; break;
+    case NT_INTR_shuffle_up: at = (uint32_t)(own - operand); break;
+    case NT_INTR_shuffle_down: at = (uint32_t)(own + operand); break;
+    default: at = operand; break;
+    }
+    return at < size ? lane - own + at : UINT64_MAX;
+}
+
+static void run_shuffle(nt_machine *m, const nt_uop *uop) {
+    const nt_call_uop *call = uop->call;
+    nt_foreach_lane(lane, m->active) {
+        nt_number doubt = {0};
+        uint64_t source = source_lane(m, uop, lane, &doubt);
+        for (unsigned c = 0; c < call->result.count; c++)
+            nt_set_result(m, call, c, lane, from_lane(m, call->srcs[0], c, source), doubt);
+    }
+}
+
+/* The active lanes of the group where the operand is true, counted from the group's first. */
+static uint64_t ballot_of(const nt_machine *m, nt_rows value, unsigned lane, unsigned size,
+                          nt_number *doubt) {
+    uint64_t ballot = 0;
+    nt_foreach_lane(peer, peers_of(m, lane, size)) ballot |=
+        (uint64_t)(nt_integer(m, value, 0, peer, doubt) != 0) << (peer & (size - 1));
+    return ballot;
+}
+
+static void run_ballot(nt_machine *m, const nt_uop *uop) {
+    const nt_call_uop *call = uop->call;
+    nt_foreach_lane(lane, m->active) {
+        nt_number doubt = {0};
+        uint64_t ballot = ballot_of(m, call->srcs[0], lane, group_size(m), &doubt);
+        for (unsigned c = 0, shift = 0; c < call->result.count; c++, shift += call->result.bits)
+            nt_set_result(m, call, c, lane, nt_known(shift < 64 ? ballot >> shift : 0), doubt);
+    }
+}
+
+static bool all_equal(const nt_machine *m, const nt_call_uop *call, unsigned lane,
+                      nt_number *doubt) {
+    nt_rows value = call->srcs[0];
+    uint64_t peers = peers_of(m, lane, group_size(m));
+    nt_op op = call->op == NT_INTR_vote_feq ? NT_ALU_feq : NT_ALU_ieq;
+    bool equal = true;
+    nt_foreach_lane(peer, peers) {
+        for (unsigned c = 0; c < value.count; c++) {
+            nt_number same = nt_combine(m, op, value.bits, nt_component(m, value, c, peer),
+                                        nt_component(m, value, c, nt_first_lane(peers)));
+            nt_add_doubt(doubt, same);
+            equal &= same.bits != 0;
+        }
+    }
+    return equal;
+}
+
+static nt_number vote(const nt_machine *m, const nt_call_uop *call, unsigned lane,
+                      nt_number *doubt) {
+    bool in_quad = call->op == NT_INTR_quad_vote_any || call->op == NT_INTR_quad_vote_all;
+    unsigned size = in_quad ? 4 : group_size(m), first = lane & ~(size - 1);
+    uint64_t peers = peers_of(m, lane, size) >> first;
+    switch (call->op) {
+    case NT_INTR_elect: return nt_truth(lane - first == nt_first_lane(peers));
+    case NT_INTR_first_invocation: return nt_known(nt_first_lane(peers));
+    case NT_INTR_last_invocation: return nt_known(63 - (unsigned)__builtin_clzll(peers));
+    case NT_INTR_vote_ieq:
+    case NT_INTR_vote_feq: return nt_truth(all_equal(m, call, lane, doubt));
+    case NT_INTR_vote_any:
+    case NT_INTR_quad_vote_any: return nt_truth(ballot_of(m, call->srcs[0], lane, size, doubt));
+    default: return nt_truth(ballot_of(m, call->srcs[0], lane, size, doubt) == peers);
+    }
+}
+
+static nt_number read_mask(const nt_machine *m, const nt_call_uop *call, unsigned lane,
+                           nt_number *doubt) {
+    nt_rows value = call->srcs[0];
+    unsigned size = group_size(m);
+    uint64_t mask = 0, own = lane & (size - 1);
+    for (unsigned c = 0; c < value.count && c * value.bits < size; c++)
+        mask |= nt_integer(m, value, c, lane, doubt) << c * value.bits;
+    /* Drivers disagree on whether the bits past the subgroup count. */
+    bool stray = mask & ~nt_bit_mask(size);
+    mask &= nt_bit_mask(size);
+    switch (call->op) {
+    case NT_INTR_ballot_bit_count_inclusive: mask &= nt_bit_mask(own + 1); break;
+    case NT_INTR_ballot_bit_count_exclusive: mask &= nt_bit_mask(own); break;
+    case NT_INTR_ballot_bitfield_extract:
+        own = nt_integer(m, call->srcs[1], 0, lane, doubt); /* fall through */
+    case NT_INTR_inverse_ballot:
+        return own < size ? nt_truth(mask >> own & 1) : nt_undefined_number(m, 32);
+    default:
+        if (stray)
+            nt_add_doubt(doubt, nt_undefined_number(m, 32));
+    }
+    if (call->op != NT_INTR_ballot_find_lsb && call->op != NT_INTR_ballot_find_msb)
+        return nt_known((unsigned)__builtin_popcountll(mask));
+    if (!mask)
+        return nt_undefined_number(m, 32);
+    return nt_known(call->op == NT_INTR_ballot_find_lsb ? nt_first_lane(mask)
+                                                        : 63 - (unsigned)__builtin_clzll(mask));
+}
+
+static void run_scalar(nt_machine *m, const nt_call_uop *call,
+                       nt_number (*compute)(const nt_machine *, const nt_call_uop *, unsigned,
+                                            nt_number *)) {
+    nt_foreach_lane(lane, m->active) {
+        nt_number doubt = {0}, result = compute(m, call, lane, &doubt);
+        nt_set_result(m, call, 0, lane, result, doubt);
+    }
+}
+
+static void run_vote(nt_machine *m, const nt_uop *uop) {
+    run_scalar(m, uop->call, vote);
+}
+
+static void run_mask_query(nt_machine *m, const nt_uop *uop) {
+    run_scalar(m, uop->call, read_mask);
+}
+
+static uint64_t identity_of(nt_op op, unsigned bits) {
+    switch (op) {
+    case NT_ALU_imul: return 1;
+    case NT_ALU_iand:
+    case NT_ALU_umin: return nt_bit_mask(bits);
+    case NT_ALU_imin: return nt_bit_mask(bits - 1);
+    case NT_ALU_imax: return UINT64_C(1) << (bits - 1);
+    case NT_ALU_fmul: return nt_float_bits(1, bits);
+    case NT_ALU_fmin: return nt_float_bits(INFINITY, bits);
+    case NT_ALU_fmax: return nt_float_bits(-INFINITY, bits);
+    default: return 0;
+    }
+}
+
+static void scan_cluster(nt_machine *m, const nt_call_uop *call, nt_op op, unsigned c,
+                         uint64_t peers) {
+    unsigned bits = call->result.bits;
+    nt_number total = nt_known(identity_of(op, bits)), sure = {0};
+    nt_foreach_lane(lane, peers) {
+        nt_number earlier = total, own = nt_component(m, call->srcs[0], c, lane);
+        total = lane == nt_first_lane(peers) ? own : nt_combine(m, op, bits, total, own);
+        nt_set_result(m, call, c, lane, call->op == NT_INTR_exclusive_scan ? earlier : total, sure);
+    }
+    nt_foreach_lane(lane, call->op == NT_INTR_reduce ? peers : 0)
+        nt_set_result(m, call, c, lane, total, sure);
+}
+
+static void run_scan(nt_machine *m, const nt_uop *uop) {
+    nt_op op = (nt_op)nt_index_value(uop->instr, NT_IDX_reduction_op);
+    if (!nt_eval_supports(op) || nt_op_infos[op].num_srcs != 2 || nt_op_infos[op].dest_components ||
+        !(nt_op_infos[op].bit_sizes & uop->call->result.bits))
+        op = NT_ALU_ixor;
+    for (uint64_t left = m->active, peers; left; left &= ~peers) {
+        peers = peers_of(m, nt_first_lane(left), cluster_size(m, uop));
+        for (unsigned c = 0; c < uop->call->result.count; c++)
+            scan_cluster(m, uop->call, op, c, peers);
+    }
+}
+
+/* A plain derivative may be coarse or fine, and is taken as fine. */
+void nt_run_derivative(nt_machine *m, const nt_uop *uop) {
+    const nt_call_uop *call = uop->call;
+    const char *name = nt_info(uop->instr)->name;
+    unsigned step = strstr(name, "ddx") ? 1 : 2, kept = strstr(name, "coarse") ? ~3U : ~step;
+    nt_rows value = call->srcs[0];
+    nt_foreach_lane(lane, m->active) {
+        for (unsigned c = 0; c < call->result.count; c++) {
+            nt_number near = from_lane(m, value, c, lane & kept);
+            nt_number far = from_lane(m, value, c, (lane & kept) + step);
+            nt_op op = value.bits >= 16 ? NT_ALU_fsub : NT_ALU_ixor;
+            nt_set_result(m, call, c, lane, nt_combine(m, op, value.bits, far, near),
+                          (nt_number){0});
+        }
+    }
+}
+
+nt_uop_fn *nt_find_subgroup_uop(nt_op op) {
+    switch (op) {
+    case NT_INTR_read_first_invocation:
+    case NT_INTR_read_invocation:
+    case NT_INTR_shuffle:
+    case NT_INTR_shuffle_xor:
+    case NT_INTR_shuffle_up:
+    case NT_INTR_shuffle_down:
+    case NT_INTR_rotate:
+    case NT_INTR_quad_broadcast:
+    case NT_INTR_quad_swap_horizontal:
+    case NT_INTR_quad_swap_vertical:
+    case NT_INTR_quad_swap_diagonal: return run_shuffle;
+    case NT_INTR_ballot:
+    case NT_INTR_ballot_relaxed: return run_ballot;
+    case NT_INTR_elect:
+    case NT_INTR_first_invocation:
+    case NT_INTR_last_invocation:
+    case NT_INTR_vote_any:
+    case NT_INTR_vote_all:
+    case NT_INTR_vote_ieq:
+    case NT_INTR_vote_feq:
+    case NT_INTR_quad_vote_any:
+    case NT_INTR_quad_vote_all: return run_vote;
+    case NT_INTR_ballot_bit_count_reduce:
+    case NT_INTR_ballot_bit_count_inclusive:
+    case NT_INTR_ballot_bit_count_exclusive:
+    case NT_INTR_ballot_bitfield_extract:
+    case NT_INTR_ballot_find_lsb:
+    case NT_INTR_ballot_find_msb:
+    case NT_INTR_inverse_ballot: return run_mask_query;
+    case NT_INTR_reduce:
+    case NT_INTR_inclusive_scan:
+    case NT_INTR_exclusive_scan: return run_scan;
+    default:
+        return op < NT_NUM_OPS && nt_op_infos[op].flags & NT_DERIVATIVE ? nt_run_derivative : NULL;
+    }
+}

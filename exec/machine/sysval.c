@@ -1,0 +1,121 @@
+/* System values that must agree with each other, since passes compute some from the others. */
+#include "exec/machine/machine.h"
+
+bool nt_is_modelled_sysval(nt_op op, unsigned stage) {
+    switch ((unsigned)op) {
+    case NT_INTR_load_invocation_id: return stage == NT_STAGE_TESS_CTRL;
+    case NT_INTR_load_local_invocation_id:
+    case NT_INTR_load_local_invocation_index:
+    case NT_INTR_load_global_invocation_id:
+    case NT_INTR_load_global_invocation_index:
+    case NT_INTR_load_base_global_invocation_id:
+    case NT_INTR_load_workgroup_id:
+    case NT_INTR_load_base_workgroup_id:
+    case NT_INTR_load_num_workgroups:
+    case NT_INTR_load_subgroup_invocation:
+    case NT_INTR_load_subgroup_eq_mask:
+    case NT_INTR_load_subgroup_ge_mask:
+    case NT_INTR_load_subgroup_gt_mask:
+    case NT_INTR_load_subgroup_le_mask:
+    case NT_INTR_load_subgroup_lt_mask:
+    case NT_INTR_load_vertex_id:
+    case NT_INTR_load_vertex_id_zero_base:
+    case NT_INTR_load_instance_id:
+    case NT_INTR_load_helper_invocation:
+    case NT_SYSVAL_INSTANCE_INDEX: return true;
+    default: return nt_driver_may_fix(op);
+    }
+}
+
+bool nt_driver_may_fix(nt_op op) {
+    return op == NT_INTR_load_subgroup_size || op == NT_INTR_load_num_subgroups ||
+           op == NT_INTR_load_subgroup_id || op == NT_INTR_load_workgroup_size ||
+           op == NT_INTR_load_first_vertex || op == NT_INTR_load_base_instance;
+}
+
+static uint64_t input(nt_machine *m, const char *name, unsigned c, uint32_t owner) {
+    uint32_t place = nt_place_by_name(m->world, NT_REALM_SYSVAL, nt_span_of(name));
+    nt_cell *cell = nt_cell_at(m->world, (nt_address){c, place, owner});
+    return nt_cell_initial(m->world, cell, (nt_wish){owner ? NT_USE_INDEX : NT_USE_TAME, 32});
+}
+
+/* A vertex's number is small enough that no sum with it wraps. */
+static uint64_t vertex_number(nt_machine *m, unsigned lane) {
+    return input(m, "vertex_id_zero_base", 0, nt_lane_index(m, lane) + 1) & 0xfffff;
+}
+
+static uint64_t group_id(nt_machine *m, unsigned c) {
+    return m->launch.in_grid ? m->launch.group[c] : input(m, "workgroup_id", c, 0);
+}
+
+static uint64_t group_count(nt_machine *m, unsigned c) {
+    return m->launch.in_grid ? m->launch.groups[c]
+                             : group_id(m, c) + 1 + input(m, "later_workgroups", c, 0);
+}
+
+static uint64_t local_id(const nt_machine *m, unsigned c, unsigned lane) {
+    const uint32_t *size = m->launch.size;
+    uint32_t index = nt_lane_index(m, lane);
+    return c == 0   ? index % size[0]
+           : c == 1 ? index / size[0] % size[1]
+                    : index / size[0] / size[1];
+}
+
+static uint64_t global_id(nt_machine *m, unsigned c, unsigned lane) {
+    return group_id(m, c) * m->launch.size[c] + local_id(m, c, lane);
+}
+
+static uint64_t global_index(nt_machine *m, unsigned lane) {
+    uint64_t index = 0;
+    for (unsigned c = 3; c--;)
+        index = index * group_count(m, c) * m->launch.size[c] + global_id(m, c, lane);
+    return index;
+}
+
+static uint64_t lane_mask(nt_op op, unsigned own, unsigned size) {
+    switch (op) {
+    case NT_INTR_load_subgroup_eq_mask: return UINT64_C(1) << own;
+    case NT_INTR_load_subgroup_ge_mask: return nt_bit_mask(size) & ~nt_bit_mask(own);
+    case NT_INTR_load_subgroup_gt_mask: return nt_bit_mask(size) & ~nt_bit_mask(own + 1);
+    case NT_INTR_load_subgroup_le_mask: return nt_bit_mask(own + 1);
+    case NT_INTR_load_subgroup_lt_mask: return nt_bit_mask(own);
+    default: return 0;
+    }
+}
+
+static uint64_t value_of(nt_machine *m, const nt_call_uop *call, unsigned c, unsigned lane) {
+    const uint32_t *size = m->launch.size;
+    uint32_t index = nt_lane_index(m, lane), subgroup = m->launch.subgroup_size;
+    unsigned axis = NT_MIN(c, 2), shift = c * call->result.bits;
+    switch ((unsigned)call->op) {
+    case NT_INTR_load_invocation_id:
+    case NT_INTR_load_local_invocation_index: return index;
+    case NT_INTR_load_local_invocation_id: return local_id(m, axis, lane);
+    case NT_INTR_load_global_invocation_id: return global_id(m, axis, lane);
+    case NT_INTR_load_global_invocation_index: return global_index(m, lane);
+    case NT_INTR_load_workgroup_id: return group_id(m, axis);
+    case NT_INTR_load_num_workgroups: return group_count(m, axis);
+    case NT_INTR_load_workgroup_size: return size[axis];
+    case NT_INTR_load_subgroup_size: return subgroup;
+    case NT_INTR_load_subgroup_invocation: return index % subgroup;
+    case NT_INTR_load_subgroup_id: return index / subgroup;
+    case NT_INTR_load_num_subgroups: return (size[0] * size[1] * size[2] + subgroup - 1) / subgroup;
+    case NT_INTR_load_first_vertex: return input(m, "first_vertex", 0, 0);
+    case NT_INTR_load_base_instance: return input(m, "base_instance", 0, 0);
+    case NT_INTR_load_instance_id: return input(m, "instance_id", 0, 0);
+    case NT_INTR_load_vertex_id_zero_base: return vertex_number(m, lane);
+    case NT_INTR_load_vertex_id: return vertex_number(m, lane) + input(m, "first_vertex", 0, 0);
+    case NT_SYSVAL_INSTANCE_INDEX:
+        return input(m, "instance_id", 0, 0) + input(m, "base_instance", 0, 0);
+    case NT_INTR_is_helper_invocation: return nt_truth(m->wave->demoted >> lane & 1).bits;
+    default: return shift < 64 ? lane_mask(call->op, index % subgroup, subgroup) >> shift : 0;
+    }
+}
+
+void nt_run_sysval(nt_machine *m, const nt_uop *uop) {
+    const nt_call_uop *call = uop->call;
+    nt_foreach_lane(lane, m->active) {
+        for (unsigned c = 0; c < call->result.count; c++)
+            nt_set_result(m, call, c, lane, nt_known(value_of(m, call, c, lane)), (nt_number){0});
+    }
+}

@@ -1,0 +1,173 @@
+/* Textures, and the sizes of resources.
+ *
+ * A float texel is a seeded sine wave over the final coordinate, so that a pass which computes the
+ * coordinate in another way, or divides by the projector itself, gets nearly the same texel. */
+#include <math.h>
+
+#include "exec/machine/machine.h"
+#include "utils/floats.h"
+
+enum { COST = 16 };
+
+nt_texel_role nt_texel_role_of(const nt_instr *tex, nt_tex_src kind) {
+    switch (kind) {
+    case NT_TEX_SRC_lod: return nt_tex_samples(tex->op) ? NT_TEXEL_LEVEL : NT_TEXEL_NOTHING;
+    case NT_TEX_SRC_bias:
+    case NT_TEX_SRC_min_lod:
+    case NT_TEX_SRC_ddx:
+    case NT_TEX_SRC_ddy: return NT_TEXEL_LEVEL;
+    case NT_TEX_SRC_projector: return NT_TEXEL_NOTHING;
+    default: {
+        const char *name = nt_tex_src_infos[kind].name;
+        return strstr(name, "texture") || strstr(name, "sampler") ? NT_TEXEL_NOTHING
+                                                                  : NT_TEXEL_AXIS;
+    }
+    }
+}
+
+bool nt_tex_src_is_float(const nt_instr *tex, nt_tex_src kind) {
+    unsigned type = nt_tex_src_infos[kind].type;
+    if (kind == NT_TEX_SRC_coord || kind == NT_TEX_SRC_lod)
+        type = nt_info(tex)->src_types[kind == NT_TEX_SRC_lod];
+    return nt_type_base(type) == NT_TYPE_float;
+}
+
+bool nt_tex_samples(nt_op op) {
+    return op == NT_TEX_tex || op == NT_TEX_txb || op == NT_TEX_txl || op == NT_TEX_txd;
+}
+
+static uint32_t drawn_size(nt_machine *m, uint32_t resource, const char *what, unsigned c) {
+    uint32_t place = nt_place_member(m->world, resource, nt_span_of(what));
+    nt_cell *cell = nt_cell_at(m->world, (nt_address){c, place});
+    return nt_cell_initial(m->world, cell, (nt_wish){NT_USE_COUNT, 32}) & 0xfff;
+}
+
+/* The level is not modelled: a layer count does not shrink with it, and the text may not tell which
+ * component that is. */
+static void answer_size(nt_machine *m, const nt_call_uop *call, const char *what, unsigned lane) {
+    nt_number doubt = {0};
+    uint32_t resource = nt_resolve_resource(m, &call->resource, lane, &doubt);
+    for (unsigned c = 0; c < call->result.count; c++)
+        nt_set_result(m, call, c, lane, nt_known(1 + drawn_size(m, resource, what, c)), doubt);
+}
+
+void nt_run_image_size(nt_machine *m, const nt_uop *uop) {
+    nt_foreach_lane(lane, m->active)
+        answer_size(m, uop->call, strrchr(nt_info(uop->instr)->name, '_') + 1, lane);
+}
+
+void nt_run_buffer_size(nt_machine *m, const nt_uop *uop) {
+    const nt_call_uop *call = uop->call;
+    nt_foreach_lane(lane, m->active) {
+        nt_number doubt = {0};
+        uint32_t buffer = nt_resolve_resource(m, &call->resource, lane, &doubt);
+        nt_place place = *nt_place_at(m->world, buffer);
+        uint32_t size = place.sized                 ? place.size
+                        : call->resource.is_pointer ? drawn_size(m, buffer, "(length)", 0)
+                                                    : 256 + 16 * drawn_size(m, buffer, "(size)", 0);
+        nt_set_result(m, call, 0, lane, nt_known(size), doubt);
+    }
+}
+
+/* A point of the texture as one angle, and how far that may be off. */
+typedef struct angle {
+    double value, error;
+    uint64_t seed, exact; /* the hash of the operands' bits, for a texel that is an integer */
+    nt_number doubt, blur;
+} angle;
+
+static double unit_of(uint64_t hash) {
+    return (double)(nt_mix(hash) >> 11) * 0x1p-53;
+}
+
+static double operand_value(const nt_machine *m, const nt_uop *uop, nt_tex_src kind, unsigned c,
+                            unsigned lane, angle *at, double *error) {
+    nt_rows value = uop->call->srcs[kind];
+    nt_number number = nt_component(m, value, c, lane);
+    bool is_float = nt_tex_src_is_float(uop->instr, kind) && value.bits >= 16;
+    nt_add_doubt(&at->blur, number);
+    if (!is_float || number.float_size != value.bits)
+        number = nt_blur(number);
+    at->doubt.unknown |= number.unknown;
+    at->doubt.flags |= number.flags;
+    *error = number.error;
+    return is_float ? nt_float_value(number.bits, value.bits)
+                    : (double)nt_sign_extend(number.bits, value.bits);
+}
+
+static void add_operand(const nt_machine *m, const nt_uop *uop, nt_tex_src kind, unsigned lane,
+                        angle *at) {
+    const nt_rows *srcs = uop->call->srcs;
+    bool projected = (kind == NT_TEX_SRC_coord || kind == NT_TEX_SRC_comparator) &&
+                     srcs[NT_TEX_SRC_projector].count;
+    double divisor = 1, slack = 0;
+    if (projected) {
+        divisor = operand_value(m, uop, NT_TEX_SRC_projector, 0, lane, at, &slack);
+        slack = 2 * slack / fabs(divisor) + 0x1p-21;
+        at->blur.unknown = 1;
+    }
+    /* A fetch's offset is added to its coordinate. */
+    bool is_shift = kind == NT_TEX_SRC_offset && !nt_tex_src_is_float(uop->instr, NT_TEX_SRC_coord);
+    for (unsigned c = 0; c < srcs[kind].count; c++) {
+        uint64_t axis = at->seed + 16 * (uint64_t)(is_shift ? NT_TEX_SRC_coord : kind) + c;
+        double error, value = operand_value(m, uop, kind, c, lane, at, &error) / divisor;
+        double pitch = 0.5 + 2 * unit_of(axis);
+        if (!isfinite(value) || slack > 0.25) {
+            at->doubt.unknown = 1;
+            continue;
+        }
+        at->value += pitch * value;
+        at->error += pitch * (error / fabs(divisor) + fabs(value) * (slack + 0x1p-50));
+        at->exact += nt_mix(axis) * (uint64_t)(int64_t)fmod(value * 4096, 0x1p60);
+    }
+}
+
+static nt_number texel(const angle *at, unsigned c, unsigned bits, bool is_float) {
+    if (!is_float)
+        return nt_doubted(nt_known(nt_mix(at->seed + at->exact + c) & 0x3f), bits, at->blur);
+    double value = 0.5 + 0.5 * sin(at->value + 6.3 * unit_of(at->seed - 1 - c));
+    nt_number number = nt_known(nt_float_bits(value, bits));
+    if (at->blur.unknown || at->error > 0x1p-40 || bits == 16) {
+        number.error = (float)(at->error / 2 + (bits == 16 ? 0x1p-11 : 0x1p-24));
+        number.flags = NT_SHADOW_ROUNDED;
+        number.float_size = (uint8_t)bits;
+    }
+    return number;
+}
+
+static void sample(nt_machine *m, const nt_uop *uop, unsigned lane) {
+    const nt_call_uop *call = uop->call;
+    const nt_instr *instr = uop->instr;
+    const nt_tex *tex = nt_as_tex(instr);
+    angle at = {0};
+    uint32_t texture = nt_resolve_resource(m, &call->resource, lane, &at.doubt);
+    unsigned kind_of_read = nt_tex_samples(instr->op) ? 0 : 4U * instr->op + tex->gather_component;
+    at.seed = nt_hash_combine(nt_place_at(m->world, texture)->hash + kind_of_read, m->world->seed);
+    for (unsigned i = 0; i < instr->num_srcs; i++) {
+        nt_tex_src kind = instr->srcs[i].tex_src;
+        if (kind >= NT_NUM_TEX_SRCS)
+            continue;
+        nt_texel_role role = nt_texel_role_of(instr, kind);
+        if (role == NT_TEXEL_AXIS || (role == NT_TEXEL_LEVEL && m->lod_matters) ||
+            (kind == NT_TEX_SRC_lod && role == NT_TEXEL_NOTHING))
+            add_operand(m, uop, kind, lane, &at);
+    }
+    bool is_float = nt_type_base(tex->dest_type) == NT_TYPE_float && call->result.bits >= 16;
+    for (unsigned c = 0; c < call->result.count; c++) {
+        /* The residency code comes last, however many components stand before it. */
+        bool is_code = tex->sparse && c + 1 == call->result.count;
+        nt_number number = texel(&at, is_code ? 4 : c, call->result.bits, is_float && !is_code);
+        nt_set_result(m, call, c, lane, number, at.doubt);
+    }
+}
+
+void nt_run_texture(nt_machine *m, const nt_uop *uop) {
+    nt_op op = uop->instr->op;
+    nt_foreach_lane(lane, m->active) {
+        m->work += COST;
+        if (op == NT_TEX_txs || op == NT_TEX_query_levels || op == NT_TEX_texture_samples)
+            answer_size(m, uop->call, op == NT_TEX_txs ? "size" : nt_info(uop->instr)->name, lane);
+        else
+            sample(m, uop, lane);
+    }
+}

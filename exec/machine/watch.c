@@ -1,0 +1,82 @@
+/* Looks at values as they are made: for a trace, and to test divergence marks. */
+#include <inttypes.h>
+
+#include "exec/machine/machine.h"
+#include "utils/floats.h"
+
+void nt_describe_number(nt_number number, unsigned bits, bool is_float, nt_buf *out) {
+    if (number.flags & NT_SHADOW_UNDEFINED &&
+        (number.unknown == nt_bit_mask(bits) || !number.unknown))
+        nt_buf_puts(out, "undefined");
+    else if (bits == 1)
+        nt_buf_puts(out, number.bits ? "true" : "false");
+    else if (is_float && bits >= 16)
+        nt_buf_printf(out, "0x%0*" PRIx64 " (%.*g)", (int)bits / 4, number.bits,
+                      bits == 64 ? 17 : 9, nt_float_value(number.bits, bits));
+    else
+        nt_buf_printf(out, "0x%0*" PRIx64 " (%" PRId64 ")", (int)bits / 4, number.bits,
+                      nt_sign_extend(number.bits, bits));
+}
+
+void nt_run_trace(nt_machine *m, const nt_uop *uop) {
+    uint32_t lane = m->traced - nt_lane_index(m, 0);
+    if (!m->trace || lane >= m->width || !(m->active >> lane & 1))
+        return;
+    const nt_instr *instr = uop->instr;
+    nt_rows value = uop->call->result;
+    bool makes_float = nt_is_alu(instr) && nt_type_base(nt_info(instr)->dest_type) == NT_TYPE_float;
+    nt_buf_printf(m->trace, "%s = %s: ", nt_name(instr).text, nt_info(instr)->name);
+    for (unsigned c = 0; c < value.count; c++) {
+        bool is_float = makes_float || m->program->rows.items[value.rows[c]].uses & NT_USE_FLOAT;
+        nt_describe_number(nt_component(m, value, c, lane), value.bits, is_float, m->trace);
+        nt_buf_puts(m->trace, c + 1 < value.count ? ", " : "\n");
+    }
+}
+
+/* Whether the mark rests on a promise of the shader or the driver, which made-up inputs break. */
+static bool is_promised(const nt_instr *instr, unsigned stage) {
+    const nt_op_info *info = nt_info(instr);
+    if (instr->kind == NT_KIND_TEX)
+        return false;
+    if (instr->kind != NT_KIND_INTRINSIC || nt_find_subgroup_uop(instr->op) ||
+        instr->op == NT_INTR_load_reg || instr->op == NT_INTR_store_reg)
+        return false;
+    bool is_attribute = instr->op == NT_INTR_load_input && stage == NT_STAGE_VERTEX;
+    return info->flags & (NT_VENDOR | NT_OPAQUE) || info->uniformity == NT_UNIFORM_ALWAYS ||
+           (info->uniformity == NT_UNIFORM_SPECIAL && !is_attribute);
+}
+
+/* Whether it names its resource by an operand that it promises to be uniform, and that is not. */
+static bool breaks_promise(const nt_instr *instr) {
+    unsigned promised = instr->kind == NT_KIND_INTRINSIC ? nt_info(instr)->uniform_marked_srcs : 0;
+    for (unsigned i = 0; i < instr->num_srcs && i < 16; i++) {
+        nt_tex_src kind = instr->kind == NT_KIND_TEX ? instr->srcs[i].tex_src : NT_NUM_TEX_SRCS;
+        bool names = promised >> i & 1 || (kind < NT_NUM_TEX_SRCS && kind != NT_TEX_SRC_lod &&
+                                           nt_texel_role_of(instr, kind) == NT_TEXEL_NOTHING);
+        if (names && nt_src(instr, i)->flags & NT_DIVERGENT)
+            return true;
+    }
+    return false;
+}
+
+static void compare_lanes(nt_machine *m, const nt_uop *uop, unsigned c, uint64_t peers) {
+    nt_rows value = uop->call->result;
+    nt_number model = nt_component(m, value, c, nt_first_lane(peers));
+    bool trusted = is_promised(uop->instr, m->program->shader->stage) || breaks_promise(uop->instr);
+    nt_foreach_lane(lane, peers) {
+        nt_number own = nt_component(m, value, c, lane);
+        if (trusted && !m->program->rows.items[value.rows[c]].is_constant)
+            nt_set(m, value.rows[c], value.bits, lane, model);
+        else if (!m->diverged.instr && !nt_words_agree(model, own))
+            m->diverged = (nt_sighting){uop->instr, nt_lane_index(m, lane), {model.bits, own.bits}};
+    }
+}
+
+void nt_run_watch_divergence(nt_machine *m, const nt_uop *uop) {
+    unsigned size = NT_MIN(m->launch.subgroup_size, m->width);
+    for (uint64_t left = m->active & ~m->wave->stopped, peers; left; left &= ~peers) {
+        peers = left & nt_lanes_around(nt_first_lane(left), size);
+        for (unsigned c = 0; c < uop->call->result.count; c++)
+            compare_lanes(m, uop, c, peers);
+    }
+}

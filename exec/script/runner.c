@@ -1,0 +1,247 @@
+/* Runs a script line by line. */
+#include "exec/script/runner.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "utils/span.h"
+
+/* The default budget ends an endless loop within a second or so. */
+#define WORKGROUP_BUDGET (UINT64_C(1) << 27)
+#define DISPATCH_BUDGET (UINT64_C(1) << 33)
+enum { MAX_WORKGROUPS = 1 << 20, JUNK = 0x7badc0de };
+
+static bool give_up(nt_runner *r, nt_loc loc, const char *reason) {
+    nt_error(r->diags, loc, "cannot-run", "cannot run the shader: %s", reason);
+    r->status = NT_INCONCLUSIVE;
+    return false;
+}
+
+static void report_divergence(nt_runner *r) {
+    const nt_sighting *seen = &r->machine.diverged;
+    if (!seen->instr || r->status == NT_DIFFERS)
+        return;
+    nt_error(r->diags, nt_instr_loc(seen->instr), "divergence",
+             "marked convergent, but it is 0x%" PRIx64 " in invocation %" PRIu32 " and 0x%" PRIx64
+             " in the first of its subgroup",
+             seen->values[1], seen->invocation, seen->values[0]);
+    r->status = NT_DIFFERS;
+}
+
+static void start_dispatch(nt_runner *r) {
+    nt_foreach_item(cell, &r->world.cells) {
+        if (nt_realm_starts_empty(nt_place_at(&r->world, cell->at.place)->realm))
+            cell->deeds[0] = (nt_deed){0};
+    }
+    r->machine.trace = r->options.trace ? r->out : NULL;
+    r->has_run = true;
+}
+
+static bool run_group(nt_runner *r, const nt_trial *trial, uint64_t *budget) {
+    nt_machine *m = &r->machine;
+    m->budget = r->options.steps ? *budget : NT_MIN(*budget, WORKGROUP_BUDGET);
+    nt_trial_prepare(trial, m, r->options.trace || r->options.check_divergence || !r->script);
+    bool ended = nt_machine_run(m);
+    r->result.instructions += m->instructions;
+    *budget -= NT_MIN(m->work, *budget);
+    m->trace = NULL;
+    report_divergence(r);
+    return ended || give_up(r, nt_runner_loc(r, r->line),
+                            "it does not end within the step budget; see -steps");
+}
+
+static uint64_t dispatch_budget(const nt_runner *r) {
+    return r->options.steps ? r->options.steps : DISPATCH_BUDGET;
+}
+
+static bool run_once(nt_runner *r, const nt_trial *trial) {
+    uint64_t budget = dispatch_budget(r);
+    start_dispatch(r);
+    return run_group(r, trial, &budget);
+}
+
+/* Every invocation of a workgroup, which is one where the header gives no size. */
+static nt_trial whole_group(const nt_runner *r) {
+    nt_trial trial = {nt_default_launch(r->shader), r->trial.junk};
+    trial.launch.subgroup_size = r->trial.launch.subgroup_size;
+    if (!nt_gives_workgroup_size(r->shader))
+        trial.launch.count = trial.launch.size[0] = 1;
+    trial.launch.in_grid = true;
+    for (unsigned c = 0; c < 3; c++)
+        trial.launch.groups[c] = 1;
+    return trial;
+}
+
+static bool script_compute(nt_runner *r) {
+    nt_trial trial = whole_group(r);
+    nt_launch *launch = &trial.launch;
+    uint64_t total = 1, budget = dispatch_budget(r);
+    for (unsigned c = 0; c < 3; c++) {
+        uint64_t count;
+        if (!nt_take_count(r, 0, MAX_WORKGROUPS / NT_MAX(total, 1),
+                           "a count of workgroups, at most 1048576 in all", &count))
+            return false;
+        launch->groups[c] = (uint32_t)count;
+        total *= count;
+    }
+    start_dispatch(r);
+    for (uint32_t i = 0; i < total; i++) {
+        launch->group[0] = i % launch->groups[0];
+        launch->group[1] = i / launch->groups[0] % launch->groups[1];
+        launch->group[2] = i / launch->groups[0] / launch->groups[1];
+        if (!run_group(r, &trial, &budget))
+            return false;
+    }
+    return true;
+}
+
+static bool script_invoke(nt_runner *r) {
+    nt_trial trial = whole_group(r);
+    trial.launch.count = 1;
+    return run_once(r, &trial);
+}
+
+static bool script_subgroup(nt_runner *r) {
+    uint64_t size;
+    if (!nt_take_keyword(r, "size"))
+        return false;
+    nt_span word = r->line;
+    if (!nt_take_count(r, 1, NT_MAX_LANES, "a size of at most 64", &size))
+        return false;
+    r->trial.launch.subgroup_size = (uint32_t)size;
+    return nt_is_pow2(size) || nt_script_error(r, word, "a power of two");
+}
+
+static bool run_trial_line(nt_runner *r, nt_span line) {
+    nt_buf message = {0};
+    switch (nt_trial_read_line(&r->trial, &r->world, line)) {
+    case NT_LINE_UNKNOWN: return nt_script_error(r, nt_span_word(&line), "a command");
+    case NT_LINE_MALFORMED: return nt_script_error(r, line, "the form that nir-check prints");
+    case NT_LINE_RUN: return run_once(r, &r->trial);
+    case NT_LINE_EXPECT:
+        r->result.probes++;
+        if (!nt_expectation_holds(&r->trial.expectation, &r->machine, &message))
+            nt_fail_probe(r, line, &message);
+        return true;
+    default: return true;
+    }
+}
+
+static bool run_line(nt_runner *r, nt_span line) {
+    static const struct {
+        char name[12];
+        bool (*run)(nt_runner *r);
+    } commands[] = {
+        {"ssbo", nt_script_ssbo},      {"ubo", nt_script_ubo},
+        {"push", nt_script_push},      {"uniform", nt_script_uniform},
+        {"input", nt_script_input},    {"sysval", nt_script_sysval},
+        {"compute", script_compute},   {"invoke", script_invoke},
+        {"subgroup", script_subgroup}, {"tolerance", nt_script_tolerance},
+        {"probe", nt_script_probe},
+    };
+    r->line = line;
+    nt_span command = nt_span_word(&r->line);
+    for (unsigned i = 0; i < NT_COUNT(commands); i++) {
+        if (nt_span_is(command, commands[i].name))
+            return commands[i].run(r) &&
+                   (!r->line.length || nt_script_error(r, r->line, "the end of the line"));
+    }
+    return run_trial_line(r, line);
+}
+
+/* What stands before `[test]` is skipped, and so is what follows the next heading. */
+static void run_lines(nt_runner *r) {
+    nt_span text = nt_span_without_bom(r->script->text);
+    for (nt_span rest = text; rest.length;) {
+        if (nt_span_is(nt_span_cut(&rest, '\n'), "[test]")) {
+            text = rest;
+            break;
+        }
+    }
+    nt_initialise_uniforms(r);
+    r->world.zeroed = 1U << NT_REALM_UNIFORM;
+    while (text.length) {
+        nt_span line = nt_span_cut(&text, '\n');
+        line = nt_span_cut(&line, '#');
+        if (nt_span_starts(line, "[") || (line.length && !run_line(r, line)))
+            break;
+    }
+    if (!r->has_run && r->status == NT_OK) {
+        nt_error(r->diags, (nt_loc){r->script, NT_NO_OFFSET}, "script",
+                 "the script runs nothing: it needs a compute, invoke or run line");
+        r->status = NT_BAD_INPUT;
+    }
+}
+
+static int by_address(const void *a, const void *b) {
+    const nt_address *x = &(*(nt_cell *const *)a)->at, *y = &(*(nt_cell *const *)b)->at;
+    if (x->owner != y->owner)
+        return x->owner < y->owner ? -1 : 1;
+    if (x->place != y->place)
+        return x->place < y->place ? -1 : 1;
+    return x->word < y->word ? -1 : x->word > y->word;
+}
+
+static void print_outputs(nt_runner *r) {
+    nt_machine *m = &r->machine;
+    NT_VEC(nt_cell *) written = {0};
+    nt_foreach_item(cell, &r->world.cells) {
+        if (cell->deeds[0].written && nt_is_observed(m, cell))
+            nt_push(&r->world.arena, &written, cell);
+    }
+    if (written.count)
+        qsort((void *)written.items, written.count, sizeof *written.items, by_address);
+    nt_foreach_item(cell, &written) {
+        nt_spell_address(&r->world, r->shader->stage, (*cell)->at, r->out);
+        nt_buf_puts(r->out, " = ");
+        nt_describe_number(nt_final_word(m, *cell), 32, (*cell)->deeds[0].is_float, r->out);
+        nt_buf_putc(r->out, '\n');
+    }
+    for (uint32_t i = 0; i < m->invocations.count; i++) {
+        if (m->invocations.items[i].killed)
+            nt_buf_printf(r->out, "invocation %" PRIu32 " discarded\n", m->launch.first + i);
+    }
+}
+
+static bool start(nt_runner *r) {
+    unsigned watches = (r->options.trace ? NT_WATCH_TRACE : 0) |
+                       (r->options.check_divergence ? NT_WATCH_DIVERGENCE : 0);
+    nt_world_restart(&r->world, r->options.seed, NT_MOOD_TAME);
+    r->layouts.arena = &r->world.arena;
+    nt_layouts_learn(&r->layouts, r->shader);
+    nt_loc whole = nt_shader_loc(r->shader, NT_NO_OFFSET);
+    if (!nt_decode_shader(&r->program, r->shader, &r->world, &r->layouts, watches))
+        return give_up(r, r->program.refused ? nt_instr_loc(r->program.refused) : whole,
+                       r->program.refusal);
+    r->trial = (nt_trial){nt_default_launch(r->shader), JUNK};
+    /* A script may ask for any subgroup size. */
+    uint32_t lanes = r->program.crosses_lanes ? NT_MAX_LANES : 1;
+    if (!nt_machine_init(&r->machine, &r->program, &r->world, 0,
+                         NT_MAX(r->trial.launch.count, lanes)))
+        return give_up(r, whole, NT_TOO_LARGE);
+    r->machine.traced = r->options.traced;
+    r->machine.relentless = true;
+    return true;
+}
+
+nt_status nt_run_script(nt_shader *shader, const nt_source *script, const nt_run_options *options,
+                        nt_run_result *result, nt_buf *out, nt_diags *diags) {
+    nt_runner r = {shader,
+                   options ? *options : (nt_run_options){0},
+                   .tolerance = 0.012,
+                   .script = script,
+                   .out = out,
+                   .diags = diags};
+    if (start(&r)) {
+        if (script)
+            run_lines(&r);
+        else
+            run_once(&r, &r.trial);
+    }
+    if (r.status == NT_OK && !r.result.probes)
+        print_outputs(&r);
+    if (result)
+        *result = r.result;
+    nt_world_free(&r.world);
+    return r.status == NT_OK && r.result.failed_probes ? NT_DIFFERS : r.status;
+}
