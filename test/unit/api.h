@@ -71,6 +71,7 @@ static inline nt_result run_passes(nt_context *context, const char *text, nt_sha
 
 /* Stores the sum of n * n over n trips, where n is read from a uniform buffer. */
 static const char sum_loop[] = "shader: MESA_SHADER_COMPUTE\n"
+                               "workgroup_size: 1, 1, 1\n"
                                "decl_var shared INTERP_MODE_NONE none uint[4] table\n"
                                "impl main {\n"
                                "    block b0:\n"
@@ -90,5 +91,6 @@ static const char sum_loop[] = "shader: MESA_SHADER_COMPUTE\n"
                                "        32 %next = iadd %i, %steps.y\n"
                                "        32 %more = iadd %sum, %square\n"
                                "    }\n"
-                               "    @store_ssbo (%sum, %zero, %zero) (align_mul=4)\n"
+                               "    32 %out = load_const (1)\n"
+                               "    @store_ssbo (%sum, %out, %zero) (align_mul=4)\n"
                                "}\n";

@@ -38,7 +38,7 @@ static void a_text_need_not_end_in_nul_nor_outlive_the_shader(void **state) {
     nt_instr_set_operand(find(copy, "imul"), 0, find(copy, "uge"));
     assert_int_equal(nt_shader_verify(*state, copy), NT_RESULT_BAD_INPUT);
     nt_shader_destroy(copy);
-    expect_within(nt_context_get_messages(*state), "gone.nir:17:");
+    expect_within(nt_context_get_messages(*state), "gone.nir:18:");
 }
 
 static void header_lines_can_be_set_and_removed(void **state) {

@@ -45,7 +45,7 @@ static void instructions(void **state) {
     nt_instr *next = find(shader, "iadd"), *steps = nt_instr_get_operand(next, 1);
     assert_int_equal(nt_instr_get_type(next), NT_INSTR_ALU);
     assert_int_equal(nt_instr_get_type(find(shader, "break")), NT_INSTR_JUMP);
-    assert_int_equal(nt_instr_get_line(next), 18);
+    assert_int_equal(nt_instr_get_line(next), 19);
     assert_int_equal(nt_instr_get_num_operands(next), 2);
     assert_null(nt_instr_get_operand(next, 2));
     assert_int_equal(nt_instr_get_swizzle(next, 1, 0), 1);

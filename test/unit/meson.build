@@ -9,7 +9,7 @@ unit_tests = [
   'verifier',
 ]
 # These see the public headers alone, and the shared library.
-api_tests = ['api_build', 'api_passes', 'api_text', 'api_walk']
+api_tests = ['api_build', 'api_passes', 'api_run', 'api_text', 'api_walk']
 
 cmocka = dependency('cmocka', required: false, disabler: true)
 foreach name : unit_tests + api_tests
