@@ -121,6 +121,8 @@ bool nt_take_prefix(nt_span *line, nt_span prefix) {
 nt_span nt_pass_named(nt_span line) {
     line = nt_span_trim(line);
     nt_span nothing = {line.text, 0};
+    if (nt_span_is(line, "*** IR Dump At Start ***"))
+        return nt_span_of(NT_BEFORE_ANY_PASS);
     if (nt_span_take(&line, "*** IR Dump After ")) {
         const char *end = nt_span_find(line, " ***");
         return end ? nt_span_between(line.text, end) : nothing;

@@ -23,6 +23,9 @@ typedef struct nt_parse_options {
     bool has_run_line;             /* the text is part of a test whose RUN line is elsewhere */
 } nt_parse_options;
 
+/* Stands for the pass above the dump with which our -print-after-all starts each shader. */
+#define NT_BEFORE_ANY_PASS "(start)"
+
 /* One shader's text, cut out but not yet parsed. Line prefixes and foreign lines are blanked, so
  * lines and columns are those of the file. */
 typedef struct nt_chunk {

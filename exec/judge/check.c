@@ -24,83 +24,83 @@ static bool refuse(nt_check_result *result, nt_check_cause cause, const char *re
     return false;
 }
 
-static bool set_up(nt_judge *j, nt_shader *const *shaders, unsigned count, unsigned watches,
+static bool set_up(nt_checker *c, nt_shader *const *shaders, unsigned count, unsigned watches,
                    nt_check_result *result) {
     *result = (nt_check_result){.reason = "", .script = "", .output = "", .values = {"", ""}};
-    j->budget = FIRST_BUDGET;
-    j->layouts.arena = &j->world.arena;
-    j->whole = nt_default_launch(shaders[0]);
+    c->budget = FIRST_BUDGET;
+    c->layouts.arena = &c->world.arena;
+    c->whole = nt_default_launch(shaders[0]);
     for (unsigned side = 0; side < count; side++)
-        nt_layouts_learn(&j->layouts, shaders[side]);
+        nt_layouts_learn(&c->layouts, shaders[side]);
     for (unsigned side = 0; side < count; side++) {
-        nt_program *program = &j->programs[side];
-        if (!nt_decode_shader(program, shaders[side], &j->world, &j->layouts, watches))
+        nt_program *program = &c->programs[side];
+        if (!nt_decode_shader(program, shaders[side], &c->world, &c->layouts, watches))
             return refuse(result, NT_CAUSE_UNSUPPORTED, program->refusal);
-        if (!nt_machine_init(&j->machines[side], program, &j->world, side, j->whole.count))
+        if (!nt_machine_init(&c->machines[side], program, &c->world, side, c->whole.count))
             return refuse(result, NT_CAUSE_UNSUPPORTED, NT_TOO_LARGE);
-        nt_world_learn_constants(&j->world, shaders[side], count > 1 ? shaders[!side] : NULL);
+        nt_world_learn_constants(&c->world, shaders[side], count > 1 ? shaders[!side] : NULL);
     }
     return true;
 }
 
-static bool same_launch(const nt_judge *j, nt_check_result *result) {
-    const nt_shader *before = j->programs[0].shader, *after = j->programs[1].shader;
+static bool same_launch(const nt_checker *c, nt_check_result *result) {
+    const nt_shader *before = c->programs[0].shader, *after = c->programs[1].shader;
     nt_launch other = nt_default_launch(after);
     if (before->stage != after->stage && before->stage != NT_STAGE_UNKNOWN &&
         after->stage != NT_STAGE_UNKNOWN)
         return refuse(result, NT_CAUSE_INTERFACE, "the two are of different stages");
-    if (memcmp(other.size, j->whole.size, sizeof other.size) != 0)
+    if (memcmp(other.size, c->whole.size, sizeof other.size) != 0)
         return refuse(result, NT_CAUSE_INTERFACE,
                       "the interface changed: the workgroup has another size");
     return true;
 }
 
-static void count_trial(const nt_judge *j, nt_check_cause cause, nt_check_result *result) {
+static void count_trial(const nt_checker *c, nt_check_cause cause, nt_check_result *result) {
     result->trials++;
-    result->undefined += j->met_undefined;
-    result->undefined_outputs += j->let_undefined_out;
+    result->undefined += c->met_undefined;
+    result->undefined_outputs += c->let_undefined_out;
     if (cause && !nt_cause_differs(cause))
         return;
     result->compared++;
-    for (uint32_t i = 0; i < j->trial.launch.count; i++)
-        result->inputs += !nt_trial_skips(&j->trial, j->trial.launch.first + i);
+    for (uint32_t i = 0; i < c->trial.launch.count; i++)
+        result->inputs += !nt_scenario_skips(&c->trial, c->trial.launch.first + i);
 }
 
-static bool has_seen_enough(const nt_judge *j, const nt_check_result *result) {
-    if (j->options.trials)
-        return result->trials >= j->options.trials;
+static bool has_seen_enough(const nt_checker *c, const nt_check_result *result) {
+    if (c->options.trials)
+        return result->trials >= c->options.trials;
     return (result->trials >= USUAL_TRIALS && result->inputs >= USUAL_INPUTS) ||
-           result->trials >= MAX_TRIALS || j->spent > MAX_WORK ||
-           (j->spent > USUAL_WORK && result->compared >= MIN_COMPARED);
+           result->trials >= MAX_TRIALS || c->spent > MAX_WORK ||
+           (c->spent > USUAL_WORK && result->compared >= MIN_COMPARED);
 }
 
 /* The first difference; else none if anything was compared; else why the last input was dropped. */
-static nt_check_cause try_inputs(nt_judge *j, nt_check_result *result) {
-    nt_rng rng = {j->options.seed};
+static nt_check_cause try_inputs(nt_checker *c, nt_check_result *result) {
+    nt_rng rng = {c->options.seed};
     nt_check_cause cause = NT_CAUSE_NONE;
-    for (bool promising = false; !nt_cause_differs(cause) && !has_seen_enough(j, result);) {
-        uint32_t number = result->trials, covered = j->machines[0].num_covered;
+    for (bool promising = false; !nt_cause_differs(cause) && !has_seen_enough(c, result);) {
+        uint32_t number = result->trials, covered = c->machines[0].num_covered;
         bool steer = number >= 8 && !cause && (promising || number % 4 == 3);
-        nt_choose_input(j, number, &rng, steer);
-        cause = nt_judge_trial(j);
-        count_trial(j, cause, result);
-        promising = j->machines[0].num_covered > covered;
+        nt_choose_input(c, number, &rng, steer);
+        cause = nt_judge_trial(c);
+        count_trial(c, cause, result);
+        promising = c->machines[0].num_covered > covered;
         /* A shader that is long on every input gets more room. */
         if (cause == NT_CAUSE_BUDGET && number % 2 && 2 * result->compared <= number)
-            j->budget = NT_MIN(4 * j->budget, result->compared ? 4 * FIRST_BUDGET : LAST_BUDGET);
+            c->budget = NT_MIN(4 * c->budget, result->compared ? 4 * FIRST_BUDGET : LAST_BUDGET);
     }
     return nt_cause_differs(cause) || !result->compared ? cause : NT_CAUSE_NONE;
 }
 
-static nt_check_cause try_given(nt_judge *j, nt_check_result *result) {
-    j->trial = (nt_trial){j->whole};
-    j->budget = 4 * FIRST_BUDGET;
-    for (nt_span text = j->options.input; text.length;)
-        nt_trial_read_line(&j->trial, &j->world, nt_span_cut(&text, '\n'));
-    nt_launch *launch = &j->trial.launch;
-    launch->count = NT_MIN(launch->count, j->whole.count);
-    nt_check_cause cause = nt_judge_trial(j);
-    count_trial(j, cause, result);
+static nt_check_cause try_given(nt_checker *c, nt_check_result *result) {
+    c->trial = (nt_scenario){c->whole};
+    c->budget = 4 * FIRST_BUDGET;
+    for (nt_span text = c->options.input; text.length;)
+        nt_scenario_read_line(&c->trial, &c->world, nt_span_cut(&text, '\n'));
+    nt_launch *launch = &c->trial.launch;
+    launch->count = NT_MIN(launch->count, c->whole.count);
+    nt_check_cause cause = nt_judge_trial(c);
+    count_trial(c, cause, result);
     return cause;
 }
 
@@ -114,72 +114,72 @@ static const char *why_dropped(nt_check_cause cause) {
     }
 }
 
-static void note_coverage(const nt_judge *j, nt_check_result *result) {
+static void note_coverage(const nt_checker *c, nt_check_result *result) {
     for (unsigned side = 0; side < 2; side++) {
-        result->blocks[side] = j->programs[side].num_covers;
-        result->blocks_reached[side] = j->machines[side].num_covered;
+        result->blocks[side] = c->programs[side].num_covers;
+        result->blocks_reached[side] = c->machines[side].num_covered;
     }
 }
 
-static void judge(nt_judge *j, nt_check_result *result) {
-    nt_match_interfaces(j);
-    nt_check_cause cause = j->options.input.length ? try_given(j, result) : try_inputs(j, result);
-    if (!cause && nt_find_lost_mark(j))
+static void judge(nt_checker *c, nt_check_result *result) {
+    nt_match_interfaces(c);
+    nt_check_cause cause = c->options.input.length ? try_given(c, result) : try_inputs(c, result);
+    if (!cause && nt_find_lost_mark(c))
         cause = NT_CAUSE_EXACT;
-    note_coverage(j, result);
+    note_coverage(c, result);
     if (!nt_cause_differs(cause)) {
         conclude(result, cause, why_dropped(cause));
-    } else if (j->excuse && cause != NT_CAUSE_EXACT) {
+    } else if (c->excuse && cause != NT_CAUSE_EXACT) {
         nt_buf reason = {0};
-        nt_describe_excuse(j, &reason);
+        nt_describe_excuse(c, &reason);
         conclude(result, NT_CAUSE_INTERFACE, nt_keep_text(result, &reason));
     } else {
-        if (!j->options.verdict_only && cause != NT_CAUSE_EXACT)
-            nt_shrink_input(j);
+        if (!c->options.verdict_only && cause != NT_CAUSE_EXACT)
+            nt_shrink_input(c);
         conclude(result, cause, "");
-        nt_write_finding(j, result);
+        nt_write_finding(c, result);
     }
 }
 
 nt_verdict nt_check(nt_shader *before, nt_shader *after, const nt_check_options *options,
                     nt_check_result *result) {
-    nt_judge j = {options ? *options : (nt_check_options){0}};
-    if (set_up(&j, (nt_shader *[]){before, after}, 2, 0, result) && same_launch(&j, result))
-        judge(&j, result);
-    nt_world_free(&j.world);
+    nt_checker c = {options ? *options : (nt_check_options){0}};
+    if (set_up(&c, (nt_shader *[]){before, after}, 2, 0, result) && same_launch(&c, result))
+        judge(&c, result);
+    nt_world_free(&c.world);
     return result->verdict;
 }
 
-static void watch_marks(nt_judge *j, nt_check_result *result) {
-    nt_rng rng = {j->options.seed};
-    nt_machine *m = &j->machines[0];
-    uint32_t trials = j->options.trials ? j->options.trials : DIVERGENCE_TRIALS;
+static void watch_marks(nt_checker *c, nt_check_result *result) {
+    nt_rng rng = {c->options.seed};
+    nt_machine *m = &c->machines[0];
+    uint32_t trials = c->options.trials ? c->options.trials : DIVERGENCE_TRIALS;
     m->keeps_company = true;
     while (result->trials < trials && !m->diverged.instr &&
-           (j->options.trials || j->spent < MAX_WORK)) {
-        nt_choose_input(j, result->trials, &rng, false);
-        j->trial.launch.serial = true;
+           (c->options.trials || c->spent < MAX_WORK)) {
+        nt_choose_input(c, result->trials, &rng, false);
+        c->trial.launch.serial = true;
         /* What a run has shown holds even if it does not end. */
-        nt_run_side(j, 0, true, j->budget);
-        count_trial(j, NT_CAUSE_NONE, result);
+        nt_run_side(c, 0, true, c->budget);
+        count_trial(c, NT_CAUSE_NONE, result);
     }
-    note_coverage(j, result);
+    note_coverage(c, result);
     if (!m->diverged.instr)
         return;
-    j->finding = (nt_finding){NT_CAUSE_DIVERGENCE, {NULL, m->diverged.instr}};
+    c->finding = (nt_difference){NT_CAUSE_DIVERGENCE, {NULL, m->diverged.instr}};
     conclude(result, NT_CAUSE_DIVERGENCE, "");
-    nt_write_finding(j, result);
+    nt_write_finding(c, result);
 }
 
 nt_verdict nt_check_divergence(nt_shader *shader, const nt_check_options *options,
                                nt_check_result *result) {
-    nt_judge j = {options ? *options : (nt_check_options){0}};
+    nt_checker c = {options ? *options : (nt_check_options){0}};
     bool marked = false;
     nt_foreach_body(fn, shader)
         marked |= fn->marks != NT_MARKS_NONE;
-    if (set_up(&j, &shader, marked, NT_WATCH_DIVERGENCE, result) && marked)
-        watch_marks(&j, result);
-    nt_world_free(&j.world);
+    if (set_up(&c, &shader, marked, NT_WATCH_DIVERGENCE, result) && marked)
+        watch_marks(&c, result);
+    nt_world_free(&c.world);
     return result->verdict;
 }
 

@@ -14,31 +14,32 @@ enum {
 #define MIN_ALLOWANCE UINT64_C(50000)
 #define MAX_ALLOWANCE UINT64_C(200000000)
 
-bool nt_run_side(nt_judge *j, unsigned side, bool tracking, uint64_t budget) {
-    nt_machine *m = &j->machines[side];
-    nt_world_forget_deeds(&j->world, side);
+bool nt_run_side(nt_checker *c, unsigned side, bool tracking, uint64_t budget) {
+    nt_machine *m = &c->machines[side];
+    nt_world_forget_deeds(&c->world, side);
     m->budget = budget;
-    nt_trial_prepare(&j->trial, m, tracking);
+    nt_scenario_prepare(&c->trial, m, tracking);
     bool ended = nt_machine_run(m);
-    j->spent += m->work * (tracking ? TRACKING_COST : 1);
+    c->spent += m->work * (tracking ? TRACKING_COST : 1);
     return ended;
 }
 
-static bool find(nt_judge *j, nt_check_cause cause, const nt_instr *before, const nt_instr *after) {
-    j->finding = (nt_finding){cause, {before, after}};
+static bool find(nt_checker *c, nt_check_cause cause, const nt_instr *before,
+                 const nt_instr *after) {
+    c->finding = (nt_difference){cause, {before, after}};
     return true;
 }
 
-static bool fates_differ(nt_judge *j) {
-    const nt_machine *m = j->machines;
+static bool fates_differ(nt_checker *c) {
+    const nt_machine *m = c->machines;
     for (uint32_t i = 0; i < m->invocations.count; i++) {
         const nt_invocation *before = &m[0].invocations.items[i],
                             *after = &m[1].invocations.items[i];
         if (before->killed == after->killed)
             continue;
-        find(j, NT_CAUSE_VALUE, before->killer, after->killer);
-        j->finding.expects = true;
-        j->finding.expectation =
+        find(c, NT_CAUSE_VALUE, before->killer, after->killer);
+        c->finding.expects = true;
+        c->finding.expectation =
             (nt_expectation){before->killed ? NT_EXPECT_DISCARDED : NT_EXPECT_KEPT,
                              {.owner = m->launch.first + i + 1}};
         return true;
@@ -46,23 +47,23 @@ static bool fates_differ(nt_judge *j) {
     return false;
 }
 
-static bool cell_differs(nt_judge *j, nt_cell *cell) {
+static bool cell_differs(nt_checker *c, nt_cell *cell) {
     const nt_deed *deeds = cell->deeds;
-    if ((!deeds[0].written && !deeds[1].written) || !nt_is_observed(&j->machines[0], cell))
+    if ((!deeds[0].written && !deeds[1].written) || !nt_is_observed(&c->machines[0], cell))
         return false;
-    unsigned realm = nt_place_at(&j->world, cell->at.place)->realm;
-    nt_number before = nt_final_word(&j->machines[0], cell),
-              after = nt_final_word(&j->machines[1], cell);
+    unsigned realm = nt_place_at(&c->world, cell->at.place)->realm;
+    nt_number before = nt_final_word(&c->machines[0], cell),
+              after = nt_final_word(&c->machines[1], cell);
     uint32_t sure = ~(uint32_t)nt_blur(before).unknown;
-    j->let_undefined_out |= before.unknown & deeds[0].written && before.flags & NT_SHADOW_UNDEFINED;
+    c->let_undefined_out |= before.unknown & deeds[0].written && before.flags & NT_SHADOW_UNDEFINED;
     bool lost = nt_realm_starts_empty(realm) && deeds[0].written & ~deeds[1].written & sure;
     bool added = realm == NT_REALM_EFFECT && !deeds[0].written;
     if (!lost && !added && nt_words_agree(before, after))
         return false;
     bool undefined = after.flags & NT_SHADOW_UNDEFINED && deeds[1].written;
-    find(j, undefined ? NT_CAUSE_UNDEFINED : NT_CAUSE_VALUE, deeds[0].written ? deeds[0].by : NULL,
+    find(c, undefined ? NT_CAUSE_UNDEFINED : NT_CAUSE_VALUE, deeds[0].written ? deeds[0].by : NULL,
          deeds[1].written ? deeds[1].by : NULL);
-    nt_finding *finding = &j->finding;
+    nt_difference *finding = &c->finding;
     finding->expects = true;
     finding->expectation = (nt_expectation){NT_EXPECT_WORD, cell->at, (uint32_t)before.bits,
                                             ~(uint32_t)before.unknown};
@@ -75,9 +76,9 @@ static bool cell_differs(nt_judge *j, nt_cell *cell) {
 }
 
 /* Releases before 26.2 have no mark for a load that may be speculated, and drivers do it anyway. */
-static bool minds_new_reads(const nt_judge *j) {
-    return !j->options.from_driver && !j->machines[0].unsure_addresses &&
-           !j->machines[1].unsure_addresses;
+static bool minds_new_reads(const nt_checker *c) {
+    return !c->options.from_driver && !c->machines[0].unsure_addresses &&
+           !c->machines[1].unsure_addresses;
 }
 
 /* A buffer need be no longer than the last word that "before" touches, but is at least as long. */
@@ -94,20 +95,20 @@ static bool is_past_the_end(const nt_world *world, const nt_cell *read) {
     return true;
 }
 
-static bool reaches_further(nt_judge *j) {
-    const nt_machine *m = j->machines;
+static bool reaches_further(nt_checker *c) {
+    const nt_machine *m = c->machines;
     if (m[1].out_of_bounds.instr && !m[0].out_of_bounds.instr)
-        return find(j, NT_CAUSE_OUT_OF_BOUNDS, NULL, m[1].out_of_bounds.instr);
+        return find(c, NT_CAUSE_OUT_OF_BOUNDS, NULL, m[1].out_of_bounds.instr);
     unsigned tried = 0;
-    nt_foreach_item(cell, &j->world.cells) {
+    nt_foreach_item(cell, &c->world.cells) {
         const nt_deed *deeds = cell->deeds;
         if (!deeds[1].risky || deeds[0].read || deeds[0].written)
             continue;
-        if (!minds_new_reads(j) || ++tried > 64)
+        if (!minds_new_reads(c) || ++tried > 64)
             break;
-        if (is_past_the_end(&j->world, cell)) {
-            find(j, NT_CAUSE_OUT_OF_BOUNDS, NULL, deeds[1].by);
-            j->finding.expectation.at = cell->at;
+        if (is_past_the_end(&c->world, cell)) {
+            find(c, NT_CAUSE_OUT_OF_BOUNDS, NULL, deeds[1].by);
+            c->finding.expectation.at = cell->at;
             return true;
         }
     }
@@ -115,91 +116,91 @@ static bool reaches_further(nt_judge *j) {
 }
 
 /* A driver may know that a barrier is not needed, so there only its effect on values counts. */
-static bool lost_barrier(const nt_judge *j) {
-    return j->machines[1].barriers < j->machines[0].useful_barriers && j->whole.count > 1;
+static bool lost_barrier(const nt_checker *c) {
+    return c->machines[1].barriers < c->machines[0].useful_barriers && c->whole.count > 1;
 }
 
-static bool runs_differ(nt_judge *j) {
-    bool differ = fates_differ(j);
-    for (uint32_t i = 0; !differ && i < j->world.cells.count; i++)
-        differ = cell_differs(j, &j->world.cells.items[i]);
-    differ = differ || reaches_further(j);
-    if (!lost_barrier(j) || (!differ && j->options.from_driver))
+static bool runs_differ(nt_checker *c) {
+    bool differ = fates_differ(c);
+    for (uint32_t i = 0; !differ && i < c->world.cells.count; i++)
+        differ = cell_differs(c, &c->world.cells.items[i]);
+    differ = differ || reaches_further(c);
+    if (!lost_barrier(c) || (!differ && c->options.from_driver))
         return differ;
     if (!differ)
-        find(j, NT_CAUSE_BARRIER, j->machines[0].first_barrier, NULL);
-    else if (j->programs[0].has_barrier)
-        j->finding.cause = NT_CAUSE_BARRIER;
+        find(c, NT_CAUSE_BARRIER, c->machines[0].first_barrier, NULL);
+    else if (c->programs[0].has_barrier)
+        c->finding.cause = NT_CAUSE_BARRIER;
     return true;
 }
 
 /* Leaves the invocations that were lost out of the trial; NT_NOT_LOST if there were none. */
-static nt_loss skip_lost(nt_judge *j, unsigned side) {
-    const nt_machine *m = &j->machines[side];
+static nt_loss skip_lost(nt_checker *c, unsigned side) {
+    const nt_machine *m = &c->machines[side];
     nt_loss loss = NT_NOT_LOST;
     for (uint32_t i = 0; i < m->invocations.count; i++) {
         if (!m->invocations.items[i].loss)
             continue;
         loss = m->invocations.items[i].loss;
-        j->met_undefined |= loss == NT_LOST_UNDEFINED;
+        c->met_undefined |= loss == NT_LOST_UNDEFINED;
         uint32_t first = i - i % m->strand_size;
         for (uint32_t k = first; k < NT_MIN(first + m->strand_size, m->invocations.count); k++)
-            nt_trial_skip(&j->trial, m->launch.first + k);
+            nt_scenario_skip(&c->trial, m->launch.first + k);
     }
     return loss;
 }
 
-static bool skips_all(const nt_trial *trial) {
+static bool skips_all(const nt_scenario *trial) {
     for (uint32_t i = 0; i < trial->launch.count; i++) {
-        if (!nt_trial_skips(trial, trial->launch.first + i))
+        if (!nt_scenario_skips(trial, trial->launch.first + i))
             return false;
     }
     return true;
 }
 
-static uint64_t allowance(const nt_judge *j, uint64_t growth) {
-    return growth * (j->machines[0].work + MIN_ALLOWANCE / USUAL_GROWTH);
+static uint64_t allowance(const nt_checker *c, uint64_t growth) {
+    return growth * (c->machines[0].work + MIN_ALLOWANCE / USUAL_GROWTH);
 }
 
 /* "After" has overrun its usual allowance. */
-static nt_check_cause wait_for_after(nt_judge *j) {
-    uint64_t patience = allowance(j, ENDLESS_GROWTH);
-    if (nt_run_side(j, 1, false, NT_MIN(patience, MAX_ALLOWANCE)))
-        return nt_run_side(j, 1, true, 2 * j->machines[1].work) ? NT_CAUSE_NONE : NT_CAUSE_BUDGET;
+static nt_check_cause wait_for_after(nt_checker *c) {
+    uint64_t patience = allowance(c, ENDLESS_GROWTH);
+    if (nt_run_side(c, 1, false, NT_MIN(patience, MAX_ALLOWANCE)))
+        return nt_run_side(c, 1, true, 2 * c->machines[1].work) ? NT_CAUSE_NONE : NT_CAUSE_BUDGET;
     if (patience > MAX_ALLOWANCE)
         return NT_CAUSE_BUDGET;
-    find(j, NT_CAUSE_ENDLESS, NULL, NULL);
+    find(c, NT_CAUSE_ENDLESS, NULL, NULL);
     return NT_CAUSE_ENDLESS;
 }
 
 /* Whatever a lost invocation did is in doubt, so both shaders run again without it. */
-static nt_check_cause judge_tracked(nt_judge *j) {
+static nt_check_cause judge_tracked(nt_checker *c) {
     nt_loss loss = NT_NOT_LOST, latest;
-    j->trial.launch.serial = true;
-    for (unsigned round = 0; round < MAX_ROUNDS && !skips_all(&j->trial); round++, loss = latest) {
-        bool ended = nt_run_side(j, 0, true, 8 * j->budget);
-        if ((latest = skip_lost(j, 0)))
+    c->trial.launch.serial = true;
+    for (unsigned round = 0; round < MAX_ROUNDS && !skips_all(&c->trial); round++, loss = latest) {
+        bool ended = nt_run_side(c, 0, true, 8 * c->budget);
+        if ((latest = skip_lost(c, 0)))
             continue;
         if (!ended)
             return NT_CAUSE_BUDGET;
-        ended = nt_run_side(j, 1, true, allowance(j, USUAL_GROWTH));
-        if ((latest = skip_lost(j, 1)))
+        ended = nt_run_side(c, 1, true, allowance(c, USUAL_GROWTH));
+        if ((latest = skip_lost(c, 1)))
             continue;
-        nt_check_cause cause = ended ? NT_CAUSE_NONE : wait_for_after(j);
+        nt_check_cause cause = ended ? NT_CAUSE_NONE : wait_for_after(c);
         if (cause)
             return cause;
-        if (!(latest = skip_lost(j, 1)))
-            return runs_differ(j) ? j->finding.cause : NT_CAUSE_NONE;
+        if (!(latest = skip_lost(c, 1)))
+            return runs_differ(c) ? c->finding.cause : NT_CAUSE_NONE;
     }
     return loss == NT_LOST_UNDEFINED ? NT_CAUSE_BEFORE_UNDEFINED : NT_CAUSE_UNSTABLE;
 }
 
-nt_check_cause nt_judge_trial(nt_judge *j) {
-    j->met_undefined = j->let_undefined_out = false;
-    if (!nt_run_side(j, 0, false, j->trial.launch.serial ? 4 * j->budget : j->budget))
+nt_check_cause nt_judge_trial(nt_checker *c) {
+    c->met_undefined = c->let_undefined_out = false;
+    if (!nt_run_side(c, 0, false, c->trial.launch.serial ? 4 * c->budget : c->budget))
         return NT_CAUSE_BUDGET;
-    if (!j->options.always_track && nt_run_side(j, 1, false, allowance(j, USUAL_GROWTH)) &&
-        !lost_barrier(j) && !runs_differ(j))
+    if (!c->options.always_track && nt_run_side(c, 1, false, allowance(c, USUAL_GROWTH)) &&
+        !lost_barrier(c) && !runs_differ(c))
         return NT_CAUSE_NONE;
-    return judge_tracked(j);
+    return judge_tracked(c);
 }

@@ -35,13 +35,13 @@ const char *nt_keep_text(nt_check_result *result, nt_buf *text) {
     return kept;
 }
 
-static void write_values(const nt_judge *j, nt_check_result *result) {
-    const nt_finding *finding = &j->finding;
+static void write_values(const nt_checker *c, nt_check_result *result) {
+    const nt_difference *finding = &c->finding;
     nt_expected kind = finding->expectation.kind;
     nt_address at = finding->expectation.at;
     nt_buf text = {0};
     if (kind == NT_EXPECT_WORD)
-        nt_spell_address(&j->world, j->programs[0].shader->stage, at, &text);
+        nt_spell_address(&c->world, c->programs[0].shader->stage, at, &text);
     else
         nt_buf_printf(&text, "the fate of invocation %" PRIu32, at.owner - 1);
     result->output = nt_keep_text(result, &text);
@@ -56,9 +56,9 @@ static void write_values(const nt_judge *j, nt_check_result *result) {
     }
 }
 
-static void write_reason(const nt_judge *j, const nt_check_result *result, nt_buf *out) {
-    const nt_finding *finding = &j->finding;
-    const nt_sighting *seen = &j->machines[0].diverged;
+static void write_reason(const nt_checker *c, const nt_check_result *result, nt_buf *out) {
+    const nt_difference *finding = &c->finding;
+    const nt_sighting *seen = &c->machines[0].diverged;
     switch (finding->cause) {
     case NT_CAUSE_VALUE: nt_buf_printf(out, "%s changed", result->output); break;
     case NT_CAUSE_UNDEFINED: nt_buf_printf(out, "%s became undefined", result->output); break;
@@ -70,9 +70,9 @@ static void write_reason(const nt_judge *j, const nt_check_result *result, nt_bu
             nt_buf_printf(out, ", and %s changed", result->output);
         break;
     case NT_CAUSE_OUT_OF_BOUNDS:
-        if (nt_has_def(finding->writers[NT_AFTER]) && !j->machines[1].out_of_bounds.instr) {
+        if (nt_has_def(finding->writers[NT_AFTER]) && !c->machines[1].out_of_bounds.instr) {
             nt_buf_puts(out, "a load that may not be speculated now reaches ");
-            nt_spell_address(&j->world, j->programs[0].shader->stage, finding->expectation.at, out);
+            nt_spell_address(&c->world, c->programs[0].shader->stage, finding->expectation.at, out);
         } else {
             nt_buf_puts(out, "a store is now out of bounds");
         }
@@ -85,19 +85,19 @@ static void write_reason(const nt_judge *j, const nt_check_result *result, nt_bu
     }
 }
 
-void nt_write_finding(nt_judge *j, nt_check_result *result) {
-    const nt_finding *finding = &j->finding;
-    unsigned stage = j->programs[0].shader->stage;
+void nt_write_finding(nt_checker *c, nt_check_result *result) {
+    const nt_difference *finding = &c->finding;
+    unsigned stage = c->programs[0].shader->stage;
     nt_buf text = {0};
     memcpy((void *)result->writers, (const void *)finding->writers, sizeof result->writers);
     if (finding->expects)
-        write_values(j, result);
-    write_reason(j, result, &text);
+        write_values(c, result);
+    write_reason(c, result, &text);
     result->reason = nt_keep_text(result, &text);
-    nt_trial_write(&j->trial, &j->world, stage, &text);
+    nt_scenario_write(&c->trial, &c->world, stage, &text);
     if (finding->expects &&
         (finding->expectation.mask || finding->expectation.kind != NT_EXPECT_WORD))
-        nt_expectation_write(&finding->expectation, &j->world, stage, &text);
+        nt_expectation_write(&finding->expectation, &c->world, stage, &text);
     result->script = nt_keep_text(result, &text);
 }
 

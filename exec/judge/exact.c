@@ -18,7 +18,7 @@ typedef struct operation {
 typedef struct census {
     nt_arena arena;
     nt_map by_operands;
-    NT_VEC(operation *) all;
+    NT_VEC(operation *) operations;
 } census;
 
 /* Short numbers come up by chance. */
@@ -27,7 +27,7 @@ static bool has_many_digits(uint64_t bits, unsigned size) {
 }
 
 static void observe(void *data, const nt_machine *m, const nt_uop *uop, unsigned lane) {
-    census *c = data;
+    census *tally = data;
     const nt_alu_form *form = &uop->alu->form;
     if (!nt_rounds(form))
         return;
@@ -41,11 +41,11 @@ static void observe(void *data, const nt_machine *m, const nt_uop *uop, unsigned
     if (trivial)
         return;
     operation **slot =
-        (operation **)nt_map_slot(&c->arena, &c->by_operands, nt_hash_combine(key, result));
+        (operation **)nt_map_slot(&tally->arena, &tally->by_operands, nt_hash_combine(key, result));
     if (!*slot && m->side == 0) {
-        *slot = nt_new(&c->arena, operation);
+        *slot = nt_new(&tally->arena, operation);
         (*slot)->kept = NT_EXACT;
-        nt_push(&c->arena, &c->all, *slot);
+        nt_push(&tally->arena, &tally->operations, *slot);
     }
     if (!*slot)
         return;
@@ -56,39 +56,39 @@ static void observe(void *data, const nt_machine *m, const nt_uop *uop, unsigned
         (*slot)->seen |= form->flags;
 }
 
-static bool lost_on_input(nt_judge *j) {
-    census c = {0};
+static bool lost_on_input(nt_checker *c) {
+    census tally = {0};
     bool ended = true, lost = false;
     for (unsigned side = 0; side < 2; side++) {
-        nt_machine *m = &j->machines[side];
+        nt_machine *m = &c->machines[side];
         m->observer = observe;
-        m->observer_data = &c;
+        m->observer_data = &tally;
         m->relentless = true;
-        ended = ended && nt_run_side(j, side, true, j->budget);
+        ended = ended && nt_run_side(c, side, true, c->budget);
         m->observer = NULL;
         m->observer_data = NULL;
         m->relentless = false;
     }
-    nt_foreach_item(each, &c.all) {
+    nt_foreach_item(each, &tally.operations) {
         const operation *op = *each;
         if (ended && !lost && op->instrs[1] && op->kept & ~op->seen) {
-            j->finding = (nt_finding){NT_CAUSE_EXACT, {op->instrs[0], op->instrs[1]}};
+            c->finding = (nt_difference){NT_CAUSE_EXACT, {op->instrs[0], op->instrs[1]}};
             lost = true;
         }
     }
-    nt_arena_free(&c.arena);
+    nt_arena_free(&tally.arena);
     return lost;
 }
 
-bool nt_find_lost_mark(nt_judge *j) {
-    if (!j->programs[0].has_exact || !j->programs[1].has_inexact)
+bool nt_find_lost_mark(nt_checker *c) {
+    if (!c->programs[0].has_exact || !c->programs[1].has_inexact)
         return false;
     for (unsigned i = 0; i < TRIALS; i++) {
-        nt_world_restart(&j->world, 1 + i, NT_MOOD_SMOOTH);
-        j->trial = (nt_trial){j->whole};
-        if (!j->programs[0].has_barrier)
-            j->trial.launch.count = NT_MIN(j->whole.count, j->whole.subgroup_size);
-        if (lost_on_input(j))
+        nt_world_restart(&c->world, 1 + i, NT_MOOD_SMOOTH);
+        c->trial = (nt_scenario){c->whole};
+        if (!c->programs[0].has_barrier)
+            c->trial.launch.count = NT_MIN(c->whole.count, c->whole.subgroup_size);
+        if (lost_on_input(c))
             return true;
     }
     return false;

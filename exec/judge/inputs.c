@@ -3,18 +3,18 @@
 
 enum { SLICE = 16, NEAREST_COMPARISONS = 3 };
 
-void nt_keep_drawn(nt_judge *j) {
-    j->givens.count = 0;
-    nt_foreach_item(cell, &j->world.cells) {
-        if (cell->drawn && (cell->initial || j->world.mood != NT_MOOD_ZERO))
-            nt_push(&j->world.arena, &j->givens, (nt_given){cell->at, cell->initial, cell->wish});
+void nt_keep_drawn(nt_checker *c) {
+    c->givens.count = 0;
+    nt_foreach_item(cell, &c->world.cells) {
+        if (cell->drawn && (cell->initial || c->world.mood != NT_MOOD_ZERO))
+            nt_push(&c->world.arena, &c->givens, (nt_given){cell->at, cell->initial, cell->wish});
     }
 }
 
-void nt_give_kept(nt_judge *j, nt_mood mood) {
-    nt_world_restart(&j->world, j->world.seed, mood);
-    nt_foreach_item(given, &j->givens)
-        nt_world_give(&j->world, given);
+void nt_give_kept(nt_checker *c, nt_mood mood) {
+    nt_world_restart(&c->world, c->world.seed, mood);
+    nt_foreach_item(given, &c->givens)
+        nt_world_give(&c->world, given);
 }
 
 /* Half the time, one of the last few before a branch that has only gone one way. */
@@ -38,7 +38,7 @@ static const nt_comparison *pick_comparison(const nt_machine *m, nt_rng *rng) {
 
 /* An input that equals one side of the comparison is likely its source, and is set to the other
  * side, or next to it. If none does, one is moved by the distance between the sides. */
-static void bend(nt_judge *j, const nt_machine *m, nt_rng *rng) {
+static void bend(nt_checker *c, const nt_machine *m, nt_rng *rng) {
     const nt_comparison *comparison = pick_comparison(m, rng);
     uint32_t index = nt_rng_below(rng, m->launch.count), side = nt_rng_below(rng, 2);
     if (m->program->rows.items[comparison->rows[side]].is_constant)
@@ -49,35 +49,35 @@ static void bend(nt_judge *j, const nt_machine *m, nt_rng *rng) {
     to += nt_rng_below(rng, 2) ? 0 : nt_rng_below(rng, 2) ? 1 : UINT32_MAX;
     nt_given *chosen = NULL;
     uint32_t matches = 0;
-    nt_foreach_item(given, &j->givens) {
+    nt_foreach_item(given, &c->givens) {
         bool foreign = given->at.owner && given->at.owner != m->launch.first + index + 1;
         if (given->bits == from && !foreign && !nt_rng_below(rng, ++matches))
             chosen = given;
     }
     if (!chosen)
-        chosen = &j->givens.items[nt_rng_below(rng, j->givens.count)];
+        chosen = &c->givens.items[nt_rng_below(rng, c->givens.count)];
     if (matches || !(chosen->wish.uses & NT_USE_FLOAT))
         chosen->bits += to - from;
 }
 
-static bool steered(nt_judge *j, nt_rng *rng) {
-    const nt_machine *m = &j->machines[nt_rng_below(rng, 2)];
+static bool steered(nt_checker *c, nt_rng *rng) {
+    const nt_machine *m = &c->machines[nt_rng_below(rng, 2)];
     if (!m->program->comparisons.count || !m->launch.count)
         return false;
-    nt_keep_drawn(j);
-    if (!j->givens.count)
+    nt_keep_drawn(c);
+    if (!c->givens.count)
         return false;
     for (unsigned bends = 1 + nt_rng_below(rng, 3); bends; bends--)
-        bend(j, m, rng);
-    nt_give_kept(j, j->world.mood);
+        bend(c, m, rng);
+    nt_give_kept(c, c->world.mood);
     return true;
 }
 
 /* Invocations that cannot work together are run a few at a time, for the sake of more trials. */
-static nt_launch choose_launch(const nt_judge *j, uint32_t number, nt_rng *rng) {
-    nt_launch launch = j->whole;
-    const nt_program *programs = j->programs;
-    uint32_t slice = NT_MAX(SLICE, j->machines->keeps_company ? launch.subgroup_size : 0);
+static nt_launch choose_launch(const nt_checker *c, uint32_t number, nt_rng *rng) {
+    nt_launch launch = c->whole;
+    const nt_program *programs = c->programs;
+    uint32_t slice = NT_MAX(SLICE, c->machines->keeps_company ? launch.subgroup_size : 0);
     if (programs[0].has_barrier || programs[1].has_barrier || launch.count <= slice)
         return launch;
     if (number % 2)
@@ -86,18 +86,18 @@ static nt_launch choose_launch(const nt_judge *j, uint32_t number, nt_rng *rng) 
     return launch;
 }
 
-void nt_choose_input(nt_judge *j, uint32_t number, nt_rng *rng, bool steer) {
+void nt_choose_input(nt_checker *c, uint32_t number, nt_rng *rng, bool steer) {
     static const uint8_t moods[] = {NT_MOOD_TAME,  NT_MOOD_SMOOTH, NT_MOOD_MIXED,  NT_MOOD_EDGY,
                                     NT_MOOD_MIXED, NT_MOOD_ALIKE,  NT_MOOD_SMOOTH, NT_MOOD_SPARSE,
                                     NT_MOOD_MIXED, NT_MOOD_EDGY,   NT_MOOD_TAME};
-    nt_launch launch = j->trial.launch;
-    if (!steer || !steered(j, rng)) {
+    nt_launch launch = c->trial.launch;
+    if (!steer || !steered(c, rng)) {
         nt_mood mood = number == 7 ? NT_MOOD_ZERO : moods[number % NT_COUNT(moods)];
-        nt_world_restart(&j->world, nt_rng_next(rng) >> 48 | 1, mood);
-        launch = choose_launch(j, number, rng);
+        nt_world_restart(&c->world, nt_rng_next(rng) >> 48 | 1, mood);
+        launch = choose_launch(c, number, rng);
     }
     /* In lockstep an access that has crossed a barrier would still find the right value. */
-    launch.serial = j->programs[0].has_barrier && number % 8 < 2;
+    launch.serial = c->programs[0].has_barrier && number % 8 < 2;
     static const uint32_t junks[] = {0x7badc0de, 0xc0ffee21, 3, UINT32_MAX};
-    j->trial = (nt_trial){launch, junks[nt_rng_below(rng, NT_COUNT(junks))]};
+    c->trial = (nt_scenario){launch, junks[nt_rng_below(rng, NT_COUNT(junks))]};
 }

@@ -18,10 +18,10 @@ static bool has_kind(const nt_program *program, nt_trait_kind kind) {
     return false;
 }
 
-static bool excuses_when_new(const nt_judge *j, const nt_trait *trait) {
+static bool excuses_when_new(const nt_checker *c, const nt_trait *trait) {
     /* A store to another slot is a fault of a pass, unless slots have only now been assigned. */
     if (trait->kind == NT_TRAIT_SLOT)
-        return j->options.from_driver || !has_kind(&j->programs[0], NT_TRAIT_SLOT);
+        return c->options.from_driver || !has_kind(&c->programs[0], NT_TRAIT_SLOT);
     return trait->kind != NT_TRAIT_SAMPLING;
 }
 
@@ -32,40 +32,40 @@ static bool excuses_when_gone(const nt_trait *trait) {
     return trait->kind != NT_TRAIT_SAMPLING;
 }
 
-static void excuse_by(nt_judge *j, const nt_trait *trait, bool is_new) {
-    if (!j->excuse) {
-        j->excuse = trait;
-        j->excuse_is_new = is_new;
+static void excuse_by(nt_checker *c, const nt_trait *trait, bool is_new) {
+    if (!c->excuse) {
+        c->excuse = trait;
+        c->excuse_is_new = is_new;
     }
 }
 
-static void match_trait(nt_judge *j, unsigned side, const nt_trait *trait) {
-    const nt_trait *other = counterpart(&j->programs[!side], trait);
+static void match_trait(nt_checker *c, unsigned side, const nt_trait *trait) {
+    const nt_trait *other = counterpart(&c->programs[!side], trait);
     bool recounted = other && trait->counted && trait->count != other->count;
     if (trait->kind == NT_TRAIT_SAMPLING && (!other || recounted))
-        j->machines[0].lod_matters = j->machines[1].lod_matters = false;
-    if (trait->kind == NT_TRAIT_POINTER || (side && !other && excuses_when_new(j, trait)))
-        excuse_by(j, trait, true);
-    if (!side && j->options.from_driver && (!other || recounted) && excuses_when_gone(trait))
-        excuse_by(j, trait, false);
+        c->machines[0].lod_matters = c->machines[1].lod_matters = false;
+    if (trait->kind == NT_TRAIT_POINTER || (side && !other && excuses_when_new(c, trait)))
+        excuse_by(c, trait, true);
+    if (!side && c->options.from_driver && (!other || recounted) && excuses_when_gone(trait))
+        excuse_by(c, trait, false);
     if (side && !other && trait->kind == NT_TRAIT_NAMING)
-        j->world.renamed |= 1U << trait->realm;
+        c->world.renamed |= 1U << trait->realm;
 }
 
-void nt_match_interfaces(nt_judge *j) {
+void nt_match_interfaces(nt_checker *c) {
     for (unsigned side = 2; side--;) {
-        nt_foreach_item(trait, &j->programs[side].traits)
-            match_trait(j, side, *trait);
+        nt_foreach_item(trait, &c->programs[side].traits)
+            match_trait(c, side, *trait);
     }
-    j->machines[0].keeps_company = j->machines[1].keeps_company =
-        j->programs[0].crosses_lanes || j->programs[1].crosses_lanes;
+    c->machines[0].keeps_company = c->machines[1].keeps_company =
+        c->programs[0].crosses_lanes || c->programs[1].crosses_lanes;
 }
 
-void nt_describe_excuse(const nt_judge *j, nt_buf *out) {
-    const nt_trait *trait = j->excuse;
+void nt_describe_excuse(const nt_checker *c, nt_buf *out) {
+    const nt_trait *trait = c->excuse;
     if (trait->kind == NT_TRAIT_POINTER)
         nt_buf_printf(out, "%s depends on a layout that is not printed", trait->what);
-    else if (trait->kind == NT_TRAIT_NAMING && j->excuse_is_new)
+    else if (trait->kind == NT_TRAIT_NAMING && c->excuse_is_new)
         nt_buf_printf(out, "the interface changed: %s memory is now reached by other %s",
                       nt_realm_name(trait->realm), trait->what);
     else if (trait->kind == NT_TRAIT_NAMING)
@@ -73,5 +73,5 @@ void nt_describe_excuse(const nt_judge *j, nt_buf *out) {
                       nt_realm_name(trait->realm));
     else
         nt_buf_printf(out, "the interface changed: %s is %s", trait->what,
-                      j->excuse_is_new ? "new" : "gone or rewritten");
+                      c->excuse_is_new ? "new" : "gone or rewritten");
 }

@@ -6,28 +6,28 @@
 #pragma once
 
 #include "exec/check.h"
-#include "exec/script/trial.h"
+#include "exec/script/scenario.h"
 
-typedef struct nt_finding {
+typedef struct nt_difference {
     nt_check_cause cause;
     const nt_instr *writers[2];
     bool expects; /* the rest is set */
     nt_expectation expectation;
     nt_number words[2];
     bool written[2], is_float;
-} nt_finding;
+} nt_difference;
 
 typedef NT_VEC(nt_given) nt_givens;
 
-typedef struct nt_judge {
+typedef struct nt_checker {
     nt_check_options options;
     nt_world world;
     nt_layouts layouts;
     nt_program programs[2];
     nt_machine machines[2];
     nt_launch whole; /* workgroup */
-    nt_trial trial;
-    nt_finding finding;
+    nt_scenario trial;
+    nt_difference finding;
     nt_givens givens;
     /* The trait that could explain any difference, and whether it is "after" that has it. */
     const nt_trait *excuse;
@@ -35,7 +35,7 @@ typedef struct nt_judge {
     uint64_t budget;                       /* of one plain run of "before" */
     uint64_t spent;                        /* work so far, weighted by what it costs */
     bool met_undefined, let_undefined_out; /* "before" did, in the last trial */
-} nt_judge;
+} nt_checker;
 
 static inline bool nt_cause_differs(nt_check_cause cause) {
     return cause != NT_CAUSE_NONE && cause < NT_CAUSE_BEFORE_UNDEFINED;
@@ -44,29 +44,29 @@ static inline bool nt_cause_differs(nt_check_cause cause) {
 /* ---- One input (compare.c) */
 
 /* Runs one side on the current trial. False if it did not end. */
-bool nt_run_side(nt_judge *j, unsigned side, bool tracking, uint64_t budget);
+bool nt_run_side(nt_checker *c, unsigned side, bool tracking, uint64_t budget);
 /* Runs both on the world as it is. NT_CAUSE_NONE if they agree; a cause of "differs", with
- * j->finding; or why the input proves nothing. It may change the trial's schedule and skips. */
-nt_check_cause nt_judge_trial(nt_judge *j);
+ * c->finding; or why the input proves nothing. It may change the trial's schedule and skips. */
+nt_check_cause nt_judge_trial(nt_checker *c);
 
 /* ---- Choosing inputs (inputs.c) */
 
-void nt_choose_input(nt_judge *j, uint32_t number, nt_rng *rng, bool steer);
+void nt_choose_input(nt_checker *c, uint32_t number, nt_rng *rng, bool steer);
 /* Remembers the cells that were drawn and are not zero, and starts a world that has only those. */
-void nt_keep_drawn(nt_judge *j);
-void nt_give_kept(nt_judge *j, nt_mood mood);
+void nt_keep_drawn(nt_checker *c);
+void nt_give_kept(nt_checker *c, nt_mood mood);
 
 /* Leaves the world, the trial and the finding at the smallest input found that still differs. */
-void nt_shrink_input(nt_judge *j);
+void nt_shrink_input(nt_checker *c);
 
-/* Sets j->excuse, and tells the world and the machines what they must bridge. */
-void nt_match_interfaces(nt_judge *j);
-void nt_describe_excuse(const nt_judge *j, nt_buf *out);
+/* Sets c->excuse, and tells the world and the machines what they must bridge. */
+void nt_match_interfaces(nt_checker *c);
+void nt_describe_excuse(const nt_checker *c, nt_buf *out);
 
 /* Whether "after" does some float operation of "before" without its exact mark. */
-bool nt_find_lost_mark(nt_judge *j);
+bool nt_find_lost_mark(nt_checker *c);
 
 /* Fills what a result has for "differs". */
-void nt_write_finding(nt_judge *j, nt_check_result *result);
+void nt_write_finding(nt_checker *c, nt_check_result *result);
 /* Empties `text` into the result's arena. */
 const char *nt_keep_text(nt_check_result *result, nt_buf *text);

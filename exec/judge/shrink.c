@@ -5,38 +5,38 @@
 #define SHRINKING_BUDGET UINT64_C(150000000)
 
 typedef struct shrinker {
-    nt_judge *j;
-    nt_trial best;
+    nt_checker *c;
+    nt_scenario best;
     nt_check_cause cause;
-    uint64_t limit; /* of j->spent */
+    uint64_t limit; /* of c->spent */
 } shrinker;
 
 /* On the kept cells as they stand. */
-static bool still_differs(shrinker *s, nt_trial trial) {
-    nt_judge *j = s->j;
-    if (j->spent > s->limit)
+static bool still_differs(shrinker *s, nt_scenario trial) {
+    nt_checker *c = s->c;
+    if (c->spent > s->limit)
         return false;
-    j->spent += 64 * (uint64_t)j->givens.count + 1000;
-    nt_give_kept(j, NT_MOOD_ZERO);
-    j->trial = trial;
-    if (nt_judge_trial(j) != s->cause)
+    c->spent += 64 * (uint64_t)c->givens.count + 1000;
+    nt_give_kept(c, NT_MOOD_ZERO);
+    c->trial = trial;
+    if (nt_judge_trial(c) != s->cause)
         return false;
-    s->best = j->trial;
+    s->best = c->trial;
     return true;
 }
 
 static bool differs_within(shrinker *s, uint32_t first, uint32_t count) {
-    nt_trial trial = s->best;
+    nt_scenario trial = s->best;
     trial.launch.first = first;
     trial.launch.count = count;
     return still_differs(s, trial);
 }
 
 static void drop_invocations(shrinker *s) {
-    const nt_judge *j = s->j;
+    const nt_checker *c = s->c;
     const nt_launch *launch = &s->best.launch;
-    uint32_t unit = j->machines->keeps_company ? launch->subgroup_size : 1;
-    if (j->programs[0].has_barrier || j->programs[1].has_barrier)
+    uint32_t unit = c->machines->keeps_company ? launch->subgroup_size : 1;
+    if (c->programs[0].has_barrier || c->programs[1].has_barrier)
         return;
     for (uint32_t at = 0; launch->count > unit && at < launch->count; at += unit) {
         if (differs_within(s, launch->first + at, NT_MIN(unit, launch->count - at)))
@@ -48,7 +48,7 @@ static void drop_invocations(shrinker *s) {
 
 /* Takes `count` cells out, and puts them back if the difference goes with them. */
 static bool drop_cells(shrinker *s, uint32_t first, uint32_t count, nt_given *saved) {
-    nt_givens *givens = &s->j->givens;
+    nt_givens *givens = &s->c->givens;
     nt_given *gap = givens->items + first;
     size_t tail = (givens->count - first - count) * sizeof *gap;
     memcpy(saved, gap, count * sizeof *gap);
@@ -63,10 +63,10 @@ static bool drop_cells(shrinker *s, uint32_t first, uint32_t count, nt_given *sa
 }
 
 static void zero_cells(shrinker *s) {
-    nt_givens *givens = &s->j->givens;
-    nt_given *saved = nt_raw_array(&s->j->world.arena, nt_given, givens->count);
-    for (uint32_t size = givens->count; size && s->j->spent <= s->limit; size /= 2) {
-        for (uint32_t at = 0; at < givens->count && s->j->spent <= s->limit;) {
+    nt_givens *givens = &s->c->givens;
+    nt_given *saved = nt_raw_array(&s->c->world.arena, nt_given, givens->count);
+    for (uint32_t size = givens->count; size && s->c->spent <= s->limit; size /= 2) {
+        for (uint32_t at = 0; at < givens->count && s->c->spent <= s->limit;) {
             if (!drop_cells(s, at, NT_MIN(size, givens->count - at), saved))
                 at += size;
         }
@@ -87,13 +87,13 @@ static void simplify_cell(shrinker *s, nt_given *given) {
     given->bits = original;
 }
 
-void nt_shrink_input(nt_judge *j) {
-    shrinker s = {j, j->trial, j->finding.cause, j->spent + SHRINKING_BUDGET};
-    j->world.mood = NT_MOOD_ZERO;
-    nt_keep_drawn(j);
+void nt_shrink_input(nt_checker *c) {
+    shrinker s = {c, c->trial, c->finding.cause, c->spent + SHRINKING_BUDGET};
+    c->world.mood = NT_MOOD_ZERO;
+    nt_keep_drawn(c);
     drop_invocations(&s);
     zero_cells(&s);
-    nt_foreach_item(given, &j->givens)
+    nt_foreach_item(given, &c->givens)
         simplify_cell(&s, given);
     s.limit = UINT64_MAX;
     still_differs(&s, s.best);

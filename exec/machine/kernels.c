@@ -64,6 +64,8 @@ enum { AT_32 = 32, NARROW = 1 | 8 | 16 | 32, FLOAT = 32 | 128 };
     X(frcp, FLOAT, as_bits(1 / FA))                                                                \
     X(fsqrt, FLOAT, as_bits(sqrtf(FA)))                                                            \
     X(frsq, FLOAT, as_bits((float)(1 / sqrt((double)FA))))                                         \
+    X(fexp2, FLOAT, as_bits((float)exp2((double)FA)))                                              \
+    X(flog2, FLOAT, as_bits((float)log2((double)FA)))                                              \
     X(flt, FLOAT, FA < FB)                                                                         \
     X(fge, FLOAT, FA >= FB)                                                                        \
     X(feq, FLOAT, FA == FB)                                                                        \
@@ -135,15 +137,9 @@ uint64_t nt_true_lanes(const nt_machine *m, uint32_t row) {
 }
 
 static bool row_is_uniform(const nt_machine *m, uint32_t row) {
-    const uint32_t *words = nt_row(m, row), model = words[nt_first_lane(m->active)];
-    uint32_t changed[NT_LANE_GROUP] = {0}, any = 0;
-    for (size_t first = m->low; first < m->high; first += NT_LANE_GROUP) {
-        for (unsigned i = 0; i < NT_LANE_GROUP; i++)
-            changed[i] |= words[first + i] ^ model;
-    }
-    for (unsigned i = 0; i < NT_LANE_GROUP; i++)
-        any |= changed[i];
-    return !any;
+    const uint32_t *words = nt_row(m, row) + nt_first_lane(m->active);
+    size_t count = 63 - (unsigned)__builtin_clzll(m->active) - nt_first_lane(m->active);
+    return memcmp(words, words + 1, count * sizeof *words) == 0;
 }
 
 bool nt_rows_are_uniform(const nt_machine *m, nt_rows value) {

@@ -1,1 +1,1 @@
-lib_sources += files('inputs.c', 'probes.c', 'runner.c', 'trial.c', 'values.c', 'words.c')
+lib_sources += files('inputs.c', 'probes.c', 'runner.c', 'scenario.c', 'values.c', 'words.c')

@@ -37,10 +37,10 @@ static void start_dispatch(nt_runner *r) {
     r->has_run = true;
 }
 
-static bool run_group(nt_runner *r, const nt_trial *trial, uint64_t *budget) {
+static bool run_group(nt_runner *r, const nt_scenario *trial, uint64_t *budget) {
     nt_machine *m = &r->machine;
     m->budget = r->options.steps ? *budget : NT_MIN(*budget, WORKGROUP_BUDGET);
-    nt_trial_prepare(trial, m, r->options.trace || r->options.check_divergence || !r->script);
+    nt_scenario_prepare(trial, m, r->options.trace || r->options.check_divergence || !r->script);
     bool ended = nt_machine_run(m);
     r->result.instructions += m->instructions;
     *budget -= NT_MIN(m->work, *budget);
@@ -54,15 +54,15 @@ static uint64_t dispatch_budget(const nt_runner *r) {
     return r->options.steps ? r->options.steps : DISPATCH_BUDGET;
 }
 
-static bool run_once(nt_runner *r, const nt_trial *trial) {
+static bool run_once(nt_runner *r, const nt_scenario *trial) {
     uint64_t budget = dispatch_budget(r);
     start_dispatch(r);
     return run_group(r, trial, &budget);
 }
 
 /* Every invocation of a workgroup, which is one where the header gives no size. */
-static nt_trial whole_group(const nt_runner *r) {
-    nt_trial trial = {nt_default_launch(r->shader), r->trial.junk};
+static nt_scenario whole_group(const nt_runner *r) {
+    nt_scenario trial = {nt_default_launch(r->shader), r->trial.junk};
     trial.launch.subgroup_size = r->trial.launch.subgroup_size;
     if (!nt_gives_workgroup_size(r->shader))
         trial.launch.count = trial.launch.size[0] = 1;
@@ -73,7 +73,7 @@ static nt_trial whole_group(const nt_runner *r) {
 }
 
 static bool script_compute(nt_runner *r) {
-    nt_trial trial = whole_group(r);
+    nt_scenario trial = whole_group(r);
     nt_launch *launch = &trial.launch;
     uint64_t total = 1, budget = dispatch_budget(r);
     for (unsigned c = 0; c < 3; c++) {
@@ -96,7 +96,7 @@ static bool script_compute(nt_runner *r) {
 }
 
 static bool script_invoke(nt_runner *r) {
-    nt_trial trial = whole_group(r);
+    nt_scenario trial = whole_group(r);
     trial.launch.count = 1;
     return run_once(r, &trial);
 }
@@ -114,7 +114,7 @@ static bool script_subgroup(nt_runner *r) {
 
 static bool run_trial_line(nt_runner *r, nt_span line) {
     nt_buf message = {0};
-    switch (nt_trial_read_line(&r->trial, &r->world, line)) {
+    switch (nt_scenario_read_line(&r->trial, &r->world, line)) {
     case NT_LINE_UNKNOWN: return nt_script_error(r, nt_span_word(&line), "a command");
     case NT_LINE_MALFORMED: return nt_script_error(r, line, "the form that nir-check prints");
     case NT_LINE_RUN: return run_once(r, &r->trial);
@@ -213,7 +213,7 @@ static bool start(nt_runner *r) {
     if (!nt_decode_shader(&r->program, r->shader, &r->world, &r->layouts, watches))
         return give_up(r, r->program.refused ? nt_instr_loc(r->program.refused) : whole,
                        r->program.refusal);
-    r->trial = (nt_trial){nt_default_launch(r->shader), JUNK};
+    r->trial = (nt_scenario){nt_default_launch(r->shader), JUNK};
     /* A script may ask for any subgroup size. */
     uint32_t lanes = r->program.crosses_lanes ? NT_MAX_LANES : 1;
     if (!nt_machine_init(&r->machine, &r->program, &r->world, 0,

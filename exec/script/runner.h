@@ -2,7 +2,7 @@
 #pragma once
 
 #include "exec/run.h"
-#include "exec/script/trial.h"
+#include "exec/script/scenario.h"
 #include "exec/script/values.h"
 
 typedef struct nt_runner {
@@ -13,7 +13,7 @@ typedef struct nt_runner {
     nt_layouts layouts;
     nt_program program;
     nt_machine machine;
-    nt_trial trial;
+    nt_scenario trial;
     bool has_run;
     double tolerance;
     bool relative;

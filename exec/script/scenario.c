@@ -1,16 +1,16 @@
 /* Writes the checker's inputs as script lines, and reads them back. */
-#include "exec/script/trial.h"
+#include "exec/script/scenario.h"
 
 #include <inttypes.h>
 
 #include "utils/floats.h"
 #include "utils/span.h"
 
-void nt_trial_prepare(const nt_trial *trial, nt_machine *m, bool tracking) {
+void nt_scenario_prepare(const nt_scenario *trial, nt_machine *m, bool tracking) {
     m->junk = trial->junk;
     nt_machine_prepare(m, &trial->launch, tracking);
     for (uint32_t i = 0; i < m->launch.count; i++) {
-        if (nt_trial_skips(trial, m->launch.first + i))
+        if (nt_scenario_skips(trial, m->launch.first + i))
             nt_stop(m, i);
     }
 }
@@ -57,10 +57,10 @@ static bool read_expect(nt_expectation *expectation, nt_world *world, nt_span *l
     return true;
 }
 
-nt_trial_line nt_trial_read_line(nt_trial *trial, nt_world *world, nt_span line) {
+nt_scenario_line nt_scenario_read_line(nt_scenario *trial, nt_world *world, nt_span line) {
     line = nt_span_cut(&line, '#');
     nt_span whole = line, command = nt_span_word(&line);
-    nt_trial_line kind = NT_LINE_TAKEN;
+    nt_scenario_line kind = NT_LINE_TAKEN;
     bool read;
     if (nt_span_is(command, "seed")) {
         read = nt_take_setting(&whole, "seed", &world->seed);
@@ -74,7 +74,7 @@ nt_trial_line nt_trial_read_line(nt_trial *trial, nt_world *world, nt_span line)
         uint64_t index = 0;
         read = nt_take_setting(&whole, "skip", &index) && index < NT_MAX_INVOCATIONS;
         if (read)
-            nt_trial_skip(trial, (uint32_t)index);
+            nt_scenario_skip(trial, (uint32_t)index);
         line = whole;
     } else if (nt_span_is(command, "others")) {
         read = nt_span_take(&line, "zero");
@@ -102,7 +102,7 @@ static void write_set(const nt_world *world, unsigned stage, const nt_cell *cell
     nt_buf_putc(out, '\n');
 }
 
-void nt_trial_write(const nt_trial *trial, const nt_world *world, unsigned stage, nt_buf *out) {
+void nt_scenario_write(const nt_scenario *trial, const nt_world *world, unsigned stage, nt_buf *out) {
     nt_buf_puts(out, "[test]\n");
     if (world->seed)
         nt_buf_printf(out, "seed 0x%" PRIx64 "\n", world->seed);
@@ -113,7 +113,7 @@ void nt_trial_write(const nt_trial *trial, const nt_world *world, unsigned stage
     }
     const nt_launch *launch = &trial->launch;
     for (uint32_t i = launch->first; i < launch->first + launch->count; i++) {
-        if (nt_trial_skips(trial, i))
+        if (nt_scenario_skips(trial, i))
             nt_buf_printf(out, "skip %" PRIu32 "\n", i);
     }
     nt_buf_printf(out, "run first %" PRIu32 " count %" PRIu32 " subgroup %" PRIu32 "%s\n",

@@ -23,36 +23,36 @@ typedef struct nt_expectation {
 } nt_expectation;
 
 /* What a script says beside the contents of the world. */
-typedef struct nt_trial {
+typedef struct nt_scenario {
     nt_launch launch; /* a reader starts it as nt_default_launch */
     uint32_t junk;
     nt_expectation expectation;                /* of the last `expect` */
     uint64_t skipped[NT_MAX_INVOCATIONS / 64]; /* by local invocation index */
-} nt_trial;
+} nt_scenario;
 
-static inline bool nt_trial_skips(const nt_trial *trial, uint32_t index) {
+static inline bool nt_scenario_skips(const nt_scenario *trial, uint32_t index) {
     return trial->skipped[index / 64] >> index % 64 & 1;
 }
 
-static inline void nt_trial_skip(nt_trial *trial, uint32_t index) {
+static inline void nt_scenario_skip(nt_scenario *trial, uint32_t index) {
     trial->skipped[index / 64] |= UINT64_C(1) << index % 64;
 }
 
-void nt_trial_prepare(const nt_trial *trial, nt_machine *m, bool tracking);
+void nt_scenario_prepare(const nt_scenario *trial, nt_machine *m, bool tracking);
 
-typedef enum nt_trial_line {
+typedef enum nt_scenario_line {
     NT_LINE_UNKNOWN, /* not one of these commands */
     NT_LINE_MALFORMED,
     NT_LINE_TAKEN,
     NT_LINE_RUN,    /* run `launch` now */
     NT_LINE_EXPECT, /* test `expectation` now */
-} nt_trial_line;
+} nt_scenario_line;
 
 /* `seed`, `others` and `set` act on `world` at once. */
-nt_trial_line nt_trial_read_line(nt_trial *trial, nt_world *world, nt_span line);
+nt_scenario_line nt_scenario_read_line(nt_scenario *trial, nt_world *world, nt_span line);
 
 /* Appends everything up to `run`, for the cells of `world` that were drawn and are not zero. */
-void nt_trial_write(const nt_trial *trial, const nt_world *world, unsigned stage, nt_buf *out);
+void nt_scenario_write(const nt_scenario *trial, const nt_world *world, unsigned stage, nt_buf *out);
 void nt_expectation_write(const nt_expectation *expectation, const nt_world *world, unsigned stage,
                           nt_buf *out);
 /* Whether the last run of `m` met it. If not, appends `expected ..., found ...`. */
