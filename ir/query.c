@@ -2,13 +2,6 @@
 
 #include <ctype.h>
 
-bool nt_can_eliminate(const nt_instr *instr) {
-    if (instr->kind == NT_KIND_INTRINSIC &&
-        (nt_index_value(instr, NT_IDX_access) & NT_ACCESS_volatile))
-        return false;
-    return nt_info(instr)->flags & NT_CAN_ELIMINATE;
-}
-
 static bool has_reorder_flags(const nt_op_info *info) {
     const unsigned both = NT_CAN_ELIMINATE | NT_CAN_REORDER;
     return (info->flags & (both | NT_SUBGROUP | NT_QUADGROUP)) == both;
@@ -84,19 +77,6 @@ unsigned nt_fp_flags(const nt_shader *shader, const nt_instr *alu) {
     for (unsigned i = 0; i < alu->num_srcs; i++)
         flags |= preserved_at(shader, info->src_types[i], nt_src(alu, i)->bit_size);
     return flags | preserved_at(shader, info->dest_type, alu->bit_size);
-}
-
-bool nt_is_vec_or_mov(const nt_instr *instr) {
-    switch (instr->op) {
-    case NT_ALU_mov:
-    case NT_ALU_vec2:
-    case NT_ALU_vec3:
-    case NT_ALU_vec4:
-    case NT_ALU_vec5:
-    case NT_ALU_vec8:
-    case NT_ALU_vec16: return true;
-    default: return false;
-    }
 }
 
 unsigned nt_alu_bit_size(const nt_instr *alu) {

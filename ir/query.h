@@ -4,7 +4,13 @@
 #include "ir/ir.h"
 
 /* Whether it may go when its result is unused. */
-bool nt_can_eliminate(const nt_instr *instr);
+static inline bool nt_can_eliminate(const nt_instr *instr) {
+    if (instr->kind == NT_KIND_INTRINSIC &&
+        (nt_index_value(instr, NT_IDX_access) & NT_ACCESS_volatile))
+        return false;
+    return nt_info(instr)->flags & NT_CAN_ELIMINATE;
+}
+
 /* Whether an intrinsic's result depends on its operands and indices alone, so that it may be moved
  * and merged. That it may also run where it did not before is another matter
  * (NT_ACCESS_speculatable). */
@@ -20,8 +26,19 @@ unsigned nt_fp_flags(const nt_shader *shader, const nt_instr *alu);
 bool nt_flushes_denorms(const nt_shader *shader, unsigned bit_size);
 bool nt_rounds_to_zero(const nt_shader *shader, unsigned bit_size);
 
-/* mov or vecN. */
-bool nt_is_vec_or_mov(const nt_instr *instr);
+static inline bool nt_is_vec_or_mov(const nt_instr *instr) {
+    switch (instr->op) {
+    case NT_ALU_mov:
+    case NT_ALU_vec2:
+    case NT_ALU_vec3:
+    case NT_ALU_vec4:
+    case NT_ALU_vec5:
+    case NT_ALU_vec8:
+    case NT_ALU_vec16: return true;
+    default: return false;
+    }
+}
+
 /* The size that the unsized operands of an ALU instruction share, or 0 if it has none. */
 unsigned nt_alu_bit_size(const nt_instr *alu);
 /* The width that an intrinsic's operands and result of no fixed width share, or 0. */

@@ -35,7 +35,8 @@ def main() -> None:
         for start, size in (0, 0), (0, 3), (1, 8), (3, 33), (0, 1024):
             for packing in "no-exact-knapsack", "exact-knapsack":
                 flag = f"-pass=opt-preamble<model={model};start={start};size={size};{packing}>"
-                faults += [f"{flag} {path}" for path, text in zip(files, transform(check, files, flag))
+                texts = transform(check, files, flag)
+                faults += [f"{flag} {path}" for path, text in zip(files, texts)
                            if not fits(text, slots, start, size)]
         check.none(f"{model}: layouts that do not fit the store", faults)
         report = check.run("nir-report", "-json", "-base=dce",

@@ -18,8 +18,9 @@ common = static_library(
     internal_dep,
     dependency('threads'),
     dependency('dl'),
-    dependency('zlib'),
-    dependency('liblzma'),
-    dependency('libzstd'),
+    # Loading these three would be a quarter of the time that a small test takes.
+    dependency('zlib', static: true),
+    dependency('liblzma', static: true),
+    dependency('libzstd', static: true),
   ],
 )

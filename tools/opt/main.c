@@ -131,6 +131,7 @@ static bool settle(opt_settings *s) {
     if (fault)
         nt_tool_error(s->tool, "%s", fault);
     s->flags.disable_output |= s->flags.json && !s->flags.output;
+    s->clock_cost = s->flags.time_passes ? cost_of_clock() : 0;
     return !fault && find_passes(s->tool, &s->flags.print_before, &s->print_before) &&
            find_passes(s->tool, &s->flags.print_after, &s->print_after) &&
            find_passes(s->tool, &s->flags.disable, &s->disabled) &&

@@ -37,6 +37,7 @@ typedef struct opt_settings {
     opt_flags flags;
     pass_set print_before, print_after, disabled;
     regex_t *remarks[2]; /* or NULL */
+    int64_t clock_cost;  /* in nanoseconds; taken off each time that is measured */
 } opt_settings;
 
 /* What is timed: these, then each step of the pipeline by its index. */
@@ -97,6 +98,7 @@ void write_reproducer(opt_job *job, const nt_step *step);
 /* ---- timing.c */
 
 int64_t *new_times(const opt_settings *settings, nt_arena *arena);
+int64_t cost_of_clock(void);
 void start_timing(opt_job *job);
 void stop_timing(opt_job *job, unsigned what);
 /* Keeps a pass from being timed with analyses that something else has paid for. */

@@ -18,14 +18,26 @@ static uint64_t cpu_nanoseconds(void) {
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
+/* Reading this clock is a system call, which can take longer than a pass on a small shader. */
+int64_t cost_of_clock(void) {
+    uint64_t least = UINT64_MAX;
+    for (int i = 0; i < 200; i++) {
+        uint64_t start = cpu_nanoseconds(), cost = cpu_nanoseconds() - start;
+        least = NT_MIN(least, cost);
+    }
+    return (int64_t)least;
+}
+
 void start_timing(opt_job *job) {
     if (job->times)
         job->stopwatch = cpu_nanoseconds();
 }
 
 void stop_timing(opt_job *job, unsigned what) {
-    if (job->times)
-        job->times[what] += (int64_t)(cpu_nanoseconds() - job->stopwatch);
+    if (!job->times)
+        return;
+    int64_t time = (int64_t)(cpu_nanoseconds() - job->stopwatch) - job->settings->clock_cost;
+    job->times[what] += NT_MAX(time, 0);
 }
 
 void forget_analyses(const opt_job *job, nt_shader *shader) {
