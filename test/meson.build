@@ -4,6 +4,7 @@ test_targets = []
 
 subdir('unit')
 subdir('eval')
+subdir('rules')
 subdir('fuzz')
 
 lit = find_program(meson.project_source_root() / 'tools/lit/nir-lit')
@@ -15,3 +16,14 @@ test(
   timeout: 900,
   verbose: true,
 )
+
+# Minutes of solving, so it runs only when asked for: meson test --suite=proofs
+test(
+  'proofs',
+  python,
+  args: [files('prove/Inputs/prove_all.py'), meson.project_build_root() / 'nir-prove'],
+  suite: 'proofs',
+  timeout: 3600,
+  verbose: true,
+)
+add_test_setup('quick', exclude_suites: 'proofs', is_default: true)

@@ -79,10 +79,17 @@ static unsigned unmet_marks(const nt_shader *shader, const nt_instr *alu) {
     return marks;
 }
 
+/* In the old releases, exactness stands for every flag, so waiving it waives those too. */
+static bool is_waived(const nt_shader *shader, const nt_node *node) {
+    return node->ignores_exact && !shader->float_controls &&
+           (shader->release & (NT_RELEASE_22_3 | NT_RELEASE_24_0));
+}
+
 static const nt_instr *find_forbidding(const nt_match *m) {
     for (unsigned i = 0; i < m->num_nodes; i++) {
         unsigned marks = m->pattern[i].marks;
-        if (marks && (marks & unmet_marks(m->shader, m->values[i].def)))
+        if (marks && (marks & unmet_marks(m->shader, m->values[i].def)) &&
+            !is_waived(m->shader, &m->pattern[i]))
             return m->values[i].def;
     }
     return NULL;

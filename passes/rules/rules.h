@@ -46,7 +46,8 @@ typedef enum nt_node_kind {
  *   NT_PRESERVE_NAN (`nnan`)  likewise for NaN
  *   any of NT_EXACT (`contract`, `reassoc`, `transform`)  the rule is inexact
  * The two bits below exclude float modes, for the sizes of the node's float operands and result.
- * `~` puts all of these but NT_MARK_NO_RTZ on every operation of the pattern.
+ * `~` puts all of these but NT_MARK_NO_RTZ on every operation of the pattern. `approximate` makes
+ * the rule inexact without any.
  *
  * In a replacement, NT_FP_FLAGS bits are flags that the new instruction gets. */
 enum {
@@ -70,6 +71,7 @@ typedef struct nt_node {
     bool generic : 1;
     bool constant : 1; /* `#a` in a pattern; elsewhere, no variable below but those */
     bool swaps : 1;    /* in a pattern: the first two operands are worth trying both ways */
+    bool ignores_exact : 1;
     /* No node before it in the rule has its variable; its size class. */
     bool first_of_var : 1, first_of_class : 1;
     uint8_t reads; /* the base type (NT_TYPE_float...) as which its user reads it, or 0 */

@@ -17,8 +17,8 @@ typedef struct row {
 /* Of two zeros, the negative one is the less. */
 #define LESS(x, y)                                                                                 \
     "(or (fp.lt " x " " y ") (and (fp.eq " x " " y ") (fp.isNegative " x ") (fp.isPositive " y ")" \
-                                                                                               ")" \
-                                                                                               ")"
+    ")"                                                                                            \
+    ")"
 #define FLOOR(x) "(to_real (to_int " x "))"
 #define CEILING "(- " FLOOR("(- $a)") ")"
 
@@ -99,7 +99,9 @@ static term from_row(operation *op, const row *r) {
     if (op->f->over_reals && r->singular)
         op->undefined = expand(op, r->singular);
     const char *value = expand(op, template);
-    return r->is_test ? truth(op, value) : number_term(value, op->dest_size);
+    term made = r->is_test ? truth(op, value) : number_term(value, op->dest_size);
+    made.is_flushed = op->a.is_flushed && (op->family == NT_ALU_fneg || op->family == NT_ALU_fabs);
+    return made;
 }
 
 /* ---- Opcodes made of several steps */

@@ -158,8 +158,12 @@ term choose(formula *f, const char *condition, term yes, term no) {
 }
 
 term flushed(formula *f, term value) {
+    if (value.is_flushed)
+        return value;
     value = as_number(f, value);
     term zero = choose(f, let(f, "(fp.isNegative %s)", value.text),
                        known_number(f, -0.0, value.size), known_number(f, 0, value.size));
-    return choose(f, let(f, "(fp.isSubnormal %s)", value.text), zero, value);
+    value = choose(f, let(f, "(fp.isSubnormal %s)", value.text), zero, value);
+    value.is_flushed = true;
+    return value;
 }

@@ -30,6 +30,10 @@ static bool is_used_as_float(const nt_node *node) {
            has_predicate(node, NT_PREDICATE_USED_AS_FLOAT_NSZ);
 }
 
+bool trusts_remainder(const instance *in, const nt_node *node) {
+    return !in_pattern(in, node) && (node->op == NT_ALU_irem || node->op == NT_ALU_imod);
+}
+
 /* ---- Float modes */
 
 static unsigned float_sizes(const instance *in, const nt_node *node) {

@@ -88,6 +88,10 @@ nt_alu_call call_of(const instance *in, const nt_node *node);
 unsigned size_in_call(const nt_alu_call *call, unsigned type);
 unsigned result_channels(const nt_alu_call *call);
 
+/* The remainder of the most negative number by -1 is unspecified, so a pattern promises nothing for
+ * it. But it has just one sensible value, 0, and a replacement may count on that. */
+bool trusts_remainder(const instance *in, const nt_node *node);
+
 /* Whether the variable's values are best drawn and shown as floats. */
 bool holds_floats(const instance *in, unsigned var);
 bool packs_half(nt_op op);

@@ -117,9 +117,13 @@ static bool stay_apart(machine *m, const inputs *values, unsigned channel) {
     for (unsigned run = 0; run < NOISY_RUNS; run++) {
         widen(m, &a, run_tree(m, m->in.rule->pattern, values, 0), channel);
         widen(m, &b, run_tree(m, m->in.rule->replacement, values, 0), channel);
-        m->noise = &rng;
+        if (run == 0)
+            set_noise(m, &rng);
     }
-    m->noise = NULL;
+    bool wavered = m->wavered;
+    set_noise(m, NULL);
+    if (wavered)
+        return false;
     if (a.lost || b.lost)
         return !a.lost && b.lost == b.runs;
     if (!m->view.is_float)

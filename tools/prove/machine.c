@@ -10,6 +10,7 @@ enum { MAX_NOISE = 4, SHORT_DIGITS = 8 };
 typedef struct step {
     nt_alu_call call;
     uint16_t void_operands[NT_MAX_SRCS], void_result;
+    uint32_t was_less, was_greater; /* by channel, under noise */
     unsigned num_tests;
     nt_value_test tests[MAX_VALUE_TESTS];
 } step;
@@ -86,6 +87,28 @@ static bool shake(nt_rng *rng, result *value, unsigned count, unsigned size, boo
     return moved;
 }
 
+void set_noise(machine *m, nt_rng *noise) {
+    m->noise = noise;
+    m->wavered = false;
+    for (uint32_t i = 0; i < terms_end(m->in.rule) - m->in.rule->pattern; i++)
+        m->steps[i].was_less = m->steps[i].was_greater = 0;
+}
+
+/* Noise seldom makes two numbers equal, but it does put each above the other. */
+static void watch_order(machine *m, const nt_node *node, step *s, const result *srcs) {
+    const nt_op_info *info = s->call.info;
+    if (node->num_srcs != 2 || !is_float_type(info->src_types[1]) ||
+        (is_float_type(info->dest_type) && info->op != NT_ALU_seq && info->op != NT_ALU_sne))
+        return;
+    unsigned size = size_in_call(&s->call, info->src_types[1]);
+    for (unsigned i = 0; i < channels_of(nt_node_src(node, 0)); i++) {
+        double a = nt_float_value(srcs[0].bits[i], size), b = nt_float_value(srcs[1].bits[i], size);
+        s->was_less |= (uint32_t)(a < b) << i;
+        s->was_greater |= (uint32_t)(a > b) << i;
+    }
+    m->wavered |= (s->was_less & s->was_greater) != 0;
+}
+
 /* ---- Operations */
 
 static uint32_t inherited_undefined(const nt_alu_call *call, const result *srcs) {
@@ -106,8 +129,7 @@ static uint32_t inherited_undefined(const nt_alu_call *call, const result *srcs)
     return undefined;
 }
 
-static void run_operation(const machine *m, const nt_node *node, const step *s, unsigned choice,
-                          result *out) {
+static void run_operation(machine *m, const nt_node *node, step *s, unsigned choice, result *out) {
     const nt_op_info *info = s->call.info;
     result srcs[NT_MAX_SRCS], made;
     const uint64_t *operands[NT_MAX_SRCS];
@@ -124,8 +146,12 @@ static void run_operation(const machine *m, const nt_node *node, const step *s, 
             shaken |= shake(m->noise, &srcs[i], count, size, false);
         operands[i] = srcs[i].bits;
     }
+    if (m->noise)
+        watch_order(m, node, s, srcs);
     nt_undefined own = nt_eval_alu(&s->call, operands, made.bits);
     unsigned count = result_channels(&s->call), size = nt_node_size(node, &m->in.sizes);
+    for (unsigned i = 0; own.unspecified && trusts_remainder(&m->in, node) && i < count; i++)
+        own.unspecified &= ~((uint64_t)(srcs[1].bits[i] != 0) << i);
     made.undefined = (uint32_t)(own.poison | own.unspecified) |
                      inherited_undefined(&s->call, srcs) |
                      channels_in(&made, count, size, s->void_result);

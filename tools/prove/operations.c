@@ -128,6 +128,8 @@ static bool encode_move(formula *f, const nt_alu_call *call, const term_vector *
         const char *first = expand(&test, "(distinct $a [0])");
         const char *yes = srcs[1].undefined[i], *no = srcs[2].undefined[i];
         dest->at[i] = choose(f, first, srcs[1].at[i], srcs[2].at[i]);
+        if (is_float_type(call->info->src_types[1]))
+            dest->at[i] = fitted(f, call, call->info->src_types[1], dest->at[i]);
         if (yes || no)
             dest->undefined[i] =
                 either(f, dest->undefined[i],

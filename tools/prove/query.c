@@ -52,6 +52,11 @@ static void encode_operation(encoder *e, const nt_node *node, term_vector *out) 
             loosen(e->f, &srcs[i], channels_of(nt_node_src(node, i)), void_operand_classes(node, i),
                    flips_operands(e->in, node, e->sign_choice));
     }
+    /* The remainder by 1 is the same, and is defined. */
+    for (unsigned i = 0; trusts_remainder(e->in, node) && i < channels_of(node); i++) {
+        operation divisor = {e->f, .size = srcs[1].at[i].size, .a = as_bits(e->f, srcs[1].at[i])};
+        srcs[1].at[i] = bits_term(expand(&divisor, "(ite (= $a [-1]) [1] $a)"), divisor.size);
+    }
     nt_alu_call call = call_of(e->in, node);
     encode_alu(e->f, &call, srcs, &made);
     if (is_pattern)

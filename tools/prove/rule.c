@@ -21,10 +21,22 @@ static machine machine_for(prover *p, const instance *in) {
     return m;
 }
 
+static bool is_usual(const instance *in) {
+    for (unsigned i = 0; i < in->rule->num_classes; i++) {
+        if ((in->rule->class_sizes[i] & 32) && in->sizes.of_class[i] != 32)
+            return false;
+    }
+    return !in->controls;
+}
+
+/* The usual size goes first, for a counterexample there is the easiest to believe. */
 static verdict test_all(prover *p, const instance_list *all) {
-    nt_foreach_item(in, all) {
+    for (uint32_t i = 0; i < 2 * all->count; i++) {
+        const instance *in = &all->items[i % all->count];
+        if (is_usual(in) != (i < all->count))
+            continue;
         machine m = machine_for(p, in);
-        uint64_t seed = nt_hash_combine((uint64_t)p->settings->seed, (uint64_t)(in - all->items));
+        uint64_t seed = nt_hash_combine((uint64_t)p->settings->seed, i);
         search_result found = search(&m, (uint64_t)p->settings->tests, seed, &p->claim->example);
         if (found.refuted)
             return REFUTED;

@@ -14,7 +14,8 @@ typedef struct term {
     uint8_t size;
     bool is_number; /* a float, or in a formula over the reals a real; else a bit vector */
     bool is_known;
-    uint64_t bits; /* if known */
+    uint64_t bits;   /* if known */
+    bool is_flushed; /* so that flushing it again adds nothing for the solver to see through */
 } term;
 
 typedef struct term_vector {

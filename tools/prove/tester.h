@@ -18,11 +18,14 @@ typedef struct machine {
     struct step *steps; /* by node, from the pattern's root */
     result *results;    /* likewise */
     nt_rng *noise;      /* if set, every rounding errs by a few units in the last place */
+    bool wavered;       /* under noise, the operands of a comparison changed their order */
 } machine;
 
 void start_machine(machine *m, const instance *in, nt_arena *arena);
 /* Computes the tree at `root`, which is one of the rule's three. */
 const result *run_tree(machine *m, uint32_t root, const inputs *values, unsigned sign_choice);
+/* Forgets what earlier noise did. NULL turns it off. */
+void set_noise(machine *m, nt_rng *noise);
 /* After the pattern has run: whether the predicates and the guard let the rule fire. */
 bool may_fire(machine *m, const inputs *values);
 

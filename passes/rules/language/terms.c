@@ -10,7 +10,6 @@ typedef struct term_reader {
     nt_rule_reader *r;
     part part;
     bool tilde;
-    bool waives[NT_RULE_MAX_NODES]; /* `ignore_exact` */
 } term_reader;
 
 static unsigned index_of(const term_reader *t, const nt_node *node) {
@@ -74,6 +73,7 @@ static bool read_mark(term_reader *t, nt_node *node, nt_span name) {
         {"reassoc", PATTERN, NT_NO_REASSOC},
         {"transform", PATTERN, NT_EXACT},
         {"ignore_exact", PATTERN, 0},
+        {"approximate", PATTERN, 0},
         {"many-comm-expr", PATTERN, 0},
         {"exact", REPLACEMENT, NT_EXACT},
         {"preserve_sz", REPLACEMENT, NT_PRESERVE_SZ},
@@ -89,7 +89,8 @@ static bool read_mark(term_reader *t, nt_node *node, nt_span name) {
                    nt_rule_error(t->r, name, "rule-mark", "'%s' belongs on an operation of the %s",
                                  rows[i].name, rows[i].part == PATTERN ? "pattern" : "replacement");
         node->marks |= rows[i].marks;
-        t->waives[index_of(t, node)] |= nt_span_is(name, "ignore_exact");
+        node->ignores_exact |= nt_span_is(name, "ignore_exact");
+        t->r->rule.inexact |= nt_span_is(name, "approximate");
         return true;
     }
     return add_predicate(t, node, name);
@@ -309,7 +310,7 @@ static void finish_pattern(term_reader *t) {
     for (unsigned i = r->rule.pattern; i < r->pattern_end; i++) {
         nt_node *node = &r->nodes[i];
         if (node->kind == NT_NODE_OP && t->tilde)
-            node->marks |= NT_MARK_NO_FTZ | NT_PRESERVE_ALL | (t->waives[i] ? 0 : NT_EXACT);
+            node->marks |= NT_MARK_NO_FTZ | NT_PRESERVE_ALL | (node->ignores_exact ? 0 : NT_EXACT);
         r->rule.inexact |= t->tilde || (node->marks & NT_EXACT);
         if (node->kind != NT_NODE_VAR)
             continue;
