@@ -5,7 +5,8 @@
  * also summed up as a histogram of its instructions, and as the set of high-level forms that it
  * still has. A pass leaves most of the histogram alone and does not bring back what was lowered. A
  * dump that does both, looking more like the early days of a shader than like its latest dump, is
- * the start of another.
+ * the start of another. Without a hash less is enough: any such form, or anything new at all under
+ * the pass with which the shader began.
  *
  * Our own logs need none of that: they mark each start, and keep a shader's dumps together. */
 #include "triage/lineage.h"
@@ -31,6 +32,8 @@ typedef struct summary {
     uint64_t key;
     bool anonymous;
     uint64_t forms;
+    uint64_t pass;      /* hashed */
+    uint64_t interface; /* a Bloom filter of the global variables and of the use of registers */
     histogram all;
 } summary;
 
@@ -40,7 +43,7 @@ typedef struct lineage {
     bool marked; /* its start was */
     nt_chunk latest;
     summary now;
-    uint64_t lost_forms;
+    uint64_t lost_forms, first_pass;
     /* Every `stride`th dump from the first; thinned when it is full. */
     histogram history[HISTORY];
     uint32_t length, stride;
@@ -101,15 +104,19 @@ static void identify(const nt_shader *shader, summary *sum) {
         sum->key = hash_text(sum->key, nt_header_get(shader, "label"));
 }
 
-static void summarise(const nt_shader *shader, summary *sum) {
-    *sum = (summary){0};
+static void summarise(const nt_shader *shader, const char *pass, summary *sum) {
+    *sum = (summary){.pass = hash_text(0, pass)};
     identify(shader, sum);
-    nt_foreach_var(var, shader)
-        tally(&sum->all, hash_text(var->mode, var->type->bare->name));
+    nt_foreach_var(var, shader) {
+        uint64_t feature = hash_text(var->mode, var->type->bare->name);
+        tally(&sum->all, feature);
+        sum->interface |= UINT64_C(2) << nt_hash_combine(feature, (uint32_t)var->location) % 63;
+    }
     nt_foreach_body(fn, shader) {
         nt_foreach_block(block, fn) {
             nt_foreach_instr(instr, block) {
                 sum->forms |= forms_of(instr);
+                sum->interface |= instr->op == NT_INTR_decl_reg;
                 if (is_telling(instr))
                     tally(&sum->all, feature_of(instr));
             }
@@ -148,7 +155,8 @@ static nt_kinship kinship(const lineage *line, const summary *dump) {
     if (regains && to_past < to_latest)
         return NT_KIN_NONE;
     unsigned alike = likeness(&line->now.all, &dump->all);
-    if (dump->anonymous && alike < 50)
+    bool begins = dump->pass == line->first_pass && dump->interface & ~line->now.interface;
+    if (dump->anonymous && (alike < 50 || regains || begins))
         return NT_KIN_NONE;
     bool goes_back = to_past * 3 + 4 < to_latest;
     bool strange = alike < (dump->anonymous ? 75 : 40);
@@ -163,7 +171,8 @@ static void record(lineage *line, nt_chunk *dump, const summary *sum) {
     }
     if (line->length % line->stride == 0)
         line->history[line->length / line->stride] = sum->all;
-    line->length++;
+    if (!line->length++)
+        line->first_pass = sum->pass;
     line->lost_forms = (line->lost_forms | line->now.forms) & ~sum->forms;
     line->now = *sum;
     line->latest = *dump;
@@ -251,7 +260,7 @@ static void open_new(nt_lineages *lineages, bool marked) {
 
 nt_ancestry nt_lineages_follow(nt_lineages *lineages, nt_chunk *dump, const nt_shader *shader) {
     summary sum;
-    summarise(shader, &sum);
+    summarise(shader, dump->pass, &sum);
     if (is_marked_start(dump))
         close_from(&lineages->open);
     nt_ancestry found = {0};

@@ -46,6 +46,7 @@ static nt_rows emit_form(nt_decoder *d, nt_alu_form form, const nt_rows *srcs, u
         }
         note_operands(d, uop);
     }
+    d->program->computes = true;
     if (nt_rounds(&form)) {
         d->program->has_exact |= (form.flags & NT_EXACT) != 0;
         d->program->has_inexact |= (form.flags & NT_EXACT) != NT_EXACT;

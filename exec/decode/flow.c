@@ -121,6 +121,7 @@ static void branch(nt_decoder *d, const nt_block *block, nt_block *sides[2]) {
     if (condition.bits == 64)
         condition = nt_add_alu(d, NT_ALU_ine, condition, nt_constant_value(d, 0, 64));
     current(d)->condition = condition.rows[0];
+    d->program->computes = true;
     nt_label *labels[2];
     for (unsigned i = 0; i < 2; i++)
         labels[i] = nt_is_phi(sides[i]->first) ? new_label(d) : label_of(d, sides[i]);
@@ -205,7 +206,6 @@ static void inline_function(nt_decoder *d, nt_function *fn, const nt_rows *argum
                       caller ? caller->depth + 1 : 0,
                       nt_new_array(&d->scratch, nt_rows, fn->num_ids)};
     d->frame = &frame;
-    d->program->has_marks |= fn->marks != NT_MARKS_NONE;
     nt_decode_variables(d, fn);
     jump(d, label_of(d, fn->body.first));
     decode_list(d, &fn->body);

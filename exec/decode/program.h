@@ -121,6 +121,7 @@ typedef struct nt_resource {
 typedef struct nt_call_uop {
     const nt_rows *srcs;
     uint32_t num_srcs;
+    uint64_t axes[2];  /* the texture operands that move the texel: without, and with, the level */
     uint32_t pointers; /* the operands that are pointers, as bits */
     nt_rows result;
     nt_resource resource;
@@ -191,7 +192,8 @@ typedef struct nt_program {
     nt_map trait_by_key;
     uint32_t num_covers;
     uint32_t shared_bytes;
-    bool has_barrier, crosses_lanes, has_marks;
+    bool has_barrier, crosses_lanes;
+    bool computes;               /* it does more than move values about */
     bool has_exact, has_inexact; /* float arithmetic */
     const char *refusal;         /* why it cannot be run, or NULL */
     const nt_instr *refused;

@@ -75,7 +75,7 @@ static nt_resource texture_of(nt_decoder *d, const nt_rows *srcs) {
 void nt_decode_texture(nt_decoder *d) {
     const nt_instr *instr = d->instr;
     nt_rows *srcs = nt_new_array(d->arena, nt_rows, NT_NUM_TEX_SRCS);
-    uint64_t level_srcs = 0, other_srcs = 0;
+    uint64_t axes = 0, level_srcs = 0, other_srcs = 0;
     for (unsigned i = 0; i < instr->num_srcs; i++) {
         nt_tex_src kind = instr->srcs[i].tex_src;
         if (kind >= NT_NUM_TEX_SRCS)
@@ -83,6 +83,8 @@ void nt_decode_texture(nt_decoder *d) {
         srcs[kind] = nt_operand(d, i);
         nt_note_uses(d, srcs[kind], nt_tex_src_is_float(instr, kind) ? NT_USE_FLOAT : NT_USE_INDEX);
         nt_texel_role role = nt_texel_role_of(instr, kind);
+        if (role == NT_TEXEL_AXIS || (role == NT_TEXEL_NOTHING && kind == NT_TEX_SRC_lod))
+            axes |= UINT64_C(1) << kind;
         if (role == NT_TEXEL_LEVEL)
             level_srcs |= UINT64_C(1) << kind;
         else if (role == NT_TEXEL_AXIS)
@@ -101,4 +103,6 @@ void nt_decode_texture(nt_decoder *d) {
     nt_call_uop *call = nt_add_call(d, nt_run_texture);
     call->srcs = srcs;
     call->resource = texture;
+    call->axes[0] = axes;
+    call->axes[1] = axes | level_srcs;
 }

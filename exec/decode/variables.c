@@ -48,10 +48,14 @@ uint32_t nt_variable_place(nt_world *world, const nt_var *var) {
     nt_span name = stable_name(var->name);
     if (!name.length)
         name = stable_name(nt_type_without_arrays(var->type)->bare->name);
-    uint32_t place = nt_place_by_name(world, realm, name);
-    /* A block or an image may have no name, or that of another. */
-    bool bound = realm == NT_REALM_UBO || realm == NT_REALM_SSBO || realm == NT_REALM_IMAGE;
-    return bound && strpbrk(var->name, "#@") ? nt_place_element(world, place, var->binding) : place;
+    /* A resource may have no name, or that of another. */
+    nt_buf label = {0};
+    nt_buf_add(&label, name.text, name.length);
+    if (nt_realm_has_descriptors(realm) && var->binding)
+        nt_buf_printf(&label, "_%u", var->binding);
+    uint32_t place = nt_place_by_name(world, realm, nt_buf_span(&label));
+    nt_buf_free(&label);
+    return place;
 }
 
 /* ---- Inputs and outputs */

@@ -5,7 +5,7 @@
 /* A check stops at USUAL_TRIALS if it has USUAL_INPUTS by then. A costly one stops sooner, once it
  * has spent USUAL_WORK and compared MIN_COMPARED trials. */
 enum { USUAL_TRIALS = 192, USUAL_INPUTS = 512, MAX_TRIALS = 512, MIN_COMPARED = 12 };
-enum { DIVERGENCE_TRIALS = 16 };
+enum { DIVERGENCE_TRIALS = 16, COPYING_TRIALS = 32 };
 #define USUAL_WORK UINT64_C(12000000)
 #define MAX_WORK UINT64_C(200000000)
 #define FIRST_BUDGET UINT64_C(500000)
@@ -69,7 +69,9 @@ static void count_trial(const nt_checker *c, nt_check_cause cause, nt_check_resu
 static bool has_seen_enough(const nt_checker *c, const nt_check_result *result) {
     if (c->options.trials)
         return result->trials >= c->options.trials;
-    return (result->trials >= USUAL_TRIALS && result->inputs >= USUAL_INPUTS) ||
+    bool computes = c->programs[0].computes || c->programs[1].computes;
+    return (result->trials >= (computes ? USUAL_TRIALS : COPYING_TRIALS) &&
+            result->inputs >= USUAL_INPUTS) ||
            result->trials >= MAX_TRIALS || c->spent > MAX_WORK ||
            (c->spent > USUAL_WORK && result->compared >= MIN_COMPARED);
 }

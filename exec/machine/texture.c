@@ -143,15 +143,8 @@ static void sample(nt_machine *m, const nt_uop *uop, unsigned lane) {
     uint32_t texture = nt_resolve_resource(m, &call->resource, lane, &at.doubt);
     unsigned kind_of_read = nt_tex_samples(instr->op) ? 0 : 4U * instr->op + tex->gather_component;
     at.seed = nt_hash_combine(nt_place_at(m->world, texture)->hash + kind_of_read, m->world->seed);
-    for (unsigned i = 0; i < instr->num_srcs; i++) {
-        nt_tex_src kind = instr->srcs[i].tex_src;
-        if (kind >= NT_NUM_TEX_SRCS)
-            continue;
-        nt_texel_role role = nt_texel_role_of(instr, kind);
-        if (role == NT_TEXEL_AXIS || (role == NT_TEXEL_LEVEL && m->lod_matters) ||
-            (kind == NT_TEX_SRC_lod && role == NT_TEXEL_NOTHING))
-            add_operand(m, uop, kind, lane, &at);
-    }
+    nt_foreach_lane(kind, call->axes[m->lod_matters])
+        add_operand(m, uop, (nt_tex_src)kind, lane, &at);
     bool is_float = nt_type_base(tex->dest_type) == NT_TYPE_float && call->result.bits >= 16;
     for (unsigned c = 0; c < call->result.count; c++) {
         /* The residency code comes last, however many components stand before it. */

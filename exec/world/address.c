@@ -27,11 +27,6 @@ static bool has_slots(unsigned realm) {
     return realm == NT_REALM_INPUT || realm == NT_REALM_OUTPUT;
 }
 
-static bool has_descriptors(unsigned realm) {
-    return realm == NT_REALM_UBO || realm == NT_REALM_SSBO || realm == NT_REALM_IMAGE ||
-           realm == NT_REALM_TEXTURE;
-}
-
 /* A leading digit would make it a handle. */
 static void spell_name(const char *name, nt_buf *out) {
     for (const unsigned char *c = (const unsigned char *)name; *c; c++) {
@@ -48,7 +43,7 @@ static void spell_name(const char *name, nt_buf *out) {
 static void spell_handle(unsigned realm, uint64_t handle, nt_buf *out) {
     uint64_t binding = handle & nt_bit_mask(NT_HANDLE_ELEMENT_SHIFT);
     uint64_t element = (handle & nt_bit_mask(NT_HANDLE_SET_SHIFT)) >> NT_HANDLE_ELEMENT_SHIFT;
-    if (!has_descriptors(realm) || handle >> 32) {
+    if (!nt_realm_has_descriptors(realm) || handle >> 32) {
         nt_buf_printf(out, handle < 1024 ? "%" PRIu64 : "0x%" PRIx64, handle);
         return;
     }

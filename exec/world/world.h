@@ -34,6 +34,11 @@ static inline bool nt_realm_starts_empty(unsigned realm) {
     return realm == NT_REALM_OUTPUT || realm == NT_REALM_EFFECT;
 }
 
+static inline bool nt_realm_has_descriptors(unsigned realm) {
+    return realm == NT_REALM_UBO || realm == NT_REALM_SSBO || realm == NT_REALM_IMAGE ||
+           realm == NT_REALM_TEXTURE;
+}
+
 typedef enum nt_place_kind {
     NT_PLACE_HANDLE,  /* a root: `key` is a descriptor or an index */
     NT_PLACE_NAME,    /* a root */

@@ -96,9 +96,9 @@ static uint64_t pack(nt_operands *in, nt_eval_vec *src) {
     const nt_op_info *info = in->call->info;
     bool split = info->num_srcs > 1;
     unsigned count = split ? info->num_srcs : width_of(in), bits = in->dest_size / count;
-    bool unmasked = info->op == NT_ALU_pack_uvec4_to_uint &&
-                    in->call->release & (NT_RELEASE_24_0 | NT_RELEASE_22_3);
-    uint64_t result = 0, mask = unmasked ? UINT64_MAX : nt_bit_mask(bits);
+    /* Before 26.2 Mesa folded pack_uvec4_to_uint without this mask, but lowered it with it. The
+     * folder was at fault. */
+    uint64_t result = 0, mask = nt_bit_mask(bits);
     for (unsigned i = 0; i < count; i++)
         result |= (packed_piece(in, split ? src[i][0] : src[0][i], bits) & mask) << i * bits;
     return result;
