@@ -204,7 +204,7 @@ unsigned value_tests(const instance *in, const nt_node *node, nt_value_test *tes
         if (nt_predicate_tests_value(predicate))
             tests[count++] = nt_predicate_test(predicate, size);
     }
-    if (node->kind == NT_NODE_VAR && node->reads == NT_TYPE_bool && size > 1) {
+    if (node->reads == NT_TYPE_bool && size > 1) {
         unsigned row = nt_find_predicate(nt_span_of("@bool"), 0);
         tests[count++] = nt_predicate_test(&nt_predicates[row], size);
     }

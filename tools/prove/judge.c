@@ -61,7 +61,7 @@ static bool underflowed(const machine *m, const nt_node *node, unsigned channel)
 }
 
 static scale scale_of(const machine *m, uint32_t first, uint32_t end, unsigned kinds) {
-    scale found = {0};
+    scale found = {INFINITY, -INFINITY};
     for (const nt_node *node = m->in.set->nodes + first; node != m->in.set->nodes + end; node++) {
         unsigned size = nt_node_size(node, &m->in.sizes);
         for (unsigned i = 0; kinds >> node->kind & 1 && holds_float(node) && i < channels_of(node);
@@ -131,15 +131,15 @@ static bool stay_apart(machine *m, const inputs *values, unsigned channel) {
     return fmax(a.low - b.high, b.low - a.high) > MARGIN * (a.high - a.low + b.high - b.low);
 }
 
-/* Any regrouping overflows somewhere. It is a fault where the inputs are neither tiny nor near the
- * limit and every step of the pattern is small, as in flog2(a) + flog2(b). */
+/* Any regrouping overflows somewhere. It is a fault where the inputs are all large, yet far from
+ * the limit, and every step of the pattern is small, as in flog2(a) + flog2(b). */
 static bool overflows_needlessly(const machine *m, const result *replacement, unsigned channel) {
     const nt_rule *rule = m->in.rule;
     scale given = scale_of(m, rule->pattern, rule->replacement, 1 << NT_NODE_VAR);
     scale steps = scale_of(m, rule->pattern, rule->replacement, 1 << NT_NODE_OP);
     return m->view.is_float && root_size(m) > 16 &&
            !isfinite(nt_float_value(replacement->bits[channel], root_size(m))) && !given.has_zero &&
-           given.least >= 0 && given.most > 0.5 && given.most <= 0.75 && steps.least >= -0.125 &&
+           given.least > 0.5 && given.most > 0.5 && given.most <= 0.75 && steps.least >= -0.125 &&
            steps.most <= 0.125;
 }
 

@@ -108,6 +108,15 @@ static verdict ask_solver(prover *p, const instance *in) {
     return found;
 }
 
+static bool takes_derivative(const claim *c) {
+    for (uint32_t i = c->rule->pattern; i < terms_end(c->rule); i++) {
+        const nt_node *node = &c->set->nodes[i];
+        if (node->kind == NT_NODE_OP && (nt_op_infos[node->op].flags & NT_DERIVATIVE))
+            return true;
+    }
+    return false;
+}
+
 static verdict decide(prover *p) {
     claim *c = p->claim;
     instance_list all = {0};
@@ -121,6 +130,10 @@ static verdict decide(prover *p) {
         return UNKNOWN;
     }
     verdict found = test_all(p, &all);
+    if (found != REFUTED && takes_derivative(c)) {
+        nt_buf_puts(&c->detail, "a derivative depends on other lanes, and the tests have only one");
+        return UNKNOWN;
+    }
     for (uint32_t i = 0; found != REFUTED && p->settings->solver.program && i < p->open.count;
          i++) {
         if ((found = ask_solver(p, &p->open.items[i])) != PROVED)

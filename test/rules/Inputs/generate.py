@@ -53,7 +53,7 @@ def identities(count, _):
 
 
 def inert(count, _):
-    """No random rule matches, for they are all of 32 bits and none has these shapes."""
+    """Arithmetic in which no rule of `deep_rules` finds its shape."""
     return chain(count, ["32 %v0 = @load_subgroup_invocation"],
                  "32 %a{i} = ixor {last}, %x\n32 %b{i} = imul %a{i}, {last}\n"
                  "32 {this} = iadd %a{i}, %b{i}")
