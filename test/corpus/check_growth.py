@@ -7,6 +7,7 @@ glslangValidator and mesa-peer.
 """
 
 import lzma
+import math
 import pathlib
 import re
 import sys
@@ -19,10 +20,15 @@ VARIANTS = ["licm<speculate=safe>", "peephole-select<limit=all>", "from-ssa<cons
 MOST = {"machine instructions": 15, "memory": 12}
 
 
+class Failed(Exception):
+    pass
+
+
 def must_run(check: harness.Check, program: object, *args: object) -> Tuple[str, str]:
-    run = check.run("/usr/bin/env", program, *args, timeout=900)
+    """A quadratic pass must not take all of the machine's memory."""
+    run = check.run("/usr/bin/env", "prlimit", f"--as={4 << 30}", program, *args, timeout=900)
     if run.returncode:
-        raise SystemExit(f"{program} failed: {run.stderr}")
+        raise Failed(f"{program} failed: {run.stderr[-500:]}")
     return run.stdout, run.stderr
 
 
@@ -59,7 +65,11 @@ def measure(check: harness.Check, pipeline: str, path: pathlib.Path) -> Dict[str
 
 def growth(check: harness.Check, pipeline: str, sizes: List[pathlib.Path]) -> Dict[str, float]:
     """For each cost, the steepest of the steps from one size to the next."""
-    costs = [measure(check, pipeline, path) for path in sizes]
+    try:
+        costs = [measure(check, pipeline, path) for path in sizes]
+    except Failed as failure:
+        check.note(f"{pipeline}: {failure}")
+        return dict.fromkeys(MOST, math.inf)
     return {cost: max(large[cost] / small[cost] for small, large in zip(costs, costs[1:]))
             for cost in MOST}
 
