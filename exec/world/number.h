@@ -58,7 +58,7 @@ nt_number nt_join_halves(nt_number low, nt_number high);
 /* Whether two words could be one computation, compiled in two legal ways. */
 bool nt_words_agree(nt_number before, nt_number after);
 
-/* ---- Arithmetic on numbers (track.c, track_float.c) */
+/* ---- Arithmetic on numbers (track.c, track_float.c, float_error.c) */
 
 enum { NT_ALU_SRCS = 5 };
 

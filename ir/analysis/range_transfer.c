@@ -4,6 +4,7 @@
  * on the exact result by one of those, or by an operand, holds for the rounded one too. Flushing is
  * allowed for on the way in and on the way out, whatever the shader's mode. */
 #include "ir/analysis/range.h"
+#include "utils/floats.h"
 
 /* The classes of one sign, as a set of magnitudes. A lower bit is a larger magnitude. */
 enum { INF = 1, LARGE = 2, ONE = 4, FRACTION = 8, DENORMAL = 16, ZERO = 32, ALL = 63 };
@@ -13,7 +14,7 @@ nt_range nt_range_of_value(uint64_t bits, unsigned bit_size) {
     bits &= nt_bit_mask(bit_size);
     if (bit_size < 16)
         return (nt_range){bits, NT_FLOAT_ANY};
-    unsigned places = bit_size == 16 ? 10 : bit_size == 32 ? 23 : 52;
+    unsigned places = nt_fraction_bits(bit_size);
     uint64_t size = bits & nt_bit_mask(bit_size - 1), exponent = size >> places;
     uint64_t bias = nt_bit_mask(bit_size - 2 - places), infinity = (2 * bias + 1) << places;
     if (size > infinity)

@@ -70,8 +70,7 @@ static inline nt_rounding nt_eval_rounding(const nt_alu_call *call, unsigned siz
 /* A zero of the same sign for a denormal, anything else unchanged. */
 static inline uint64_t nt_eval_flush(uint64_t bits, unsigned size) {
     uint64_t sign = UINT64_C(1) << (size - 1);
-    unsigned fraction_bits = size == 16 ? 10 : size == 32 ? 23 : 52;
-    return (bits & ~sign) >> fraction_bits ? bits : bits & sign;
+    return (bits & ~sign) >> nt_fraction_bits(size) ? bits : bits & sign;
 }
 
 uint64_t nt_eval_round(double value, unsigned size, nt_rounding mode);

@@ -3,6 +3,7 @@ unit_tests = [
   'congruence',
   'dominance',
   'edit',
+  'eval',
   'licm',
   'packing',
   'text',

@@ -140,7 +140,7 @@ static term scaled(operation *op) {
     term count = resized(f, op->b, 32, true);
     count = apply(op, NT_ALU_imin, 0, count, known_bits(f, 4096, 32));
     count = apply(op, NT_ALU_imax, 0, count, known_bits(f, (uint64_t)-4096, 32));
-    unsigned places = fraction_bits(op->size);
+    unsigned places = nt_fraction_bits(op->size);
     const char *template = text_of(
         f, "($F $Q (fp.mul RNE ((_ to_fp 15 %u) RNE $a) (fp #b0 (bvadd %s (_ bv16383 15)) %s)))",
         places + 1, resized(f, count, 15, false).text, known_bits(f, 0, places).text);

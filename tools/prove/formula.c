@@ -49,8 +49,8 @@ const char *declare(formula *f, const char *name, const char *domain, const char
 }
 
 const char *to_float(formula *f, const char *name, unsigned size) {
-    return text_of(f, "(_ %s %u %u)", name, size - 1 - fraction_bits(size),
-                   fraction_bits(size) + 1);
+    return text_of(f, "(_ %s %u %u)", name, size - 1 - nt_fraction_bits(size),
+                   nt_fraction_bits(size) + 1);
 }
 
 const char *sort_of(formula *f, unsigned size, bool is_number) {

@@ -3,6 +3,7 @@
 
 #include "ir/eval/eval.h"
 #include "passes/rules/rules.h"
+#include "utils/floats.h"
 
 enum { MAX_INSTANCES = 4096, MAX_SIGN_CHOICES = 4 };
 
@@ -32,10 +33,6 @@ static inline uint32_t flush_controls(unsigned sizes) {
 
 static inline uint32_t truncating_controls(unsigned sizes) {
     return sizes / 16 * NT_FLOAT_CONTROLS_round_zero16;
-}
-
-static inline unsigned fraction_bits(unsigned size) {
-    return size == 16 ? 10 : size == 32 ? 23 : 52;
 }
 
 static inline int max_exponent(unsigned size) {

@@ -69,8 +69,9 @@ static bool rounds(nt_op family) {
  * too few digits to tell. */
 static bool is_short(uint64_t bits, unsigned size) {
     double value = fabs(nt_float_value(bits, size));
-    return value == 0 || (size > 16 && !(bits & nt_bit_mask(fraction_bits(size) - SHORT_DIGITS)) &&
-                          value >= 1.0 / (1 << SHORT_DIGITS) && value <= 1 << SHORT_DIGITS);
+    return value == 0 ||
+           (size > 16 && !(bits & nt_bit_mask(nt_fraction_bits(size) - SHORT_DIGITS)) &&
+            value >= 1.0 / (1 << SHORT_DIGITS) && value <= 1 << SHORT_DIGITS);
 }
 
 /* Returns whether it moved any channel. */

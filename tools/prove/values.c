@@ -15,7 +15,7 @@ static const uint8_t mask_widths[] = {7, 8, 15, 16, 24, 31, 32};
 enum { FORMAT_EDGES = 8, SIZE_EDGES = 4 };
 
 static uint64_t format_edge(unsigned index, unsigned size) {
-    uint64_t normal = UINT64_C(1) << fraction_bits(size), one = nt_float_bits(1, size);
+    uint64_t normal = UINT64_C(1) << nt_fraction_bits(size), one = nt_float_bits(1, size);
     uint64_t infinity = nt_float_bits(INFINITY, size);
     uint64_t magnitudes[FORMAT_EDGES] = {1,       infinity - 1, normal,       normal - 1,
                                          one + 1, one - 1,      infinity + 1, infinity - normal};
@@ -77,7 +77,7 @@ static uint64_t draw_float(nt_rng *rng, unsigned size) {
     case 1: return nt_float_bits(sign * ldexp(unit, (int)nt_rng_below(rng, 66)), size);
     case 2: return nt_float_bits(sign * nt_rng_below(rng, 600) / 2, size);
     case 3: return nt_float_bits(ldexp(sign, exponent), size);
-    case 4: return nt_rng_next(rng) & (sign_bit(size) | nt_bit_mask(fraction_bits(size) + 1));
+    case 4: return nt_rng_next(rng) & (sign_bit(size) | nt_bit_mask(nt_fraction_bits(size) + 1));
     default: return nt_rng_next(rng);
     }
 }

@@ -1,0 +1,205 @@
+/* Bounds how far a legal compiler could move a finite float result.
+ *
+ * The bound has two parts. What the operands' errors cause is worked out for sums and products,
+ * and found for other opcodes by evaluating them at both ends of each operand's interval. What the
+ * opcode adds by rounding is nothing if it is exact, correctly rounded and fed exact operands. */
+#include <math.h>
+
+#include "exec/world/float_site.h"
+#include "utils/floats.h"
+
+static double last_place(unsigned size) {
+    return size == 16 ? 0x1p-10 : size == 32 ? FLT_EPSILON : DBL_EPSILON;
+}
+
+static double error_at(const nt_float_site *s, unsigned i, unsigned c) {
+    return s->srcs->at[i][c].error;
+}
+
+double nt_sample_intervals(const nt_float_site *s, unsigned output, uint64_t centre,
+                           uint64_t *changed) {
+    unsigned size = s->form->dest_bits;
+    bool floats = nt_is_float_type(s->form->call.info->dest_type);
+    double total = 0;
+    for (unsigned i = 0; i < s->num_srcs; i++) {
+        for (unsigned c = 0; c < s->form->channels[i]; c++) {
+            uint64_t *bits = &s->srcs->at[i][c].bits, saved = *bits, moved[NT_MAX_COMPONENTS];
+            double most = 0, step = nt_site_reach(s, i, c);
+            for (int sign = -1; step > 0 && sign <= 1; sign += 2) {
+                *bits = nt_float_bits(s->values[i][c] + sign * step, s->form->src_bits[i]);
+                bool poison = nt_alu_evaluate(s->form, s->srcs, moved).poison;
+                *changed |= poison ? nt_bit_mask(size) : moved[output] ^ centre;
+                double distance =
+                    floats
+                        ? fabs(nt_float_value(moved[output], size) - nt_float_value(centre, size))
+                        : 0;
+                most = distance <= most || isnan(most) ? most : distance;
+            }
+            *bits = saved;
+            total += most;
+        }
+    }
+    return total;
+}
+
+/* The result over the reals where that is easy to have (else NaN), the error that the operands
+ * bring, and the size of the terms that get rounded. */
+typedef struct estimate {
+    double real, carried, magnitude;
+} estimate;
+
+static estimate term(const nt_float_site *s, unsigned i) {
+    return (estimate){s->values[i][0], error_at(s, i, 0), fabs(s->values[i][0])};
+}
+
+static estimate plus(estimate a, estimate b) {
+    return (estimate){a.real + b.real, a.carried + b.carried, a.magnitude + b.magnitude};
+}
+
+static estimate product(const nt_float_site *s, unsigned i, unsigned j, unsigned c) {
+    double a = s->values[i][c], b = s->values[j][c], ea = error_at(s, i, c), eb = error_at(s, j, c);
+    return (estimate){a * b, fabs(a) * eb + fabs(b) * ea + ea * eb, fabs(a * b)};
+}
+
+static estimate negated(estimate e) {
+    return (estimate){-e.real, e.carried, e.magnitude};
+}
+
+static estimate dot_product(const nt_float_site *s) {
+    estimate sum = {0};
+    for (unsigned c = 0; c < s->form->channels[0]; c++)
+        sum = plus(sum, product(s, 0, 1, c));
+    sum.magnitude *= s->form->channels[0];
+    return sum;
+}
+
+/* Infinite when a result between the ends of the interval could be on another stair. */
+static double remainder_error(const nt_float_site *s, double quotient, double carried) {
+    double doubt = s->simple ? 0 : carried + fabs(quotient) * 8 * last_place(s->form->dest_bits);
+    return floor(quotient - doubt) == floor(quotient + doubt) ? 0 : INFINITY;
+}
+
+static estimate estimate_remainder(const nt_float_site *s, double result) {
+    double a = s->values[0][0], b = s->values[1][0], quotient = a / b;
+    double carried = error_at(s, 0, 0) + (fabs(quotient) + 1) * error_at(s, 1, 0);
+    /* A division done as a product with a reciprocal misses even a whole quotient. */
+    bool fragile = a != 0 && quotient == floor(quotient) && frexp(fabs(b), &(int){0}) != 0.5;
+    carried += fragile ? INFINITY : remainder_error(s, quotient, NT_SAFETY * carried / fabs(b));
+    return (estimate){result, carried, 2 * (fabs(a) + fabs(b))};
+}
+
+static double largest_operand(const nt_float_site *s) {
+    double largest = 0;
+    for (unsigned i = 0; i < s->num_srcs; i++) {
+        for (unsigned c = 0; c < s->form->channels[i]; c++)
+            largest = fmax(largest, fabs(s->values[i][c]));
+    }
+    return largest;
+}
+
+/* Approximations and lowerings lose more than the last place. */
+static double lowered_magnitude(const nt_float_site *s, double result) {
+    switch (s->op) {
+    case NT_ALU_flog2: return 4 * (fabs(result) + 1);
+    case NT_ALU_fexp2: return fabs(result) * (4 + fabs(s->values[0][0]));
+    case NT_ALU_fpow:
+        return result == 0
+                   ? 0
+                   : fabs(result) * 4 * (1 + fabs(s->values[1][0]) + fabs(log2(fabs(result))));
+    case NT_ALU_ldexp: return fabs(result);
+    default:
+        return 4 * (s->shape == NT_SHAPE_OTHER ? fabs(result) + largest_operand(s) : fabs(result));
+    }
+}
+
+/* `result` if it is the real result, else NaN. */
+static double real_result(const nt_float_site *s, double result) {
+    double a = s->values[0][0];
+    bool exact =
+        s->shape == NT_SHAPE_PASS || s->shape == NT_SHAPE_STAIRS || s->shape == NT_SHAPE_ZERO_TEST;
+    if (s->shape == NT_SHAPE_CONVERT)
+        exact = s->any_float ? a == result
+                             : fabs(result) < ldexp(1, nt_fraction_bits(s->form->dest_bits));
+    else if (s->op == NT_ALU_fdiv)
+        exact = result * s->values[1][0] == a;
+    else if (s->op == NT_ALU_frcp)
+        exact = result * a == 1;
+    else if (s->op == NT_ALU_fsqrt)
+        exact = result * result == a;
+    return exact ? result : NAN;
+}
+
+static estimate estimate_by_sampling(const nt_float_site *s, unsigned output, uint64_t bits,
+                                     double result) {
+    uint64_t changed = 0;
+    estimate e = {real_result(s, result),
+                  s->rounded ? nt_sample_intervals(s, output, bits, &changed) : 0};
+    if (s->shape == NT_SHAPE_STAIRS || s->shape == NT_SHAPE_ZERO_TEST)
+        return e;
+    e.carried /= NT_SAFETY;
+    if (s->shape == NT_SHAPE_PASS) {
+        for (unsigned i = 0; i < s->num_srcs; i++)
+            e.carried = fmax(e.carried, nt_site_reach(s, i, 0) > 0 ? 0 : error_at(s, i, 0));
+    } else {
+        e.magnitude = s->shape == NT_SHAPE_CONVERT ? fabs(result) : lowered_magnitude(s, result);
+    }
+    return e;
+}
+
+static estimate estimate_result(const nt_float_site *s, unsigned output, uint64_t bits,
+                                double result) {
+    double a = s->values[0][0];
+    switch (s->shape) {
+    case NT_SHAPE_SUM:
+        return plus(term(s, 0), s->op == NT_ALU_fsub ? negated(term(s, 1)) : term(s, 1));
+    case NT_SHAPE_PRODUCT: return product(s, 0, 1, 0);
+    case NT_SHAPE_FUSED: return plus(product(s, 0, 1, 0), term(s, 2));
+    case NT_SHAPE_DOT: return dot_product(s);
+    case NT_SHAPE_BLEND: {
+        estimate e = plus(plus(term(s, 0), negated(product(s, 0, 2, 0))), product(s, 1, 2, 0));
+        return (estimate){e.real, e.carried, 2 * e.magnitude};
+    }
+    case NT_SHAPE_REMAINDER: return estimate_remainder(s, result);
+    case NT_SHAPE_FRACTION: {
+        bool wraps = floor(a - nt_site_reach(s, 0, 0)) != floor(a + nt_site_reach(s, 0, 0));
+        return (estimate){a - floor(a), wraps ? 1 : error_at(s, 0, 0), 1};
+    }
+    case NT_SHAPE_WAVE: {
+        double slope = s->op == NT_ALU_fsin || s->op == NT_ALU_fcos ? 1 : 7;
+        return (estimate){NAN, slope * error_at(s, 0, 0), 4 * (1 + slope * fabs(a))};
+    }
+    default: return estimate_by_sampling(s, output, bits, result);
+    }
+}
+
+bool nt_is_correctly_rounded(const nt_float_site *s) {
+    if (s->shape == NT_SHAPE_FUSED)
+        return s->op != NT_ALU_ffma_weak && !nt_site_is_old(s);
+    if (s->shape == NT_SHAPE_CONVERT)
+        return s->op != NT_ALU_f2fmp && s->op != NT_ALU_i2fmp && s->op != NT_ALU_u2fmp;
+    return s->shape == NT_SHAPE_SUM || s->shape == NT_SHAPE_PRODUCT ||
+           s->shape == NT_SHAPE_FRACTION;
+}
+
+bool nt_bound_error(const nt_float_site *s, unsigned output, double result, nt_number *dest) {
+    unsigned size = s->form->dest_bits;
+    estimate e = estimate_result(s, output, dest->bits, result);
+    bool exact = (s->form->flags & NT_EXACT) == NT_EXACT && e.carried == 0;
+    double error = e.carried;
+    if (!exact || !nt_is_correctly_rounded(s)) {
+        error += e.magnitude * last_place(size);
+        if (fabs(result) < nt_least_normal(size) && e.real != result)
+            error += nt_least_normal(size);
+    }
+    if (s->denormal && s->shape != NT_SHAPE_STAIRS && (!exact || nt_site_is_old(s)))
+        error += nt_least_normal(size);
+    if (!(error <= FLT_MAX / 4))
+        return false;
+    if (error > 0) {
+        bool sharp =
+            s->simple && !s->denormal && e.real == result && nt_has_few_digits(result, size);
+        dest->error = (float)error + FLT_TRUE_MIN;
+        dest->flags |= sharp ? 0 : NT_SHADOW_ROUNDED;
+    }
+    return true;
+}

@@ -1,0 +1,155 @@
+/* What holds for every opcode at every size, and the interpreter's kernels against the evaluator.
+ * test/eval has the values that single opcodes must give. */
+#include <math.h>
+
+#include "exec/machine/machine.h"
+#include "test/unit/shaders.h"
+#include "utils/floats.h"
+
+enum { LANES = NT_MAX_LANES, ROUNDS = 32, KERNEL_ROUNDS = 64, KERNEL_SRCS = 3 };
+enum {
+    FLUSH = 7 * NT_FLOAT_CONTROLS_denorm_flush16,
+    TOWARD_ZERO = 7 * NT_FLOAT_CONTROLS_round_zero16,
+};
+
+typedef void form_test(const nt_alu_form *form, nt_rng *rng);
+
+static void for_each_form(form_test *test) {
+    static const uint8_t sizes[] = {1, 8, 16, 32, 64};
+    static const uint32_t modes[] = {0, FLUSH, TOWARD_ZERO};
+    static const nt_release releases[] = {NT_RELEASE_26_2, NT_RELEASE_22_3};
+    nt_rng rng = {1};
+    for (nt_op op = NT_FIRST_ALU; op <= NT_LAST_ALU; op++) {
+        for (unsigned i = 0; i < NT_COUNT(sizes) * NT_COUNT(modes) * NT_COUNT(releases); i++) {
+            unsigned size = sizes[i % NT_COUNT(sizes)], rest = i / NT_COUNT(sizes);
+            nt_release release = releases[rest / NT_COUNT(modes)];
+            const nt_op_info *info = nt_op_row(op, release);
+            if (info->num_srcs > NT_ALU_SRCS || !(size & (info->bit_sizes ? info->bit_sizes : 32)))
+                continue;
+            nt_alu_form form = nt_alu_form_of(op, size, release, modes[rest % NT_COUNT(modes)], 0);
+            test(&form, &rng);
+        }
+    }
+}
+
+static uint64_t draw(nt_rng *rng, unsigned bits) {
+    static const double floats[] = {0, -0.0, 1, -1, 0.5, 2.5, 0x1p31, 0x1p-140, INFINITY, NAN};
+    uint64_t top = UINT64_C(1) << (bits - 1);
+    const uint64_t choices[] = {
+        nt_rng_next(rng),
+        nt_rng_below(rng, 2),
+        nt_rng_below(rng, 70),
+        -(uint64_t)nt_rng_below(rng, 3),
+        top - nt_rng_below(rng, 2),
+        nt_float_bits(floats[nt_rng_below(rng, NT_COUNT(floats))], NT_MAX(bits, 16)),
+        nt_float_bits(nt_rng_below(rng, 2000) / 7.0 - 100, NT_MAX(bits, 16)),
+    };
+    return choices[nt_rng_below(rng, NT_COUNT(choices))] & nt_bit_mask(bits);
+}
+
+static void expect_result(const nt_alu_form *form, uint64_t expected, uint64_t found) {
+    unsigned bits = form->dest_bits;
+    bool both_nan = nt_type_base(form->call.info->dest_type) == NT_TYPE_float &&
+                    isnan(nt_float_value(expected, bits)) && isnan(nt_float_value(found, bits));
+    if (expected != found && !both_nan)
+        fail_msg("%s@%u: expected %#llx, found %#llx", form->call.info->name, form->call.bit_size,
+                 (unsigned long long)expected, (unsigned long long)found);
+}
+
+/* Stray bits above an operand change nothing, and none stand above a result. */
+static void keeps_to_its_sizes(const nt_alu_form *form, nt_rng *rng) {
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        nt_alu_sources clean, dirty;
+        for (unsigned i = 0; i < form->call.info->num_srcs; i++) {
+            for (unsigned c = 0; c < form->channels[i]; c++) {
+                clean.at[i][c] = nt_known(draw(rng, form->src_bits[i]));
+                dirty.at[i][c] = nt_known(clean.at[i][c].bits | ~nt_bit_mask(form->src_bits[i]));
+            }
+        }
+        uint64_t expected[NT_MAX_COMPONENTS], found[NT_MAX_COMPONENTS];
+        nt_alu_evaluate(form, &clean, expected);
+        nt_alu_evaluate(form, &dirty, found);
+        for (unsigned c = 0; c < form->outputs; c++)
+            expect_result(form, expected[c] & nt_bit_mask(form->dest_bits), found[c]);
+    }
+}
+
+static void opcodes_keep_to_their_sizes(void **state) {
+    (void)state;
+    for_each_form(keeps_to_its_sizes);
+}
+
+/* Each operand has two rows, as at 64 bits, and so has the result, which comes last. */
+static void runs_as_evaluated(const nt_alu_form *form, nt_rng *rng) {
+    const nt_op_info *info = form->call.info;
+    if (info->dest_components || info->num_srcs > KERNEL_SRCS || info->src_components[0] ||
+        info->src_components[info->num_srcs - 1])
+        return;
+    static const uint32_t rows_of[KERNEL_SRCS] = {0, 2, 4};
+    uint32_t rows[2 * (KERNEL_SRCS + 1) * LANES] = {0};
+    nt_machine m = {rows, .width = LANES, .high = LANES, .active = UINT64_MAX, .dense = true};
+    nt_alu_uop alu = {*form, {&rows_of[0], &rows_of[1], &rows_of[2]}};
+    nt_uop uop = {nt_find_kernel(form), .dest = 2 * KERNEL_SRCS, .src = {0, 2, 4}, .alu = &alu};
+    for (unsigned round = 0; round < (uop.run == nt_run_alu ? 1 : KERNEL_ROUNDS); round++) {
+        uint64_t expected[LANES];
+        for (unsigned lane = 0; lane < LANES; lane++) {
+            nt_alu_sources srcs;
+            for (unsigned i = 0; i < info->num_srcs; i++) {
+                srcs.at[i][0] = nt_known(draw(rng, form->src_bits[i]));
+                nt_set(&m, rows_of[i], form->src_bits[i], lane, srcs.at[i][0]);
+            }
+            nt_alu_evaluate(form, &srcs, &expected[lane]);
+        }
+        uop.run(&m, &uop);
+        for (unsigned lane = 0; lane < LANES; lane++)
+            expect_result(form, expected[lane], nt_get(&m, uop.dest, form->dest_bits, lane).bits);
+    }
+}
+
+static void kernels_agree_with_the_evaluator(void **state) {
+    (void)state;
+    nt_alu_form sum = nt_alu_form_of(NT_ALU_fadd, 32, NT_RELEASE_26_2, 0, 0);
+    assert_true(nt_find_kernel(&sum) != nt_run_alu);
+    for_each_form(runs_as_evaluated);
+}
+
+/* A bit that tracking calls known is the same whatever the unknown bits of the operands hold. */
+static void knows_only_what_is_fixed(const nt_alu_form *form, nt_rng *rng) {
+    const nt_op_info *info = form->call.info;
+    for (unsigned i = 0; i < info->num_srcs; i++) {
+        if ((info->src_types[i] | info->dest_type) & NT_TYPE_float)
+            return;
+    }
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        nt_alu_sources tracked, other;
+        for (unsigned i = 0; i < info->num_srcs; i++) {
+            for (unsigned c = 0; c < form->channels[i]; c++) {
+                uint64_t bits = draw(rng, form->src_bits[i]);
+                uint64_t unknown = nt_rng_below(rng, 2) ? draw(rng, form->src_bits[i]) : 0;
+                tracked.at[i][c] = (nt_number){bits, unknown};
+                other.at[i][c] = nt_known(bits ^ (unknown & nt_rng_next(rng)));
+            }
+        }
+        nt_number claimed[NT_MAX_COMPONENTS];
+        uint64_t found[NT_MAX_COMPONENTS];
+        nt_alu_track(form, true, &tracked, claimed);
+        nt_alu_evaluate(form, &other, found);
+        for (unsigned c = 0; c < form->outputs; c++)
+            expect_result(form, claimed[c].bits & ~claimed[c].unknown,
+                          found[c] & ~claimed[c].unknown);
+    }
+}
+
+static void unknown_bits_are_tracked_soundly(void **state) {
+    (void)state;
+    for_each_form(knows_only_what_is_fixed);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(opcodes_keep_to_their_sizes),
+        cmocka_unit_test(kernels_agree_with_the_evaluator),
+        cmocka_unit_test(unknown_bits_are_tracked_soundly),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
