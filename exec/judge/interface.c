@@ -43,7 +43,7 @@ static void match_trait(nt_checker *c, unsigned side, const nt_trait *trait) {
     const nt_trait *other = counterpart(&c->programs[!side], trait);
     bool recounted = other && trait->counted && trait->count != other->count;
     if (trait->kind == NT_TRAIT_SAMPLING && (!other || recounted))
-        c->machines[0].lod_matters = c->machines[1].lod_matters = false;
+        c->world.ignores_lod = true;
     if (trait->kind == NT_TRAIT_POINTER || (side && !other && excuses_when_new(c, trait)))
         excuse_by(c, trait, true);
     if (!side && c->options.from_driver && (!other || recounted) && excuses_when_gone(trait))

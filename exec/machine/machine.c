@@ -55,7 +55,7 @@ static void add_wave(nt_machine *m) {
 
 bool nt_machine_init(nt_machine *m, const nt_program *program, nt_world *world, unsigned side,
                      uint32_t lanes) {
-    *m = (nt_machine){.program = program, .world = world, .side = side, .lod_matters = true};
+    *m = (nt_machine){.program = program, .world = world, .side = side};
     for (m->width = NT_LANE_GROUP; m->width < NT_MIN(lanes, NT_MAX_LANES);)
         m->width *= 2;
     if ((uint64_t)program->rows.count * NT_MAX(lanes, m->width) > MAX_WORDS)

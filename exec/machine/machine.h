@@ -81,7 +81,6 @@ struct nt_machine {
     nt_world *world;
     unsigned side; /* 0 is the reference */
     bool tracking;
-    bool lod_matters;   /* texels depend on the level of detail */
     bool keeps_company; /* even the serial schedule runs whole subgroups */
     bool relentless;    /* no invocation is ever lost */
     nt_launch launch;
@@ -333,7 +332,7 @@ nt_uop_fn nt_run_sysval;
 typedef enum nt_texel_role {
     NT_TEXEL_NOTHING, /* it names the texture or the sampler, or is the projector */
     NT_TEXEL_AXIS,
-    NT_TEXEL_LEVEL, /* an axis only if nt_machine.lod_matters */
+    NT_TEXEL_LEVEL, /* an axis unless nt_world.ignores_lod */
 } nt_texel_role;
 
 nt_texel_role nt_texel_role_of(const nt_instr *tex, nt_tex_src kind);

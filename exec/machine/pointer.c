@@ -61,6 +61,16 @@ static uint32_t resource_by_handle(nt_machine *m, unsigned realm, uint64_t handl
     return nt_world_resource(m->world, m->side, nt_place_by_handle(m->world, realm, handle));
 }
 
+/* One word has no room for the mark. It is a deref that went through a phi, a select or a call if
+ * it names a place, or if it has a tag and variables of that realm live in rows or slots. */
+static bool is_narrow_pointer(const nt_world *world, unsigned realm, uint32_t word) {
+    nt_pointer_tag tag = nt_pointer_tag_of(word);
+    if (tag >= NT_POINTER_PLACE)
+        return is_place(world, word);
+    return tag != NT_POINTER_INVALID && (realm == NT_REALM_MEMORY || realm == NT_REALM_CONSTANT ||
+                                         realm == NT_REALM_INPUT || realm == NT_REALM_OUTPUT);
+}
+
 void nt_run_cast(nt_machine *m, const nt_uop *uop) {
     nt_rows source = uop->link->operand;
     bool is_wide = source.count > 1 || source.bits == 64;
@@ -69,7 +79,8 @@ void nt_run_cast(nt_machine *m, const nt_uop *uop) {
         nt_number doubt = {0};
         uint64_t handle = handle_of(m, source, lane, &doubt);
         uint32_t pointer = (uint32_t)handle;
-        if (is_wide ? handle >> 32 != NT_POINTER_MARK : !is_place(m->world, pointer))
+        if (is_wide ? handle >> 32 != NT_POINTER_MARK
+                    : !is_narrow_pointer(m->world, uop->link->realm, pointer))
             pointer = nt_pointer(NT_POINTER_PLACE, resource_by_handle(m, uop->link->realm, handle));
         nt_set_word(m, uop->dest, lane, nt_doubted(nt_known(pointer), 32, doubt));
     }

@@ -143,7 +143,7 @@ static void sample(nt_machine *m, const nt_uop *uop, unsigned lane) {
     uint32_t texture = nt_resolve_resource(m, &call->resource, lane, &at.doubt);
     unsigned kind_of_read = nt_tex_samples(instr->op) ? 0 : 4U * instr->op + tex->gather_component;
     at.seed = nt_hash_combine(nt_place_at(m->world, texture)->hash + kind_of_read, m->world->seed);
-    nt_foreach_lane(kind, call->axes[m->lod_matters])
+    nt_foreach_lane(kind, call->axes[!m->world->ignores_lod])
         add_operand(m, uop, (nt_tex_src)kind, lane, &at);
     bool is_float = nt_type_base(tex->dest_type) == NT_TYPE_float && call->result.bits >= 16;
     for (unsigned c = 0; c < call->result.count; c++) {

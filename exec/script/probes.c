@@ -19,11 +19,10 @@ bool nt_script_tolerance(nt_runner *r) {
     nt_span word = nt_span_word(&r->line);
     uint64_t bits;
     r->relative = nt_span_ends(word, "%");
-    if (!nt_read_scalar((nt_span){word.text, word.length - r->relative},
-                        (nt_script_type){NT_TYPE_float, 64}, &bits))
-        return nt_script_error(r, word, "a number or a percentage");
-    r->tolerance = nt_float_value(bits, 64);
-    return true;
+    bool read = nt_read_scalar((nt_span){word.text, word.length - r->relative},
+                               (nt_script_type){NT_TYPE_float, 64}, &bits);
+    r->tolerance = read ? nt_float_value(bits, 64) : NAN;
+    return r->tolerance >= 0 || nt_script_error(r, word, "a number or a percentage, not negative");
 }
 
 void nt_fail_probe(nt_runner *r, nt_span word, nt_buf *message) {
@@ -61,6 +60,9 @@ static bool compare_values(nt_runner *r, probe p) {
         uint64_t expected;
         if (!nt_take_scalar(r, p.type, &expected))
             return false;
+        const nt_place *place = nt_place_at(&r->world, p.at.place);
+        if (place->sized && p.byte + p.type.bits / 8 > place->size)
+            return nt_script_error(r, word, "no more values at the end of the buffer");
         bool missing = p.is_output && !is_written(r, p.at, p.byte);
         uint64_t found = nt_peek(&r->world, p.at, p.byte, p.type.bits);
         if (!failed && (missing || !matches(r, &p, expected, found))) {

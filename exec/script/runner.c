@@ -28,6 +28,15 @@ static void report_divergence(nt_runner *r) {
     r->status = NT_DIFFERS;
 }
 
+static void report_stray_store(nt_runner *r) {
+    const nt_sighting *seen = &r->machine.out_of_bounds;
+    if (seen->instr && !r->has_strayed)
+        nt_warning(r->diags, nt_instr_loc(seen->instr), "out-of-bounds",
+                   "invocation %" PRIu32 " stores out of bounds; the store is dropped",
+                   seen->invocation);
+    r->has_strayed |= seen->instr != NULL;
+}
+
 static void start_dispatch(nt_runner *r) {
     nt_foreach_item(cell, &r->world.cells) {
         if (nt_realm_starts_empty(nt_place_at(&r->world, cell->at.place)->realm))
@@ -46,6 +55,7 @@ static bool run_group(nt_runner *r, const nt_scenario *trial, uint64_t *budget) 
     *budget -= NT_MIN(m->work, *budget);
     m->trace = NULL;
     report_divergence(r);
+    report_stray_store(r);
     return ended || give_up(r, nt_runner_loc(r, r->line),
                             "it does not end within the step budget; see -steps");
 }
@@ -117,7 +127,10 @@ static bool run_trial_line(nt_runner *r, nt_span line) {
     switch (nt_scenario_read_line(&r->trial, &r->world, line)) {
     case NT_LINE_UNKNOWN: return nt_script_error(r, nt_span_word(&line), "a command");
     case NT_LINE_MALFORMED: return nt_script_error(r, line, "the form that nir-check prints");
-    case NT_LINE_RUN: return run_once(r, &r->trial);
+    case NT_LINE_RUN:
+        if (r->trial.launch.first + r->trial.launch.count > nt_default_launch(r->shader).count)
+            return nt_script_error(r, line, "invocations of one workgroup or batch");
+        return run_once(r, &r->trial);
     case NT_LINE_EXPECT:
         r->result.probes++;
         if (!nt_expectation_holds(&r->trial.expectation, &r->machine, &message))
@@ -149,20 +162,34 @@ static bool run_line(nt_runner *r, nt_span line) {
     return run_trial_line(r, line);
 }
 
+/* Without its comment. */
+static nt_span take_line(nt_span *text) {
+    nt_span line = nt_span_cut(text, '\n');
+    return nt_span_cut(&line, '#');
+}
+
+/* Moves past the first line that starts with `word`, if there is one. */
+static bool skip_past(nt_span *text, const char *word) {
+    for (nt_span rest = *text; rest.length;) {
+        nt_span line = take_line(&rest);
+        if (nt_span_is(nt_span_word(&line), word)) {
+            *text = rest;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* What stands before `[test]` is skipped, and so is what follows the next heading. */
 static void run_lines(nt_runner *r) {
     nt_span text = nt_span_without_bom(r->script->text);
-    for (nt_span rest = text; rest.length;) {
-        if (nt_span_is(nt_span_cut(&rest, '\n'), "[test]")) {
-            text = rest;
-            break;
-        }
-    }
-    nt_initialise_uniforms(r);
+    skip_past(&text, "[test]");
+    /* The checker gives a uniform any value, and leaves a zero unsaid. */
+    if (!skip_past(&(nt_span){text.text, text.length}, "others"))
+        nt_initialise_uniforms(r);
     r->world.zeroed = 1U << NT_REALM_UNIFORM;
     while (text.length) {
-        nt_span line = nt_span_cut(&text, '\n');
-        line = nt_span_cut(&line, '#');
+        nt_span line = take_line(&text);
         if (nt_span_starts(line, "[") || (line.length && !run_line(r, line)))
             break;
     }

@@ -14,7 +14,7 @@ typedef struct nt_runner {
     nt_program program;
     nt_machine machine;
     nt_scenario trial;
-    bool has_run;
+    bool has_run, has_strayed;
     double tolerance;
     bool relative;
 

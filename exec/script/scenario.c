@@ -15,12 +15,22 @@ void nt_scenario_prepare(const nt_scenario *trial, nt_machine *m, bool tracking)
     }
 }
 
+/* `KEY NUMBER`, where the number fits 32 bits with or without a sign. */
+static bool take_word(nt_span *line, const char *key, uint32_t *word) {
+    nt_span rest = *line;
+    uint64_t number;
+    if (!nt_take_setting(&rest, key, &number) ||
+        (number > UINT32_MAX && number < (uint64_t)INT32_MIN))
+        return false;
+    *word = (uint32_t)number;
+    *line = rest;
+    return true;
+}
+
 static bool read_set(nt_world *world, nt_span *line) {
     nt_given given = {0};
-    uint64_t bits;
-    if (!nt_read_address(world, line, &given.at) || !nt_take_setting(line, "=", &bits))
+    if (!nt_read_address(world, line, &given.at) || !take_word(line, "=", &given.bits))
         return false;
-    given.bits = (uint32_t)bits;
     nt_world_give(world, &given);
     return true;
 }
@@ -42,18 +52,18 @@ static bool read_run(nt_launch *launch, nt_span *line) {
 }
 
 static bool read_expect(nt_expectation *expectation, nt_world *world, nt_span *line) {
-    uint64_t number, mask = UINT32_MAX;
+    uint64_t number;
     if (nt_take_setting(line, "invocation", &number)) {
         bool discarded = nt_span_take(line, "discarded");
         *expectation = (nt_expectation){discarded ? NT_EXPECT_DISCARDED : NT_EXPECT_KEPT,
                                         {.owner = (uint32_t)number + 1}};
-        return discarded || nt_span_take(line, "kept");
+        return number < NT_MAX_INVOCATIONS && (discarded || nt_span_take(line, "kept"));
     }
-    if (!nt_read_address(world, line, &expectation->at) || !nt_take_setting(line, "=", &number))
+    *expectation = (nt_expectation){NT_EXPECT_WORD, .mask = UINT32_MAX};
+    if (!nt_read_address(world, line, &expectation->at) ||
+        !take_word(line, "=", &expectation->bits))
         return false;
-    nt_take_setting(line, "mask", &mask);
-    *expectation =
-        (nt_expectation){NT_EXPECT_WORD, expectation->at, (uint32_t)number, (uint32_t)mask};
+    take_word(line, "mask", &expectation->mask);
     return true;
 }
 
@@ -66,9 +76,7 @@ nt_scenario_line nt_scenario_read_line(nt_scenario *trial, nt_world *world, nt_s
         read = nt_take_setting(&whole, "seed", &world->seed);
         line = whole;
     } else if (nt_span_is(command, "undefined")) {
-        uint64_t junk = 0;
-        read = nt_take_setting(&whole, "undefined", &junk);
-        trial->junk = (uint32_t)junk;
+        read = take_word(&whole, "undefined", &trial->junk);
         line = whole;
     } else if (nt_span_is(command, "skip")) {
         uint64_t index = 0;
@@ -79,6 +87,8 @@ nt_scenario_line nt_scenario_read_line(nt_scenario *trial, nt_world *world, nt_s
     } else if (nt_span_is(command, "others")) {
         read = nt_span_take(&line, "zero");
         world->mood = NT_MOOD_ZERO;
+    } else if (nt_span_is(command, "lod")) {
+        read = world->ignores_lod = nt_span_take(&line, "ignored");
     } else if (nt_span_is(command, "set")) {
         read = read_set(world, &line);
     } else if (nt_span_is(command, "run")) {
@@ -102,11 +112,14 @@ static void write_set(const nt_world *world, unsigned stage, const nt_cell *cell
     nt_buf_putc(out, '\n');
 }
 
-void nt_scenario_write(const nt_scenario *trial, const nt_world *world, unsigned stage, nt_buf *out) {
+void nt_scenario_write(const nt_scenario *trial, const nt_world *world, unsigned stage,
+                       nt_buf *out) {
     nt_buf_puts(out, "[test]\n");
     if (world->seed)
         nt_buf_printf(out, "seed 0x%" PRIx64 "\n", world->seed);
     nt_buf_printf(out, "undefined 0x%" PRIx32 "\nothers zero\n", trial->junk);
+    if (world->ignores_lod)
+        nt_buf_puts(out, "lod ignored\n");
     nt_foreach_item(cell, &world->cells) {
         if (cell->drawn && cell->initial)
             write_set(world, stage, cell, out);

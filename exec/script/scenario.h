@@ -3,6 +3,7 @@
  *     seed 0x1f3a                              of textures
  *     undefined 0xdeadbeef                     what undefined values hold
  *     others zero                              whatever is not set is 0, not drawn
+ *     lod ignored                              all levels of a texture are alike
  *     set ssbo 0:1 byte 16 = 0x3f800000
  *     skip 9                                   an invocation that is not to run
  *     run first 8 count 1 subgroup 8 serial    these invocations of one workgroup
@@ -48,11 +49,12 @@ typedef enum nt_scenario_line {
     NT_LINE_EXPECT, /* test `expectation` now */
 } nt_scenario_line;
 
-/* `seed`, `others` and `set` act on `world` at once. */
+/* `seed`, `others`, `lod` and `set` act on `world` at once. */
 nt_scenario_line nt_scenario_read_line(nt_scenario *trial, nt_world *world, nt_span line);
 
 /* Appends everything up to `run`, for the cells of `world` that were drawn and are not zero. */
-void nt_scenario_write(const nt_scenario *trial, const nt_world *world, unsigned stage, nt_buf *out);
+void nt_scenario_write(const nt_scenario *trial, const nt_world *world, unsigned stage,
+                       nt_buf *out);
 void nt_expectation_write(const nt_expectation *expectation, const nt_world *world, unsigned stage,
                           nt_buf *out);
 /* Whether the last run of `m` met it. If not, appends `expected ..., found ...`. */

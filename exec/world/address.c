@@ -206,7 +206,8 @@ bool nt_read_address(nt_world *world, nt_span *text, nt_address *at) {
     } else {
         return false;
     }
-    if (nt_take_setting(text, "invocation", &number))
-        at->owner = (uint32_t)number + 1;
-    return true;
+    if (!nt_take_setting(text, "invocation", &number))
+        return true;
+    at->owner = (uint32_t)number + 1;
+    return number < UINT32_MAX;
 }

@@ -139,8 +139,9 @@ typedef struct nt_world {
     uint64_t seed;
     nt_mood mood;
     nt_constants constants;
-    uint32_t
-        zeroed; /* the realms, as bits, in which nothing is drawn; nor is it in a sized place */
+    /* The realms, as bits, in which nothing is drawn; nor is it in a sized place. */
+    uint32_t zeroed;
+    bool ignores_lod; /* texels do not depend on the level of detail */
 
     /* The realms, as bits, whose resources the second shader names in another way. */
     uint32_t renamed;
