@@ -6,6 +6,7 @@ subdir('unit')
 subdir('eval')
 subdir('rules')
 subdir('fuzz')
+subdir('triage')
 
 lit = find_program(meson.project_source_root() / 'tools/lit/nir-lit')
 test(
