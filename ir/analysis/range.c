@@ -7,28 +7,44 @@
 
 #include "ir/query.h"
 
-enum { MAX_DEPTH = 200 };
-
-/* Whatever an entry was derived from has an entry too, which lets nt_ranges_forget stop early. */
-typedef struct nt_range_entry {
-    uint64_t ones;
-    uint16_t floats;
-    bool known;
-} entry;
+enum { MAX_DEPTH = 200, KNOWN = NT_FLOAT_ANY + 1 };
 
 static nt_range channels_range(nt_ranges *ranges, const nt_instr *def, nt_swizzle swizzle,
                                unsigned channels, unsigned depth);
 
-static entry *entry_of(nt_ranges *ranges, const nt_instr *def) {
-    if (def->id >= ranges->capacity) {
-        uint32_t capacity = NT_MAX(def->block->fn->num_ids + 64, 2 * ranges->capacity);
-        entry *entries = nt_new_array(ranges->arena, entry, capacity);
-        if (ranges->capacity)
-            memcpy(entries, ranges->entries, ranges->capacity * sizeof(entry));
-        ranges->entries = entries;
-        ranges->capacity = capacity;
+static void make_room(nt_ranges *ranges, uint32_t num_ids) {
+    uint32_t capacity = num_ids + num_ids / 2 + 16;
+    uint16_t *floats = nt_new_array(ranges->arena, uint16_t, capacity);
+    uint64_t *ones = nt_raw_array(ranges->arena, uint64_t, capacity);
+    if (ranges->capacity) {
+        memcpy(floats, ranges->floats, ranges->capacity * sizeof *floats);
+        memcpy(ones, ranges->ones, ranges->capacity * sizeof *ones);
     }
-    return &ranges->entries[def->id];
+    *ranges = (nt_ranges){ranges->arena, floats, ones, capacity};
+}
+
+static nt_range remember(nt_ranges *ranges, const nt_instr *def, nt_range range) {
+    ranges->floats[def->id] = range.floats | KNOWN;
+    ranges->ones[def->id] = range.ones;
+    return range;
+}
+
+/* Whether a float of which nothing is known, as any operand, leaves next to nothing to know of the
+ * result. Most arithmetic is such, and giving up there spares the walk over the other operands. */
+static bool spreads_ignorance(const nt_instr *alu) {
+    switch (alu->op) {
+    case NT_ALU_fneg:
+    case NT_ALU_fadd:
+    case NT_ALU_fsub: return true;
+    case NT_ALU_fmul:
+    case NT_ALU_ffma:
+    case NT_ALU_ffma_weak:
+    case NT_ALU_fmad:
+    case NT_ALU_fdot2:
+    case NT_ALU_fdot3:
+    case NT_ALU_fdot4: return nt_src(alu, 0) != nt_src(alu, 1);
+    default: return false;
+    }
 }
 
 static nt_range operand_range(nt_ranges *ranges, const nt_instr *alu, unsigned i, unsigned depth) {
@@ -50,24 +66,33 @@ static void describe_second(const nt_instr *alu, nt_range_operands *operands) {
         operands->second_known &= values[nt_swizzle_at(second->swizzle, i)] == operands->second;
 }
 
-static nt_range derive(nt_ranges *ranges, const nt_instr *def, unsigned depth) {
-    nt_range range = {0};
-    if (nt_is_phi(def)) {
-        nt_foreach_operand(use, def) {
-            range = nt_range_union(range, channels_range(ranges, use->def, NT_IDENTITY,
-                                                         def->num_components, depth + 1));
-        }
-        return def->num_srcs ? range : nt_range_any(def->bit_size);
+static nt_range phi_range(nt_ranges *ranges, const nt_instr *phi, unsigned depth) {
+    nt_range range = {0}, any = nt_range_any(phi->bit_size);
+    for (unsigned i = 0; i < phi->num_srcs && !nt_range_within(any, range); i++) {
+        range = nt_range_union(range, channels_range(ranges, nt_src(phi, i), NT_IDENTITY,
+                                                     phi->num_components, depth + 1));
     }
+    return phi->num_srcs ? range : any;
+}
+
+static nt_range derive(nt_ranges *ranges, const nt_instr *def, unsigned depth) {
+    if (nt_is_phi(def))
+        return phi_range(ranges, def, depth);
     if (nt_is_vec_or_mov(def)) {
+        nt_range range = {0};
         for (unsigned i = 0; i < def->num_srcs; i++)
             range = nt_range_union(range, operand_range(ranges, def, i, depth));
         return range;
     }
+    bool spreads = spreads_ignorance(def);
+    if (!spreads && !nt_range_understands(def->op))
+        return nt_range_any(def->bit_size);
     nt_range_operands operands = {.src_size = nt_src(def, 0)->bit_size, .dest_size = def->bit_size};
     for (unsigned i = 0; i < def->num_srcs; i++) {
         operands.srcs[i] =
             nt_src(def, i)->bit_size == 1 ? nt_range_any(1) : operand_range(ranges, def, i, depth);
+        if (spreads && operands.srcs[i].floats == NT_FLOAT_ANY)
+            return nt_range_any(def->bit_size);
     }
     if (def->num_srcs > 1)
         describe_second(def, &operands);
@@ -75,18 +100,14 @@ static nt_range derive(nt_ranges *ranges, const nt_instr *def, unsigned depth) {
 }
 
 static nt_range whole_range(nt_ranges *ranges, const nt_instr *def, unsigned depth) {
-    nt_range range = nt_range_any(def->bit_size);
-    bool derivable = nt_is_phi(def) ||
-                     (nt_is_alu(def) && (nt_range_understands(def->op) || nt_is_vec_or_mov(def)));
-    if (!derivable || depth > MAX_DEPTH)
-        return range;
-    entry *cached = entry_of(ranges, def);
-    if (cached->known)
-        return (nt_range){cached->ones, cached->floats};
-    *cached = (entry){range.ones, range.floats, true};
-    range = derive(ranges, def, depth);
-    *entry_of(ranges, def) = (entry){range.ones, range.floats, true};
-    return range;
+    if ((!nt_is_alu(def) && !nt_is_phi(def)) || depth > MAX_DEPTH)
+        return nt_range_any(def->bit_size);
+    if (def->id >= ranges->capacity)
+        make_room(ranges, def->block->fn->num_ids);
+    if (ranges->floats[def->id])
+        return (nt_range){ranges->ones[def->id], ranges->floats[def->id] & NT_FLOAT_ANY};
+    remember(ranges, def, nt_range_any(def->bit_size));
+    return remember(ranges, def, derive(ranges, def, depth));
 }
 
 static nt_range channels_range(nt_ranges *ranges, const nt_instr *def, nt_swizzle swizzle,
@@ -118,9 +139,9 @@ nt_range nt_range_of(nt_ranges *ranges, const nt_instr *def, nt_swizzle swizzle,
 }
 
 static bool drop(nt_ranges *ranges, const nt_instr *def) {
-    if (def->id >= ranges->capacity || !ranges->entries[def->id].known)
+    if (def->id >= ranges->capacity || !ranges->floats[def->id])
         return false;
-    ranges->entries[def->id].known = false;
+    ranges->floats[def->id] = 0;
     return true;
 }
 

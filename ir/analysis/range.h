@@ -82,7 +82,9 @@ nt_range nt_range_transfer(nt_op op, const nt_range_operands *operands);
 
 typedef struct nt_ranges {
     nt_arena *arena; /* set this; the rest starts zeroed */
-    struct nt_range_entry *entries;
+    /* By id. Whatever an entry was derived from has one too, so nt_ranges_forget can stop early. */
+    uint16_t *floats; /* 0 where there is no entry */
+    uint64_t *ones;
     uint32_t capacity;
     NT_VEC(const nt_instr *) stale;
 } nt_ranges;

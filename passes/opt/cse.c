@@ -5,7 +5,10 @@
 #include "passes/pass.h"
 
 typedef struct {
-    nt_instr **slots; /* open addressing; never more than half full */
+    /* Open addressing, never more than half full. A tag holds more bits of the hash, or 0 in a free
+     * slot: only the tags need clearing, and a collision seldom reads an instruction. */
+    uint8_t *tags;
+    nt_instr **slots;
     uint32_t mask;
     unsigned shift;
 } table;
@@ -205,24 +208,31 @@ static void merge(nt_instr *first, nt_instr *later) {
     nt_replace(later, first);
 }
 
-/* The slot that holds an equal instruction, or else the free one for it. */
-static nt_instr **find(const table *t, const nt_instr *instr) {
-    uint32_t at = hash_instr(instr) >> t->shift;
-    while (t->slots[at] && !equal(t->slots[at], instr))
-        at = (at + 1) & t->mask;
-    return &t->slots[at];
+/* The slot that holds an equal instruction. If there is none, `instr` is added. */
+static nt_instr **find_or_add(const table *t, nt_instr *instr) {
+    uint64_t hash = hash_instr(instr);
+    uint8_t tag = (uint8_t)(hash >> (t->shift - 8)) | 1;
+    uint32_t at = hash >> t->shift;
+    for (; t->tags[at]; at = (at + 1) & t->mask) {
+        if (t->tags[at] == tag && equal(t->slots[at], instr))
+            return &t->slots[at];
+    }
+    t->tags[at] = tag;
+    t->slots[at] = instr;
+    return NULL;
 }
 
 static nt_status run(nt_pass_ctx *ctx, nt_function *fn) {
     unsigned bits = 65 - __builtin_clzll(fn->num_ids | 1);
-    table t = {nt_new_array(ctx->scratch, nt_instr *, (size_t)1 << bits), nt_bit_mask(bits),
+    table t = {nt_new_array(ctx->scratch, uint8_t, (size_t)1 << bits),
+               nt_raw_array(ctx->scratch, nt_instr *, (size_t)1 << bits), nt_bit_mask(bits),
                64 - bits};
     nt_foreach_block(block, fn) {
         nt_foreach_instr(instr, block) {
-            if (!is_candidate(instr))
+            nt_instr **slot = is_candidate(instr) ? find_or_add(&t, instr) : NULL;
+            if (!slot)
                 continue;
-            nt_instr **slot = find(&t, instr);
-            if (*slot && can_serve(*slot, instr) && nt_should_rewrite(ctx, instr, "merged"))
+            if (can_serve(*slot, instr) && nt_should_rewrite(ctx, instr, "merged"))
                 merge(*slot, instr);
             else
                 *slot = instr;

@@ -35,12 +35,14 @@ static void write_set(FILE *out, const char *name, const nt_compiled_rules *comp
     ARRAY(uint16_t, a, tables, num_tables);
     ARRAY(uint16_t, a, candidates, num_candidates);
     ARRAY(nt_literal_state, a, literals, num_literals);
+    ARRAY(nt_screen, compiled, screens, set.num_rules);
     fprintf(out,
             "nt_compiled_rules nt_%s_rules(void) {\n"
             "    return (nt_compiled_rules){\n"
             "        {rules.items, nodes.items, vars.items, strings.items, %u, %u, %u, %u},\n"
             "        {ops.items, states.items, filters.items, tables.items, candidates.items,\n"
-            "         literals.items, %u, %u, %u, %u, %u, %u}};\n"
+            "         literals.items, %u, %u, %u, %u, %u, %u},\n"
+            "        screens.items};\n"
             "}\n",
             name, set->num_rules, set->num_nodes, set->num_vars, set->strings_length, a->num_ops,
             a->num_states, a->num_filters, a->num_tables, a->num_candidates, a->num_literals);

@@ -21,6 +21,7 @@ typedef struct rewriter {
     nt_pass_ctx *ctx;
     nt_function *fn;
     const nt_automaton *automaton;
+    const nt_screen *screens;
     const bool *enabled;
     nt_match match;
     /* By id, with room for `capacity`. */
@@ -177,8 +178,9 @@ static bool find_rule(rewriter *r, nt_instr *root) {
     const nt_rule_set *set = r->match.set;
     const uint16_t *number =
         r->automaton->candidates + r->automaton->states[r->states[root->id]].candidates;
+    nt_screened screened = {root, &r->match.ranges};
     for (; *number != NT_NO_RULE; number++) {
-        if (!r->enabled[*number])
+        if (!r->enabled[*number] || !nt_passes_screen(&r->screens[*number], &screened))
             continue;
         if (nt_match_rule(&r->match, &set->rules[*number], root))
             return true;
@@ -219,6 +221,7 @@ nt_status nt_apply_rules(nt_pass_ctx *ctx, nt_function *fn, const nt_rule_engine
     rewriter r = {ctx,
                   fn,
                   &engine->rules.automaton,
+                  engine->rules.screens,
                   engine->enabled,
                   .match = {&engine->rules.set, fn->shader, values, {ctx->scratch}},
                   .max_rewrites = (uint64_t)fn->num_ids * REWRITES_PER_INSTR + SPARE_REWRITES};

@@ -37,5 +37,6 @@ nt_status nt_compile_rules(const nt_source *files, unsigned num_files, nt_arena 
                    "this rule is left out: %s", nt_rule_string(set, rule->unknown));
     }
     compiled->automaton = nt_build_automaton(set, arena);
+    compiled->screens = nt_build_screens(set, arena);
     return NT_OK;
 }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "passes/rules/automaton.h"
+#include "passes/rules/screen.h"
 
 typedef struct nt_compiled_rules {
     nt_rule_set set;
     nt_automaton automaton;
+    const nt_screen *screens; /* by rule */
 } nt_compiled_rules;
 
 /* The name and the text live in `arena`. */

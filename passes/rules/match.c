@@ -50,9 +50,10 @@ static inline bool match_operation(const nt_match *m, const nt_node *node, nt_al
     if (info->dest_components && !nt_swizzles_equal(value->swizzle, node->swizzle, width))
         return false;
     nt_alu_src *srcs = value + node->first_src;
+    bool moved = value->swizzle != NT_IDENTITY;
     for (unsigned i = 0; i < node->num_srcs; i++) {
         nt_swizzle swizzle = alu->srcs[i].swizzle;
-        if (node != m->pattern && !info->src_components[i])
+        if (moved && !info->src_components[i])
             swizzle = nt_swizzle_compose(value->swizzle, swizzle, width);
         srcs[i] = (nt_alu_src){alu->srcs[i].def, swizzle};
     }
@@ -144,7 +145,7 @@ static bool accept(nt_match *m) {
     for (unsigned i = rule->num_classes; i-- > rule->num_pattern_classes;)
         m->sizes.of_class[i] = rule->class_sizes[i];
     if ((rule->guard && !guard_holds(m)) || (rule->makes_derivative && !derivatives_stay(m)) ||
-        (m->shader->release && !nt_release_has_replacement(m)))
+        (m->shader->release & ~rule->releases && !nt_release_has_replacement(m)))
         return false;
     const nt_instr *forbidding = find_forbidding(m);
     if (forbidding)

@@ -28,6 +28,7 @@ rule_compiler = static_library(
     'language/widths.c',
     'load.c',
     'predicates.c',
+    'screen.c',
     'sizes.c',
   ),
   include_directories: root_include,

@@ -1,9 +1,9 @@
 /* naive-match main|late|RULES [-print | SHADER...]
  *
  * Tries every rule of the set on every ALU instruction, and fails unless those that match are just
- * those that match among the automaton's candidates, in the same order. Without shaders it builds a
- * seeded one from the set's own patterns, nested in one another and with their operands swapped;
- * -print writes that out. */
+ * those that match among the candidates that the automaton and the screens leave, in the same
+ * order. Without shaders it builds a seeded one from the set's own patterns, nested in one another
+ * and with their operands swapped; -print writes that out. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -32,6 +32,7 @@ static void compare_at(survey *s, nt_match *match, nt_instr *instr, unsigned sta
         if (set->rules[i].unknown || !nt_match_rule(match, &set->rules[i], instr))
             continue;
         any = true;
+        offered &= nt_passes_screen(&s->rules.screens[i], &(nt_screened){instr, &match->ranges});
         if (!offered)
             fprintf(stderr, "%s matches %s, but is no candidate\n",
                     nt_rule_string(set, set->rules[i].name), nt_name(instr).text);

@@ -89,6 +89,16 @@ static void choose_swaps(nt_rule_reader *r) {
     }
 }
 
+static uint8_t common_releases(const nt_rule_reader *r) {
+    unsigned releases = UINT8_MAX, end = nt_replacement_end(&r->rule);
+    for (unsigned i = r->rule.replacement; i < (end ? end : r->num_nodes); i++) {
+        const nt_node *node = &r->nodes[i];
+        if (node->kind == NT_NODE_OP && !node->constant)
+            releases &= node->generic ? 0 : nt_op_infos[node->op].releases;
+    }
+    return (uint8_t)releases;
+}
+
 /* ---- The set */
 
 static uint32_t add_string(set_builder *b, nt_span text) {
@@ -170,6 +180,7 @@ static void read_rule(set_builder *b, nt_rule_reader *r, nt_rule place) {
     nt_rule_syntax syntax = {0};
     if (read_stages(r, &syntax)) {
         choose_swaps(r);
+        r->rule.releases = common_releases(r);
         add_nodes(b, r);
     } else if (r->unknown) {
         r->rule = place;
