@@ -20,6 +20,8 @@ typedef struct nt_check_options {
     /* Runs to try. One run is a whole workgroup, or a subgroup of vertices or fragments, each with
      * inputs of its own. With 0 there are a few hundred inputs, and fewer for a costly shader. */
     uint32_t trials;
+    /* No run starts once this much `work` is done; 0 leaves that to the checker. */
+    uint64_t max_work;
     /* If it has text, only this input is tried: the `script` of an earlier result. */
     nt_span input;
     /* Only the verdict and the reason are wanted: stop at the first difference, without looking
@@ -65,6 +67,7 @@ typedef struct nt_check_result {
     uint32_t undefined;         /* of them, those in which "before" had undefined behaviour */
     uint32_t undefined_outputs; /* or let undefined bits out */
     uint64_t inputs;            /* invocations compared, over all trials */
+    uint64_t work;              /* steps of the interpreter, over all trials */
     uint32_t blocks[2], blocks_reached[2];
 
     /* The rest is set for "differs". */

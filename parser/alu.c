@@ -113,8 +113,7 @@ static nt_instr *apply_modifiers(nt_parser *p, const operand *source, unsigned t
 static bool check_operands(nt_parser *p, const nt_op_info *info, nt_span name) {
     if (p->operands.count != info->num_srcs) {
         nt_parse_error(p, name.text, "alu-operand-count", "'%s' takes %u operand%s, not %u",
-                       info->name, info->num_srcs, info->num_srcs == 1 ? "" : "s",
-                       p->operands.count);
+                       info->name, info->num_srcs, nt_plural(info->num_srcs), p->operands.count);
     }
     if (p->line.saturate && nt_type_base(info->dest_type) != NT_TYPE_float)
         nt_parse_error(p, name.text, "alu-modifier", "'.sat' needs a float result");

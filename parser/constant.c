@@ -9,7 +9,7 @@ static uint64_t read_integer(nt_parser *p, nt_span text, int64_t value, unsigned
     uint64_t bits = (uint64_t)value & nt_bit_mask(bit_size);
     if (text.text[0] == '-' ? nt_sign_extend(bits, bit_size) != value : bits != (uint64_t)value)
         nt_parse_error(p, text.text, "constant-range", "%.*s does not fit in %u bit%s",
-                       NT_SPAN_ARGS(text), bit_size, bit_size == 1 ? "" : "s");
+                       NT_SPAN_ARGS(text), bit_size, nt_plural(bit_size));
     return bits;
 }
 
@@ -57,7 +57,7 @@ void nt_parse_constant(nt_parser *p, nt_span text) {
     }
     if (count != constant->num_components)
         nt_parse_error(p, start, "constant-components", "expected %u component%s, found %u",
-                       constant->num_components, constant->num_components == 1 ? "" : "s", count);
+                       constant->num_components, nt_plural(constant->num_components), count);
     nt_parse_emit(p, constant);
 }
 

@@ -98,7 +98,7 @@ static const nt_op_info *misfit_row(nt_parser *p, const nt_op_info *row, nt_span
         return nt_parse_opaque_row(p, name, NT_KIND_INTRINSIC);
     if (nt_parse_expect_result(p, row->name, row->has_dest)) {
         nt_parse_error(p, name.text, "intrinsic-operand-count", "'@%s' takes %u operand%s, not %u",
-                       row->name, row->num_srcs, row->num_srcs == 1 ? "" : "s", p->operands.count);
+                       row->name, row->num_srcs, nt_plural(row->num_srcs), p->operands.count);
     }
     return NULL;
 }

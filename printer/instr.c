@@ -301,7 +301,7 @@ static void put_phi(nt_printer *p, const nt_instr *phi) {
     nt_buf_puts(p->out, "phi ");
     if (p->anonymous)
         return;
-    const nt_use *uses = nt_sorted_phi_operands(&p->scratch, phi);
+    const nt_use *uses = p->keeps_phi_order ? phi->srcs : nt_sorted_phi_operands(&p->scratch, phi);
     for (uint32_t i = 0; i < phi->num_srcs; i++) {
         nt_put_comma(p->out, i);
         nt_put_block_name(p, source_block(&uses[i]));

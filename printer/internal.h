@@ -29,6 +29,7 @@ typedef struct nt_printer {
     NT_VEC(const nt_instr *) linked;
     unsigned name_width; /* of the column of value numbers; 0 for no padding */
     bool anonymous;      /* leave out the names of values and blocks, and all of a phi's operands */
+    bool keeps_phi_order;
 } nt_printer;
 
 /* ---- shader.c */

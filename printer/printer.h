@@ -5,6 +5,8 @@
 
 /* Appends to `out`. */
 void nt_print_shader(nt_shader *shader, nt_buf *out);
+/* The same, but that a phi's operands keep their order, on which a faulty pass may depend. */
+void nt_print_reproducer(nt_shader *shader, nt_buf *out);
 /* Appends one inserted instruction, without padding or a newline, for messages. It computes no
  * analysis, so a pass may call it at any time; blocks have the numbers of the last nt_cfg. */
 void nt_print_instr(const nt_instr *instr, nt_buf *out);

@@ -306,6 +306,10 @@ void nt_print_shader(nt_shader *shader, nt_buf *out) {
     nt_print_lines(shader, out, NULL, NULL);
 }
 
+void nt_print_reproducer(nt_shader *shader, nt_buf *out) {
+    print_shader(&(layout){.printer = {.out = out, .keeps_phi_order = true}}, shader);
+}
+
 bool nt_print_shader_to(nt_shader *shader, nt_write_fn write, void *stream) {
     nt_buf out = {0};
     layout l = {.printer.out = &out, .write = write, .stream = stream};

@@ -82,5 +82,5 @@ void nt_diff_print(const nt_diff *diff, nt_diff_style style, nt_buf *out) {
     }
     if (w.changes_left_out)
         nt_buf_printf(out, "... and %u more changed line%s\n", w.changes_left_out,
-                      w.changes_left_out == 1 ? "" : "s");
+                      nt_plural(w.changes_left_out));
 }

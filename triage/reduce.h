@@ -21,5 +21,10 @@ typedef struct nt_reduce_options {
 
 /* `shader` must be valid and interesting. The result is a new shader. */
 nt_shader *nt_reduce(const nt_shader *shader, const nt_reduce_options *options);
+/* The checker's max_work for candidates, if the input took `work`. Many a cut makes a loop endless,
+ * and the checker would otherwise wait long for it. */
+static inline uint64_t nt_patience_after(uint64_t work) {
+    return 2 * work + 400000;
+}
 /* The instructions that are printed, jumps included. */
 uint32_t nt_count_instrs(const nt_shader *shader);

@@ -203,18 +203,15 @@ void nt_bisect_report_last_line(const nt_bisect_report *report, nt_buf *out) {
                       report->num_checked + report->num_unchecked);
 }
 
-static const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
-}
-
 void nt_bisect_report_text(nt_bisect_report *report, nt_span saved, nt_buf *out) {
     add_span(out, nt_buf_span(&report->notes));
     if (report->of_log)
         nt_buf_printf(out, "read %" PRIu64 " dump%s of %" PRIu64 " shader%s", report->num_steps,
-                      plural(report->num_steps), report->num_lineages,
-                      plural(report->num_lineages));
+                      nt_plural(report->num_steps), report->num_lineages,
+                      nt_plural(report->num_lineages));
     else
-        nt_buf_printf(out, "ran %" PRIu64 " step%s", report->num_steps, plural(report->num_steps));
+        nt_buf_printf(out, "ran %" PRIu64 " step%s", report->num_steps,
+                      nt_plural(report->num_steps));
     nt_buf_printf(out, "; %" PRIu64 " changed nothing\n", report->num_unchanged);
     if (report->input_undefined)
         nt_buf_puts(out, "the input itself has undefined behaviour, so a pass may do anything\n");

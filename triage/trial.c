@@ -85,7 +85,9 @@ static void on_rewrite(void *data, const nt_rewrite *rewrite) {
     if (!rewrite->allowed)
         return;
     at->change = rewrite->number;
-    SET_TEXT(at->what, rewrite->what);
+    /* The process may die at any moment, and must not leave half a name. */
+    if (strncmp(at->what, rewrite->what, sizeof at->what - 1) != 0)
+        SET_TEXT(at->what, rewrite->what);
     if (!w->describe || rewrite->number != w->run.rewrite_limit)
         return;
     nt_buf text = {0};
@@ -178,6 +180,7 @@ static void run_pipeline(walk *w, const nt_shader *input, uint64_t rewrite_limit
 static nt_outcome conclude(const nt_trial *trial, const nt_transition *step) {
     SET_TEXT(trial->failure->code, step->code);
     SET_TEXT(trial->failure->reason, step->reason);
+    trial->failure->work = step->check.work;
     return trial->failure->outcome = step->outcome;
 }
 

@@ -14,6 +14,7 @@ typedef struct nt_failure {
     /* As opt-run's -opt-bisect-limit and -rewrite-limit count; `change` is 0 if none is known. */
     uint64_t pass_run, change;
     uint64_t line; /* of the changed instruction in the source, or 0 */
+    uint64_t work; /* that the checker needed to see the difference */
     char pass[64], code[64], function[128];
     char what[128]; /* the kind of change, or the rule */
     char instr[256], reason[256];

@@ -16,6 +16,9 @@ void nt_buf_free(nt_buf *buf);
 const char *nt_buf_text(nt_buf *buf);
 void nt_buf_printf(nt_buf *buf, const char *format, ...) NT_PRINTF(2, 3);
 void nt_buf_vprintf(nt_buf *buf, const char *format, va_list args) NT_PRINTF(2, 0);
+static inline const char *nt_plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
 /* Appends `text` as a JSON string, quotes included. */
 void nt_buf_json(nt_buf *buf, nt_span text);
 

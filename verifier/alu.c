@@ -48,7 +48,7 @@ static inline bool check_size(nt_verifier *v, const nt_instr *instr, const nt_in
 static bool check_signature(nt_verifier *v, const nt_instr *instr, const nt_op_info *row) {
     if (instr->num_srcs != row->num_srcs)
         return nt_reject(v, instr, "operand-count", "`%s` takes %u operand%s, not %u", row->name,
-                         row->num_srcs, row->num_srcs == 1 ? "" : "s", instr->num_srcs);
+                         row->num_srcs, nt_plural(row->num_srcs), instr->num_srcs);
     if (row->dest_components && row->dest_components != instr->num_components)
         return nt_reject(v, instr, "result-width", "the result of `%s` is %u wide, not %u",
                          row->name, row->dest_components, instr->num_components);

@@ -52,7 +52,7 @@ static bool check_write_mask(nt_verifier *v, const nt_instr *instr, const nt_ins
 static bool check_signature(nt_verifier *v, const nt_instr *instr, const nt_op_info *row) {
     if (instr->num_srcs != row->num_srcs)
         return nt_reject(v, instr, "operand-count", "@%s takes %u operand%s, not %u", row->name,
-                         row->num_srcs, row->num_srcs == 1 ? "" : "s", instr->num_srcs);
+                         row->num_srcs, nt_plural(row->num_srcs), instr->num_srcs);
     const nt_instr *sharing = NULL;
     for (unsigned i = 0; i < row->num_srcs; i++) {
         if (!check_width(v, instr, nt_src(instr, i), row->src_components[i], &sharing))

@@ -121,7 +121,7 @@ static bool check_arguments(nt_verifier *v, const nt_instr *instr, const nt_call
                          callee->name);
     if (instr->num_srcs != callee->num_params + call->indirect)
         return nt_reject(v, instr, "call-arguments", "`%s` takes %u argument%s, but is given %u",
-                         callee->name, callee->num_params, callee->num_params == 1 ? "" : "s",
+                         callee->name, callee->num_params, nt_plural(callee->num_params),
                          instr->num_srcs - call->indirect);
     for (uint32_t i = 0; i < callee->num_params; i++) {
         const nt_param *param = &callee->params[i];

@@ -57,6 +57,7 @@ static bool same_launch(const nt_checker *c, nt_check_result *result) {
 
 static void count_trial(const nt_checker *c, nt_check_cause cause, nt_check_result *result) {
     result->trials++;
+    result->work = c->spent;
     result->undefined += c->met_undefined;
     result->undefined_outputs += c->let_undefined_out;
     if (cause && !nt_cause_differs(cause))
@@ -67,6 +68,8 @@ static void count_trial(const nt_checker *c, nt_check_cause cause, nt_check_resu
 }
 
 static bool has_seen_enough(const nt_checker *c, const nt_check_result *result) {
+    if (c->options.max_work && c->spent >= c->options.max_work)
+        return true;
     if (c->options.trials)
         return result->trials >= c->options.trials;
     bool computes = c->programs[0].computes || c->programs[1].computes;

@@ -95,8 +95,20 @@ static bool is_past_the_end(const nt_world *world, const nt_cell *read) {
     return true;
 }
 
+/* Hardware runs a demoted invocation on, loads and all, where the machine may have stopped it. */
+static bool has_demoted(const nt_machine *m) {
+    nt_foreach_item(invocation, &m->invocations) {
+        nt_op op = invocation->killed ? invocation->killer->op : NT_INTR_terminate;
+        if (op != NT_INTR_terminate && op != NT_INTR_terminate_if)
+            return true;
+    }
+    return false;
+}
+
 static bool reaches_further(nt_checker *c) {
     const nt_machine *m = c->machines;
+    if (has_demoted(&m[0]))
+        return false;
     if (m[1].out_of_bounds.instr && !m[0].out_of_bounds.instr)
         return find(c, NT_CAUSE_OUT_OF_BOUNDS, NULL, m[1].out_of_bounds.instr);
     unsigned tried = 0;

@@ -26,11 +26,16 @@ static void guard_kill(nt_instr *kill, nt_instr *condition, bool in_else) {
     nt_remove(kill);
 }
 
-/* Makes each terminate and demote in the arm depend on the arm being taken. */
-static void guard_kills(nt_block *arm, nt_instr *condition, bool in_else) {
+/* Prepares an arm to run always. Each terminate and demote comes to depend on the arm being taken.
+ * Hardware without branches must bear any load, which the text then says. */
+static void unguard(nt_block *arm, const nt_select_cost *cost, nt_instr *condition, bool in_else) {
     nt_foreach_instr(instr, arm) {
         if (nt_conditional_kill(instr->op) != NT_INTR_unknown)
             guard_kill(instr, condition, in_else);
+        else if (cost->has_guarded_loads && instr->kind == NT_KIND_INTRINSIC &&
+                 !nt_is_speculatable(instr))
+            nt_set_index(instr, NT_IDX_access,
+                         nt_find_index(instr, NT_IDX_access)->value | NT_ACCESS_speculatable);
     }
 }
 
@@ -66,12 +71,12 @@ static void explain(nt_pass_ctx *ctx, const nt_if *nif, const char *outcome,
 
 /* ---- Flattening */
 
-static void flatten(nt_if *nif, bool has_kills) {
+static void flatten(nt_if *nif, const nt_select_cost *cost) {
     nt_builder b = nt_builder_at_end(nt_block_before(&nif->cf));
     nt_instr *condition = as_bool(&b, nt_if_condition(nif)->def);
-    if (has_kills) {
-        guard_kills(nt_first_block(&nif->then_list), condition, false);
-        guard_kills(nt_first_block(&nif->else_list), condition, true);
+    if (cost->has_kills || cost->has_guarded_loads) {
+        unguard(nt_first_block(&nif->then_list), cost, condition, false);
+        unguard(nt_first_block(&nif->else_list), cost, condition, true);
     }
     b.before = nt_after_phis(nt_block_after(&nif->cf));
     select_phis(&b, nif, condition);
@@ -103,7 +108,7 @@ static void try_flatten(nt_pass_ctx *ctx, nt_if *nif, nt_select_run *largest) {
     } else if (nt_should_rewrite(ctx, branch, "flattened")) {
         if (!cost.has_kills && cost.counted)
             *largest = run_of(nif, cost.counted);
-        flatten(nif, cost.has_kills);
+        flatten(nif, &cost);
     }
 }
 
@@ -140,10 +145,10 @@ static bool phis_agree(const nt_if *outer, const nt_if *inner) {
 }
 
 /* Leaves `outer` empty, after `inner`. */
-static void merge(nt_if *outer, nt_if *inner) {
+static void merge(nt_if *outer, nt_if *inner, const nt_select_cost *cost) {
     nt_builder b = nt_builder_at_end(nt_block_before(&outer->cf));
     nt_instr *condition = as_bool(&b, nt_if_condition(outer)->def);
-    guard_kills(nt_block_before(&inner->cf), condition, false);
+    unguard(nt_block_before(&inner->cf), cost, condition, false);
     b = nt_builder_at_end(nt_block_before(&inner->cf));
     nt_use *both = nt_if_condition(inner);
     nt_set_use(both, nt_build2(&b, NT_ALU_iand, as_bool(&b, both->def), condition));
@@ -172,7 +177,7 @@ static bool try_merge(nt_pass_ctx *ctx, nt_if *outer, nt_if *inner) {
     }
     if (!nt_should_rewrite(ctx, branch, "merged"))
         return false;
-    merge(outer, inner);
+    merge(outer, inner, &cost);
     return true;
 }
 

@@ -128,8 +128,10 @@ static const char *why_not_intrinsic(nt_select_cost *cost, const nt_instr *instr
         cost->has_kills = true;
         return opts->discard_ok ? NULL : "needs discard-ok";
     }
-    if (opts->limit == NT_SELECT_ALL && nt_can_reorder(instr))
+    if (opts->limit == NT_SELECT_ALL && nt_can_reorder(instr)) {
+        cost->has_guarded_loads |= !nt_is_speculatable(instr);
         return NULL;
+    }
     switch (instr->op) {
     case NT_INTR_load_deref: return why_not_load_deref(opts, instr);
     case NT_INTR_load_ubo:

@@ -23,6 +23,7 @@ typedef struct nt_select_cost {
     nt_select_options opts; /* as the if's hint changes them */
     int64_t counted;
     bool has_kills;
+    bool has_guarded_loads; /* which only limit=all moves */
     /* Once an arm is refused: why, and the instruction at fault. */
     const char *why;
     const nt_instr *culprit;

@@ -62,7 +62,7 @@ static void save_shader(nt_bisect *b, const char *name, nt_shader *shader) {
         return;
     nt_buf text = {0};
     if (!b->report.of_log)
-        nt_print_shader(shader, &text);
+        nt_print_reproducer(shader, &text);
     nt_bisect_save(b, name, b->report.of_log ? shader->pool->source.text : nt_buf_span(&text));
     nt_buf_free(&text);
 }

@@ -66,7 +66,7 @@ static void print_step(void *state, nt_trial *trial, nt_buf *output) {
     trial->only_verify = true;
     if (nt_trial_find_step(trial, r->shader, &bad)) {
         nt_buf_add(output, bad.pass, strlen(bad.pass) + 1);
-        nt_print_shader(bad.before, output);
+        nt_print_reproducer(bad.before, output);
     }
     nt_transition_free(&bad);
 }
@@ -102,12 +102,24 @@ static void reduce(nt_tool *tool, reproducer *r) {
     confirm(tool, r);
 }
 
+static void add_hash(nt_buf *name, const char *text) {
+    nt_buf_printf(name, "-%04x", (uint16_t)nt_hash_bytes(text, strlen(text)));
+}
+
+/* Rules may differ in their signs alone, so a hash stands for what a name cannot hold. */
 static void add_to_name(nt_buf *name, const char *words) {
     enum { LONGEST = 48 };
-    if (name->length && *words)
-        nt_buf_putc(name, '-');
-    for (unsigned i = 0; words[i] && i < LONGEST; i++)
-        nt_buf_putc(name, isalnum((unsigned char)words[i]) ? words[i] : '-');
+    size_t length = strlen(words), i = 0;
+    bool lossy = length > LONGEST;
+    for (bool in_word = false; i < length && i < LONGEST; i++) {
+        bool keeps = isalnum((unsigned char)words[i]);
+        if (keeps)
+            nt_buf_printf(name, "%s%c", in_word || !name->length ? "" : "-", words[i]);
+        lossy |= !keeps && !strchr(" -_", words[i]);
+        in_word = keeps;
+    }
+    if (lossy)
+        add_hash(name, words);
 }
 
 static void name_test(const nt_failure *failure, nt_buf *name) {
@@ -116,8 +128,7 @@ static void name_test(const nt_failure *failure, nt_buf *name) {
     add_to_name(name, failure->code);
     add_to_name(name, rule_of(failure));
     if (failure->outcome == NT_OUTCOME_CRASH)
-        nt_buf_printf(name, "-%04x",
-                      (uint16_t)nt_hash_bytes(failure->reason, strlen(failure->reason)));
+        add_hash(name, failure->reason);
     nt_buf_puts(name, ".nir");
 }
 
@@ -128,7 +139,7 @@ static void save(nt_campaign *c, nt_finding *finding, reproducer *r) {
                     &text);
     nt_buf_printf(&text, "// From nir-gen -seed=%" PRIu64 " -size=%" PRIu32 "\n",
                   finding->from.seed, finding->from.size);
-    nt_print_shader(r->shader, &text);
+    nt_print_reproducer(r->shader, &text);
     if (nt_save_in(c->tool, c->folder, nt_buf_text(&name), nt_buf_span(&text), &path))
         finding->file = nt_arena_text(&c->tool->arena, nt_buf_span(&path));
     finding->num_instrs = nt_count_instrs(r->shader);

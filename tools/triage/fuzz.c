@@ -70,12 +70,11 @@ static uint64_t count_cases(const nt_campaign *c, nt_outcome from) {
 
 static void print_totals(const nt_campaign *c, nt_buf *out) {
     nt_buf_printf(out,
-                  "%" PRIu64 " shaders: %" PRIu64 " same, %" PRIu64 " unchanged, %" PRIu64
+                  "%" PRIu64 " shader%s: %" PRIu64 " same, %" PRIu64 " unchanged, %" PRIu64
                   " not checked, %" PRIu64 " failed; %" PRIu64 " finding%s\n",
-                  count_cases(c, 0), c->outcomes[NT_OUTCOME_SAME],
+                  count_cases(c, 0), nt_plural(count_cases(c, 0)), c->outcomes[NT_OUTCOME_SAME],
                   c->outcomes[NT_OUTCOME_UNCHANGED], c->outcomes[NT_OUTCOME_UNCHECKED],
-                  count_cases(c, NT_OUTCOME_DIFFERS), c->num_distinct,
-                  c->num_distinct == 1 ? "" : "s");
+                  count_cases(c, NT_OUTCOME_DIFFERS), c->num_distinct, nt_plural(c->num_distinct));
 }
 
 static void print_finding(const nt_finding *finding, nt_buf *out) {
@@ -140,6 +139,9 @@ static nt_status fuzz(nt_tool *tool, const flags *given) {
     nt_script script;
     if (plan(tool, given, &c) || nt_judging_start(tool, &given->judge, &script, &c.box))
         return NT_BAD_INPUT;
+    /* Hangs come in numbers, and the shaders are small. */
+    if (!given->judge.timeout)
+        c.box.seconds = 1 + (double)given->size * 1e-3;
     nt_campaign_run(&c);
     if (c.status == NT_OK && c.outcomes[NT_OUTCOME_UNCHECKED] && !c.outcomes[NT_OUTCOME_SAME])
         c.status = NT_INCONCLUSIVE;

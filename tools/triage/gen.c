@@ -33,7 +33,7 @@ static nt_status generate(nt_tool *tool, const flags *given) {
         return nt_tool_error(tool, "-size must be from 1 to %d", NT_GENERATE_MAX_SIZE);
     nt_shader *shader = nt_generate(given->seed, given->size);
     nt_buf text = {0};
-    nt_print_shader(shader, &text);
+    nt_print_reproducer(shader, &text);
     bool written = nt_write_file(given->output, nt_buf_span(&text), &tool->diags);
     nt_buf_free(&text);
     nt_shader_free(shader);

@@ -128,7 +128,7 @@ static void keep_result(reduction *r, nt_shader *result) {
             r->shrink.failure = failure;
     }
     nt_buf text = {0};
-    nt_print_shader(result, &text);
+    nt_print_reproducer(result, &text);
     keep(r, nt_buf_span(&text), nt_count_instrs(result));
     nt_buf_free(&text);
 }
@@ -152,7 +152,7 @@ static nt_status search(reduction *r, const nt_shader *shader, nt_span text, con
 
 static nt_status reduce_shader(reduction *r, nt_shader *shader, const char *output) {
     nt_buf text = {0};
-    nt_print_shader(shader, &text);
+    nt_print_reproducer(shader, &text);
     nt_status status = learn_failure(r, shader, nt_buf_span(&text)) ?: choose_place(r, output);
     if (status == NT_OK)
         status = search(r, shader, nt_buf_span(&text), output);

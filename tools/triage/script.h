@@ -18,7 +18,7 @@ typedef struct nt_judge_flags {
         NT_INT(T, judge.seed, "seed", 0, "Seed of all that is random"),                            \
         NT_INT(T, judge.trials, "trials", 0, "Runs in each comparison; 0 lets the tool choose"),   \
         NT_INT(T, judge.timeout, "timeout", 0,                                                     \
-               "Seconds for one pass or one run of the script; 0 means 10 and 300")
+               "Seconds for one pass (10; 1 when fuzzing) or one run of the script (300)")
 
 typedef struct nt_script {
     const char *command; /* for the shell, lacking only the file's name; NULL without -test */

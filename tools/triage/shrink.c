@@ -28,7 +28,7 @@ static bool fails_alike(attempt *a) {
     nt_sandbox box = a->shrink->box;
     /* Each gain costs the whole limit, and a small shader needs but little of it. */
     if (a->shrink->failure.outcome == NT_OUTCOME_HANG)
-        box.seconds = NT_MIN(box.seconds, 0.1 + (double)a->text.length * 1e-5);
+        box.seconds = NT_MIN(box.seconds, 0.02 + (double)a->text.length * 2e-6);
     nt_sandbox_run(&box, try_pipeline, a, sizeof *a);
     return nt_failures_match(&box.failure, &a->shrink->failure);
 }
@@ -82,7 +82,9 @@ static void on_better(void *data, nt_span text, uint32_t num_instrs) {
 
 nt_shader *nt_shrink_shader(nt_shrink *shrink, const nt_shader *shader) {
     int64_t jobs = shrink->tool->jobs ?: nt_num_cores();
-    shrink->box.trial.judge.options.verdict_only = true;
+    nt_check_options *check = &shrink->box.trial.judge.options;
+    check->verdict_only = true;
+    check->max_work = nt_patience_after(shrink->failure.work);
     nt_reduce_options options = {first_interesting, on_better, shrink,
                                  (unsigned)NT_MIN(jobs, NT_REDUCE_MAX_BATCH),
                                  shrink->allow_undefined};

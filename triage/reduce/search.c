@@ -50,7 +50,8 @@ typedef struct search {
     nt_shader *best;
     uint64_t cost;
     unsigned tolerated;
-    bool sweep; /* whether what a cut leaves unused goes with it */
+    uint64_t patience; /* the checker's work on one candidate; 0 until the input is measured */
+    bool sweep;        /* whether what a cut leaves unused goes with it */
     bool stopped;
     nt_map refused; /* by the hash of the text */
     nt_arena arena, scratch;
@@ -98,12 +99,14 @@ static uint64_t cost_of(const nt_shader *shader) {
     return cost;
 }
 
-static unsigned undefinedness(nt_shader *shader) {
+static unsigned undefinedness(search *s, nt_shader *shader) {
     nt_check_result result;
-    nt_check(shader, shader,
-             &(nt_check_options){
-                 .trials = UNDEFINEDNESS_TRIALS, .verdict_only = true, .always_track = true},
-             &result);
+    nt_check_options options = {.trials = UNDEFINEDNESS_TRIALS,
+                                .max_work = s->patience,
+                                .verdict_only = true,
+                                .always_track = true};
+    nt_check(shader, shader, &options, &result);
+    s->patience = s->patience ?: nt_patience_after(result.work);
     unsigned found = (result.undefined ? UNDEFINED_BEHAVIOUR : 0) |
                      (result.undefined_outputs ? UNDEFINED_RESULT : 0) |
                      (result.cause == NT_CAUSE_BUDGET ? ENDLESS : 0);
@@ -162,7 +165,7 @@ static bool make_candidate(search *s, const strategy *how, nt_cut cut, candidate
     nt_diags_clear(&diags);
     if (worth_trying) {
         nt_renumber(c->shader);
-        nt_print_shader(c->shader, &c->text);
+        nt_print_reproducer(c->shader, &c->text);
         if (!*refusal_of(s, &c->text))
             return true;
     }
@@ -191,7 +194,7 @@ static unsigned choose(search *s, candidate *batch, unsigned count) {
         for (unsigned end = next + found; next < end; next++)
             *refusal_of(s, &batch[next].text) = s;
         if (next == count || s->options->allow_undefined ||
-            !(undefinedness(batch[next].shader) & ~s->tolerated))
+            !(undefinedness(s, batch[next].shader) & ~s->tolerated))
             return next;
         *refusal_of(s, &batch[next++].text) = s;
     }
@@ -249,7 +252,7 @@ static bool gains(search *s, bool sweep, bool with_fine, uint32_t parts) {
 nt_shader *nt_reduce(const nt_shader *shader, const nt_reduce_options *options) {
     search s = {options, nt_shader_clone(shader), cost_of(shader)};
     if (!options->allow_undefined)
-        s.tolerated = undefinedness(s.best);
+        s.tolerated = undefinedness(&s, s.best);
     /* Cheap rounds come first. Unused code may be what fails, so each is also run unswept. */
     while (gains(&s, true, false, 8) || gains(&s, false, false, 8) || gains(&s, true, true, 64) ||
            gains(&s, false, true, 64) || gains(&s, true, true, UINT32_MAX) ||

@@ -255,8 +255,8 @@ static bool read_operation(term_reader *t, nt_node *node, const nt_syntax *call)
         count++;
     if (count != info->num_srcs)
         return nt_rule_error(t->r, name->text, "rule-operands", "%.*s takes %u operand%s, not %u",
-                             NT_SPAN_ARGS(name->text), info->num_srcs,
-                             info->num_srcs == 1 ? "" : "s", count);
+                             NT_SPAN_ARGS(name->text), info->num_srcs, nt_plural(info->num_srcs),
+                             count);
     nt_node *srcs = nt_new_nodes(t->r, count, name->text);
     if (!srcs)
         return false;

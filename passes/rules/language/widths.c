@@ -37,7 +37,7 @@ static bool read_value(width_walk *w, nt_node *node, unsigned available) {
     return given >= node->width ||
            nt_rule_unsupported(w->r, at, "rule-width",
                                "'%.*s' gives %u channel%s where %u are read", NT_SPAN_ARGS(at),
-                               given, given == 1 ? "" : "s", node->width);
+                               given, nt_plural(given), node->width);
 }
 
 static bool bind_variable(width_walk *w, const nt_node *node) {

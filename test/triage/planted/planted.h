@@ -24,7 +24,7 @@
     X(signed_zero, "signed-zero", "An exact addition of +0 is dropped")                            \
     X(endless_rule, "endless-rule", "A constant moves to the right, even past another")            \
     X(preamble_guard, "preamble-guard", "A guarded load moves to the preamble")                    \
-    X(preamble_offsets, "preamble-offsets", "A second run stores from offset 0 again")
+    X(preamble_offsets, "preamble-offsets", "Offsets are counted in another unit than sizes")
 
 #define DECLARE(id, name, summary) nt_status plant_##id(nt_pass_ctx *ctx, nt_function *fn);
 PLANTED_FAULTS(DECLARE)
