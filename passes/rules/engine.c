@@ -15,7 +15,14 @@ enum {
     SPARE_REWRITES = 4096,
     REMEMBERED = 16,
     MANY_USES = 8,
+    MANY_REWRITES = 8,
 };
+
+typedef struct history {
+    uint8_t generation;
+    uint8_t rewrites; /* that have led from an old root to this instruction, up to MANY_REWRITES */
+    bool queued;
+} history;
 
 typedef struct rewriter {
     nt_pass_ctx *ctx;
@@ -26,8 +33,7 @@ typedef struct rewriter {
     nt_match match;
     /* By id, with room for `capacity`. */
     uint16_t *states;
-    uint8_t *generations;
-    bool *queued;
+    history *histories;
     uint32_t capacity;
     nt_instr_list work, relabelled;
     const nt_instr *awaited; /* see defer */
@@ -45,8 +51,7 @@ static void make_room(rewriter *r) {
         return;
     uint32_t count = r->fn->num_ids + r->fn->num_ids / 2 + 16;
     r->states = widened(r, r->states, sizeof *r->states, count);
-    r->generations = widened(r, r->generations, sizeof *r->generations, count);
-    r->queued = widened(r, r->queued, sizeof *r->queued, count);
+    r->histories = widened(r, r->histories, sizeof *r->histories, count);
     r->capacity = count;
 }
 
@@ -57,8 +62,8 @@ static inline void label(rewriter *r, nt_instr *instr) {
         return;
     unsigned state = nt_alu_state(r->automaton, instr, r->states);
     r->states[instr->id] = (uint16_t)state;
-    if (r->automaton->states[state].candidates && !r->queued[instr->id]) {
-        r->queued[instr->id] = true;
+    if (r->automaton->states[state].candidates && !r->histories[instr->id].queued) {
+        r->histories[instr->id].queued = true;
         nt_push(r->ctx->scratch, &r->work, instr);
     }
 }
@@ -107,7 +112,7 @@ static unsigned next_generation(const rewriter *r) {
     unsigned least = MAX_GENERATION;
     for (unsigned i = 0; i < r->match.num_nodes; i++) {
         if (r->match.pattern[i].kind == NT_NODE_OP)
-            least = NT_MIN(least, r->generations[r->match.values[i].def->id]);
+            least = NT_MIN(least, r->histories[r->match.values[i].def->id].generation);
     }
     return least + 1;
 }
@@ -126,9 +131,11 @@ static void rewrite(rewriter *r, nt_instr *root, unsigned generation) {
     nt_instr *above = b.before->prev;
     nt_instr *value = behind_move_if_needed(&b, root, nt_build_replacement(&r->match, &b));
     make_room(r);
+    history origin = {(uint8_t)generation,
+                      NT_MIN(r->histories[root->id].rewrites + 1, MANY_REWRITES)};
     for (nt_instr *made = above ? above->next : b.before->block->first; made != b.before;
          made = made->next) {
-        r->generations[made->id] = (uint8_t)generation;
+        r->histories[made->id] = origin;
         label(r, made);
     }
     nt_ranges_forget(&r->match.ranges, root);
@@ -155,24 +162,45 @@ static nt_status report_cycle(const rewriter *r, const nt_instr *root) {
     return NT_BAD_INPUT;
 }
 
-/* In a chain of instructions that each give way to their operand, going last first would hand a
- * growing list of uses down the whole chain. Once the list is long, the operand goes first. */
-static bool defer(rewriter *r, nt_instr *root) {
+/* ---- Chains. Going last first is quadratic on two kinds. Once either shows, the link above goes
+ * first, and so on up the chain. */
+
+/* Links that each give way to their operand would hand a growing list of uses along. */
+static nt_instr *heir_of_many_uses(const rewriter *r, const nt_instr *root) {
     const nt_node *replacement = &r->match.set->nodes[r->match.rule->replacement];
     if (replacement->kind != NT_NODE_VAR)
-        return false;
-    nt_instr *operand = r->match.vars[replacement->var].def;
+        return NULL;
     unsigned uses = 0;
     for (const nt_use *use = root->uses; use && uses < MANY_USES; use = use->next)
         uses++;
-    if (!r->queued[operand->id] || (uses < MANY_USES && root != r->awaited))
+    return uses == MANY_USES || root == r->awaited ? r->match.vars[replacement->var].def : NULL;
+}
+
+/* Links that each absorb the one above, which other users keep alive, would each climb it all. */
+static nt_instr *shared_link(const rewriter *r, const nt_instr *root) {
+    if (r->histories[root->id].rewrites < MANY_REWRITES && root != r->awaited)
+        return NULL;
+    for (unsigned i = 1; i < r->match.num_nodes; i++) {
+        nt_instr *def = r->match.values[i].def;
+        if (r->match.pattern[i].kind == NT_NODE_OP && def->uses->next &&
+            r->histories[def->id].queued)
+            return def;
+    }
+    return NULL;
+}
+
+static bool defer(rewriter *r, nt_instr *root) {
+    nt_instr *operand = heir_of_many_uses(r, root);
+    if (!(operand && r->histories[operand->id].queued) && !(operand = shared_link(r, root)))
         return false;
     r->awaited = operand;
-    r->queued[root->id] = true;
+    r->histories[root->id].queued = true;
     nt_push(r->ctx->scratch, &r->work, root);
     nt_push(r->ctx->scratch, &r->work, operand);
     return true;
 }
+
+/* ---- The worklist */
 
 static bool find_rule(rewriter *r, nt_instr *root) {
     const nt_rule_set *set = r->match.set;
@@ -197,9 +225,9 @@ static bool find_rule(rewriter *r, nt_instr *root) {
 static nt_status drain(rewriter *r) {
     while (r->work.count) {
         nt_instr *root = nt_pop(&r->work);
-        if (!r->queued[root->id])
+        if (!r->histories[root->id].queued)
             continue;
-        r->queued[root->id] = false;
+        r->histories[root->id].queued = false;
         if (!root->block || !find_rule(r, root) || defer(r, root))
             continue;
         const nt_rule *rule = r->match.rule;

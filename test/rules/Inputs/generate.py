@@ -52,6 +52,12 @@ def identities(count, _):
                  "32 {this} = iadd {last}, %zero\n@use ({this})")
 
 
+def sums(count, _):
+    """Each link can absorb the one before it, which its user keeps alive."""
+    return chain(count, ["32 %one = load_const (1)", "32 %v0 = inot %x"],
+                 "32 {this} = iadd {last}, %one\n@use ({this})")
+
+
 def inert(count, _):
     """Arithmetic in which no rule of `deep_rules` finds its shape."""
     return chain(count, ["32 %v0 = @load_subgroup_invocation"],
