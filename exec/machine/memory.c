@@ -202,7 +202,7 @@ static nt_number contested(const nt_machine *m, const nt_history *history, nt_nu
                            nt_number word, const nt_visit *visit) {
     if (!visit->blind_atomic && races(m, history->writer, history->write_tick, visit) &&
         (old.bits != word.bits || old.unknown))
-        return (nt_number){word.bits, UINT32_MAX};
+        return (nt_number){word.bits, UINT32_MAX, .flags = word.flags & NT_SHADOW_UNDEFINED};
     return word;
 }
 
