@@ -54,7 +54,7 @@ def identities(count, _):
 
 def sums(count, _):
     """Each link can absorb the one before it, which its user keeps alive."""
-    return chain(count, ["32 %one = load_const (1)", "32 %v0 = inot %x"],
+    return chain(count, ["32 %one = load_const (1)", "32 %v0 = @load_subgroup_invocation"],
                  "32 {this} = iadd {last}, %one\n@use ({this})")
 
 
