@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 
+#include "ir/analysis/cfg.h"
 #include "printer/printer.h"
 #include "utils/span.h"
 
@@ -53,6 +54,11 @@ static nt_status before_step(void *data, const nt_step *pass, nt_shader *shader)
     SET_TEXT(at->pass, pass->pass->name);
     w->first_change = w->run.num_rewrites + 1;
     w->step.number = at->step;
+    if (w->describe) {
+        /* Numbers the blocks, which the text of a phi names. */
+        nt_foreach_body(fn, shader)
+            nt_cfg(fn);
+    }
     if (w->depth == JUDGE_ALL) {
         name_step(&w->step, pass);
         if (!w->step.before)

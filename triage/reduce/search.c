@@ -99,19 +99,24 @@ static uint64_t cost_of(const nt_shader *shader) {
     return cost;
 }
 
-static unsigned undefinedness(search *s, nt_shader *shader) {
+/* The first shader, the input, sets what is tolerated. */
+static bool is_defined_enough(search *s, nt_shader *shader) {
     nt_check_result result;
     nt_check_options options = {.trials = UNDEFINEDNESS_TRIALS,
                                 .max_work = s->patience,
                                 .verdict_only = true,
                                 .always_track = true};
     nt_check(shader, shader, &options, &result);
-    s->patience = s->patience ?: nt_patience_after(result.work);
     unsigned found = (result.undefined ? UNDEFINED_BEHAVIOUR : 0) |
                      (result.undefined_outputs ? UNDEFINED_RESULT : 0) |
                      (result.cause == NT_CAUSE_BUDGET ? ENDLESS : 0);
+    if (!s->patience)
+        s->tolerated = found;
+    bool enough = !(found & ~s->tolerated);
+    if (enough)
+        s->patience = NT_MIN(s->patience ?: UINT64_MAX, nt_patience_after(result.work));
     nt_check_result_free(&result);
-    return found;
+    return enough;
 }
 
 static void cut_function(const strategy *how, nt_cut *cut, nt_function *fn) {
@@ -194,7 +199,7 @@ static unsigned choose(search *s, candidate *batch, unsigned count) {
         for (unsigned end = next + found; next < end; next++)
             *refusal_of(s, &batch[next].text) = s;
         if (next == count || s->options->allow_undefined ||
-            !(undefinedness(s, batch[next].shader) & ~s->tolerated))
+            is_defined_enough(s, batch[next].shader))
             return next;
         *refusal_of(s, &batch[next++].text) = s;
     }
@@ -252,7 +257,7 @@ static bool gains(search *s, bool sweep, bool with_fine, uint32_t parts) {
 nt_shader *nt_reduce(const nt_shader *shader, const nt_reduce_options *options) {
     search s = {options, nt_shader_clone(shader), cost_of(shader)};
     if (!options->allow_undefined)
-        s.tolerated = undefinedness(&s, s.best);
+        is_defined_enough(&s, s.best);
     /* Cheap rounds come first. Unused code may be what fails, so each is also run unswept. */
     while (gains(&s, true, false, 8) || gains(&s, false, false, 8) || gains(&s, true, true, 64) ||
            gains(&s, false, true, 64) || gains(&s, true, true, UINT32_MAX) ||
