@@ -170,8 +170,6 @@ void nt_bisect_report_add(nt_bisect_report *report, const nt_transition *step,
     report->num_lineages = NT_MAX(report->num_lineages, step->lineage);
     report->num_unchanged += step->outcome == NT_OUTCOME_UNCHANGED;
     report->num_unchecked += step->outcome == NT_OUTCOME_UNCHECKED;
-    if (!report->num_checked && step->check.cause == NT_CAUSE_BEFORE_UNDEFINED)
-        report->input_undefined = !report->of_log;
     report->num_checked += step->outcome == NT_OUTCOME_SAME || is_bad;
     if (is_bad && !report->num_bad++)
         add_culprit(report, step, failure, change);
@@ -213,8 +211,11 @@ void nt_bisect_report_text(nt_bisect_report *report, nt_span saved, nt_buf *out)
         nt_buf_printf(out, "ran %" PRIu64 " step%s", report->num_steps,
                       nt_plural(report->num_steps));
     nt_buf_printf(out, "; %" PRIu64 " changed nothing\n", report->num_unchanged);
-    if (report->input_undefined)
-        nt_buf_puts(out, "the input itself has undefined behaviour, so a pass may do anything\n");
+    if (report->input.undefined_behaviour)
+        nt_buf_puts(out, "the input itself has undefined behaviour; where it does, a pass may do "
+                         "anything\n");
+    else if (report->input.undefined_result)
+        nt_buf_puts(out, "the input itself writes undefined values, which a pass may change\n");
     if (report->of_log && report->num_steps == report->num_lineages && !report->num_bad)
         nt_buf_puts(out, "no shader is dumped twice; NIR_DEBUG=print dumps after every pass\n");
     if (report->num_bad)
@@ -234,7 +235,9 @@ void nt_bisect_report_json(nt_bisect_report *report, nt_buf *out) {
         nt_buf_printf(out, ", \"dumps\": %" PRIu64 ", \"shaders\": %" PRIu64, report->num_steps,
                       report->num_lineages);
     else
-        nt_buf_printf(out, ", \"input_undefined\": %s", report->input_undefined ? "true" : "false");
+        nt_buf_printf(
+            out, ", \"input_undefined\": %s",
+            report->input.undefined_behaviour || report->input.undefined_result ? "true" : "false");
     nt_buf_printf(out,
                   ", \"unchanged\": %" PRIu64 ", \"checked\": %" PRIu64 ", \"unchecked\": %" PRIu64
                   ",\n \"first_bad\": %s,\n \"listed\": [%s]}\n",

@@ -11,12 +11,12 @@ typedef struct nt_bisect_report {
     bool colour, wants_json, wants_html;
 
     uint64_t num_steps, num_lineages, num_unchanged, num_checked, num_unchecked, num_bad;
-    bool input_undefined;
-    nt_status status;  /* of the first bad step */
-    nt_buf verdict;    /* the last line, once a step is bad */
-    nt_buf notes;      /* a line for each step that was not checked, and for later bad ones */
-    nt_buf culprit;    /* all about the first bad step */
-    nt_buf json_notes; /* array elements */
+    nt_definedness input; /* of a pipeline */
+    nt_status status;     /* of the first bad step */
+    nt_buf verdict;       /* the last line, once a step is bad */
+    nt_buf notes;         /* a line for each step that was not checked, and for later bad ones */
+    nt_buf culprit;       /* all about the first bad step */
+    nt_buf json_notes;    /* array elements */
     nt_buf json_culprit;
     nt_buf page_steps; /* array elements */
     size_t page_diff_bytes;

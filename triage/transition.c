@@ -18,6 +18,17 @@ nt_status nt_outcome_status(nt_outcome outcome) {
     }
 }
 
+nt_definedness nt_probe_definedness(nt_shader *shader, uint64_t max_work) {
+    nt_check_result result;
+    nt_check_options options = {
+        .trials = 8, .max_work = max_work, .verdict_only = true, .always_track = true};
+    nt_check(shader, shader, &options, &result);
+    nt_definedness found = {result.undefined, result.undefined_outputs,
+                            result.cause == NT_CAUSE_BUDGET, result.work};
+    nt_check_result_free(&result);
+    return found;
+}
+
 void nt_transition_free(nt_transition *step) {
     nt_shader_free(step->before);
     nt_shader_free(step->after);

@@ -40,6 +40,15 @@ typedef struct nt_transition {
     nt_arena arena;
 } nt_transition;
 
+/* What a few tracked runs of one shader show. */
+typedef struct nt_definedness {
+    bool undefined_behaviour, undefined_result, endless;
+    uint64_t work;
+} nt_definedness;
+
+/* `max_work` is as in nt_check_options. */
+nt_definedness nt_probe_definedness(nt_shader *shader, uint64_t max_work);
+
 void nt_transition_free(nt_transition *step);
 /* Sets the outcome, with copies of the texts. */
 void nt_transition_decide(nt_transition *step, nt_outcome outcome, const char *code,

@@ -9,7 +9,7 @@
 
 typedef struct job {
     nt_bisect *bisect;
-    const nt_shader *shader;
+    nt_shader *shader;
     nt_status status;
 } job;
 
@@ -31,6 +31,8 @@ static void search(void *state, nt_trial *trial, nt_buf *out) {
     job *j = state;
     nt_bisect *b = j->bisect;
     nt_transition bad, change;
+    if (!trial->judge.compare)
+        b->report.input = nt_probe_definedness(j->shader, 0);
     if (nt_trial_find_step(trial, j->shader, &bad)) {
         bool narrowed = nt_trial_find_change(trial, j->shader, &bad, &change);
         nt_bisect_report_add(&b->report, &bad, trial->failure, narrowed ? &change : NULL);

@@ -4,6 +4,7 @@
 #include "printer/printer.h"
 #include "triage/reduce.h"
 #include "triage/reduce/cut.h"
+#include "triage/transition.h"
 #include "verifier/verifier.h"
 
 typedef struct strategy {
@@ -35,10 +36,6 @@ static const strategy strategies[] = {
     {.on_shader = nt_cut_header, .variants = 1, .fine = true},
 };
 
-/* Which kinds of undefinedness the checker saw. */
-enum { UNDEFINED_BEHAVIOUR = 1, UNDEFINED_RESULT = 2, ENDLESS = 4 };
-enum { UNDEFINEDNESS_TRIALS = 8 };
-
 typedef struct candidate {
     nt_shader *shader;
     nt_buf text;
@@ -49,9 +46,8 @@ typedef struct search {
     const nt_reduce_options *options;
     nt_shader *best;
     uint64_t cost;
-    unsigned tolerated;
-    uint64_t patience; /* the checker's work on one candidate; 0 until the input is measured */
-    bool sweep;        /* whether what a cut leaves unused goes with it */
+    nt_definedness tolerated; /* the input's, but with the least work of any best shader */
+    bool sweep;               /* whether what a cut leaves unused goes with it */
     bool stopped;
     nt_map refused; /* by the hash of the text */
     nt_arena arena, scratch;
@@ -99,24 +95,14 @@ static uint64_t cost_of(const nt_shader *shader) {
     return cost;
 }
 
-/* The first shader, the input, sets what is tolerated. */
 static bool is_defined_enough(search *s, nt_shader *shader) {
-    nt_check_result result;
-    nt_check_options options = {.trials = UNDEFINEDNESS_TRIALS,
-                                .max_work = s->patience,
-                                .verdict_only = true,
-                                .always_track = true};
-    nt_check(shader, shader, &options, &result);
-    unsigned found = (result.undefined ? UNDEFINED_BEHAVIOUR : 0) |
-                     (result.undefined_outputs ? UNDEFINED_RESULT : 0) |
-                     (result.cause == NT_CAUSE_BUDGET ? ENDLESS : 0);
-    if (!s->patience)
-        s->tolerated = found;
-    bool enough = !(found & ~s->tolerated);
-    if (enough)
-        s->patience = NT_MIN(s->patience ?: UINT64_MAX, nt_patience_after(result.work));
-    nt_check_result_free(&result);
-    return enough;
+    nt_definedness *bound = &s->tolerated,
+                   found = nt_probe_definedness(shader, nt_patience_after(bound->work));
+    if (found.undefined_behaviour > bound->undefined_behaviour ||
+        found.undefined_result > bound->undefined_result || found.endless > bound->endless)
+        return false;
+    bound->work = NT_MIN(bound->work, found.work);
+    return true;
 }
 
 static void cut_function(const strategy *how, nt_cut *cut, nt_function *fn) {
@@ -257,7 +243,7 @@ static bool gains(search *s, bool sweep, bool with_fine, uint32_t parts) {
 nt_shader *nt_reduce(const nt_shader *shader, const nt_reduce_options *options) {
     search s = {options, nt_shader_clone(shader), cost_of(shader)};
     if (!options->allow_undefined)
-        is_defined_enough(&s, s.best);
+        s.tolerated = nt_probe_definedness(s.best, 0);
     /* Cheap rounds come first. Unused code may be what fails, so each is also run unswept. */
     while (gains(&s, true, false, 8) || gains(&s, false, false, 8) || gains(&s, true, true, 64) ||
            gains(&s, false, true, 64) || gains(&s, true, true, UINT32_MAX) ||
