@@ -177,9 +177,10 @@ static uint64_t allowance(const nt_checker *c, uint64_t growth) {
 /* "After" has overrun its usual allowance. */
 static nt_check_cause wait_for_after(nt_checker *c) {
     uint64_t patience = allowance(c, ENDLESS_GROWTH);
-    if (nt_run_side(c, 1, false, NT_MIN(patience, MAX_ALLOWANCE)))
+    uint64_t most = NT_MIN(c->options.max_work ?: UINT64_MAX, MAX_ALLOWANCE);
+    if (nt_run_side(c, 1, false, NT_MIN(patience, most)))
         return nt_run_side(c, 1, true, 2 * c->machines[1].work) ? NT_CAUSE_NONE : NT_CAUSE_BUDGET;
-    if (patience > MAX_ALLOWANCE)
+    if (patience > most)
         return NT_CAUSE_BUDGET;
     find(c, NT_CAUSE_ENDLESS, NULL, NULL);
     return NT_CAUSE_ENDLESS;

@@ -112,7 +112,7 @@ static nt_status refuse_script(reduction *r, nt_span text) {
 
 static nt_status learn_failure(reduction *r, const nt_shader *shader, nt_span text) {
     if (r->shrink.script)
-        return nt_is_interesting(&r->shrink, text) ? NT_OK : refuse_script(r, text);
+        return nt_script_accepts(r->shrink.script, text) ? NT_OK : refuse_script(r, text);
     r->shrink.failure = nt_sandbox_diagnose(&r->shrink.box, shader, false);
     r->shrink.failure.change = 0;
     if (!nt_is_failure(r->shrink.failure.outcome))

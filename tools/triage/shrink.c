@@ -7,6 +7,7 @@ typedef struct attempt {
     const nt_shrink *shrink;
     nt_span text;
     bool interesting;
+    uint64_t work;
 } attempt;
 
 static void try_pipeline(void *state, nt_trial *trial, nt_buf *output) {
@@ -30,21 +31,21 @@ static bool fails_alike(attempt *a) {
     if (a->shrink->failure.outcome == NT_OUTCOME_HANG)
         box.seconds = NT_MIN(box.seconds, 0.02 + (double)a->text.length * 2e-6);
     nt_sandbox_run(&box, try_pipeline, a, sizeof *a);
+    a->work = box.failure.work;
     return nt_failures_match(&box.failure, &a->shrink->failure);
 }
 
-bool nt_is_interesting(const nt_shrink *shrink, nt_span text) {
-    if (!shrink->script)
-        return fails_alike(&(attempt){shrink, text});
+bool nt_script_accepts(const nt_script *script, nt_span text) {
     nt_buf ignored = {0};
-    nt_process_result result = nt_script_run(shrink->script, text, (nt_span){0}, &ignored);
+    nt_process_result result = nt_script_run(script, text, (nt_span){0}, &ignored);
     nt_buf_free(&ignored);
     return result.ending == NT_EXITED && result.code == 0;
 }
 
-static void try_one(void *shrink, void *item) {
+static void try_one(void *data, void *item) {
+    const nt_shrink *shrink = data;
     attempt *a = item;
-    a->interesting = nt_is_interesting(shrink, a->text);
+    a->interesting = shrink->script ? nt_script_accepts(shrink->script, a->text) : fails_alike(a);
 }
 
 static bool count_one(void *data, void *item) {
@@ -71,11 +72,15 @@ static int first_interesting(void *data, const nt_span *candidates, unsigned cou
     unsigned first = 0;
     while (first < count && !attempts[first].interesting)
         first++;
+    if (first < count)
+        shrink->failure.work = attempts[first].work;
     return (int)first;
 }
 
 static void on_better(void *data, nt_span text, uint32_t num_instrs) {
     nt_shrink *shrink = data;
+    uint64_t *max_work = &shrink->box.trial.judge.options.max_work;
+    *max_work = NT_MIN(*max_work, nt_patience_after(shrink->failure.work));
     if (shrink->on_better)
         shrink->on_better(shrink->data, text, num_instrs);
 }

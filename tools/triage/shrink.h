@@ -22,6 +22,6 @@ typedef struct nt_shrink {
     uint64_t num_tried;
 } nt_shrink;
 
-bool nt_is_interesting(const nt_shrink *shrink, nt_span text);
+bool nt_script_accepts(const nt_script *script, nt_span text);
 /* The result is a new shader. */
 nt_shader *nt_shrink_shader(nt_shrink *shrink, const nt_shader *shader);
