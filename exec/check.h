@@ -69,6 +69,9 @@ typedef struct nt_check_result {
     uint64_t inputs;            /* invocations compared, over all trials */
     uint64_t work;              /* steps of the interpreter, over all trials */
     uint32_t blocks[2], blocks_reached[2];
+    /* "Same" takes the offsets of "after" on trust, for "before" has a layout that is not printed.
+     */
+    bool trusts_layout;
 
     /* The rest is set for "differs". */
     const char *script;    /* the smallest input found, for nt_run_script and `input` above */

@@ -92,10 +92,6 @@ const nt_struct *nt_struct_of(nt_layouts *layouts, const nt_type *type);
 uint64_t nt_size_of(nt_layouts *layouts, const nt_type *type);
 uint64_t nt_member_offset(nt_layouts *layouts, const nt_type *type, const char *name,
                           const nt_type *member_type);
-/* The bytes that a scalar takes in memory. */
-static inline unsigned nt_scalar_bytes(unsigned bits) {
-    return bits == 1 ? 4 : bits / 8;
-}
 
 /* ---- Variables (variables.c) */
 
@@ -107,6 +103,9 @@ uint32_t nt_new_memory(nt_decoder *d, uint64_t bytes);
 nt_realm nt_realm_of(uint32_t modes, const nt_type *type);
 /* How far apart the elements of `array`, a deref of an input or output, lie among the slots. */
 uint32_t nt_slot_stride(const nt_decoder *d, const nt_instr *array, const nt_type *type);
+/* The first byte of a member of gl_PerVertex or the like, among the slots. False for other types.
+ */
+bool nt_builtin_offset(const nt_type *block, const char *member, uint32_t *offset);
 void nt_note_slot(nt_decoder *d, nt_realm realm, unsigned location, unsigned component);
 
 /* ---- Instructions (alu.c, derefs.c, access.c, intrinsics.c, opaque.c, textures.c) */

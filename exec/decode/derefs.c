@@ -48,16 +48,19 @@ static nt_link element_link(nt_decoder *d, const nt_instr *array, const nt_type 
     return link;
 }
 
-static nt_link member_link(nt_decoder *d, const nt_type *type, const char *name,
-                           const nt_type *member_type) {
-    return (nt_link){name, (uint32_t)nt_member_offset(d->layouts, type, name, member_type)};
+static nt_link member_link(nt_decoder *d, const nt_instr *holder, const nt_type *type,
+                           const char *name, const nt_type *member_type) {
+    nt_link link = {name};
+    if (!is_io(nt_as_deref(holder)->modes) || !nt_builtin_offset(type, name, &link.stride))
+        link.stride = (uint32_t)nt_member_offset(d->layouts, type, name, member_type);
+    return link;
 }
 
 static nt_link link_of(nt_decoder *d, const nt_instr *instr, nt_rows wildcard) {
     const nt_instr *parent = nt_src(instr, 0);
     const nt_deref *deref = nt_as_deref(instr), *above = nt_as_deref(parent);
     if (instr->op == NT_OP_deref_struct)
-        return member_link(d, above->type, deref->member, deref->type);
+        return member_link(d, parent, above->type, deref->member, deref->type);
     nt_rows index = instr->num_srcs > 1 ? nt_value_of(d, nt_src(instr, 1)) : wildcard;
     if (instr->op != NT_OP_deref_ptr_as_array)
         return element_link(d, parent, above->type, index);
@@ -130,7 +133,9 @@ static void copy_whole(nt_decoder *d, const uint32_t pointers[2], const nt_type 
     } else if (type->cls == NT_CLASS_STRUCT) {
         nt_foreach_item(member, &nt_struct_of(d->layouts, type)->members) {
             for (unsigned i = 0; i < 2; i++)
-                parts[i] = follow(d, pointers[i], member_link(d, type, member->name, member->type));
+                parts[i] =
+                    follow(d, pointers[i],
+                           member_link(d, nt_src(d->instr, i), type, member->name, member->type));
             if (!d->program->refusal)
                 copy_whole(d, parts, (const nt_type *[]){member->type, member->type}, depth + 1);
         }

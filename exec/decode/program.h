@@ -21,6 +21,11 @@ static inline unsigned nt_rows_for(unsigned bits) {
     return bits == 64 ? 2 : 1;
 }
 
+/* The bytes that a scalar takes in memory. */
+static inline unsigned nt_scalar_bytes(unsigned bits) {
+    return bits == 1 ? 4 : bits / 8;
+}
+
 /* Rows that every program has. Those of junk stand for `undefined`, by size. */
 enum {
     NT_ROW_JUNK = 0, /* and 1 */
@@ -169,7 +174,8 @@ typedef struct nt_comparison {
 typedef enum nt_trait_kind {
     NT_TRAIT_OPERATION, /* one that is not modelled, or that a driver may know more about */
     NT_TRAIT_NAMING,    /* how the resources of `realm` are named and laid out */
-    NT_TRAIT_SLOT,      /* an input or an output */
+    NT_TRAIT_SLOT,      /* an input or an output, at `location` */
+    NT_TRAIT_BLOCK,     /* one whose slots are not printed */
     NT_TRAIT_SAMPLING,  /* how the level of detail is given */
     NT_TRAIT_POINTER,   /* the bits of a pointer are looked at */
 } nt_trait_kind;
@@ -177,7 +183,7 @@ typedef enum nt_trait_kind {
 typedef struct nt_trait {
     uint64_t key;
     const char *what;
-    uint32_t count;
+    uint32_t count, location;
     uint8_t kind, realm;
     bool counted; /* a driver may merge or split these, so that their number matters */
 } nt_trait;

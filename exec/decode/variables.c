@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "exec/decode/decoder.h"
+#include "utils/span.h"
 
 enum {
     PRIVATE_MODES = NT_MODE_shader_temp | NT_MODE_function_temp | NT_MODE_system,
@@ -80,13 +81,55 @@ static uint64_t slots_of(const nt_type *type) {
     return type->length ? NT_MIN(slots, NUM_SLOTS) : NUM_SLOTS;
 }
 
+static bool is_builtin_block(const nt_type *type) {
+    return type->cls == NT_CLASS_STRUCT && nt_span_starts(nt_span_of(type->name), "gl_");
+}
+
+bool nt_builtin_offset(const nt_type *block, const char *member, uint32_t *offset) {
+    static const struct {
+        char name[28];
+        uint8_t slot;
+    } builtins[] = {
+        {"gl_Position", NT_VARYING_SLOT_POS},
+        {"gl_PointSize", NT_VARYING_SLOT_PSIZ},
+        {"gl_ClipDistance", NT_VARYING_SLOT_CLIP_DIST0},
+        {"gl_CullDistance", NT_VARYING_SLOT_CULL_DIST0},
+        {"gl_PrimitiveID", NT_VARYING_SLOT_PRIMITIVE_ID},
+        {"gl_Layer", NT_VARYING_SLOT_LAYER},
+        {"gl_ViewportIndex", NT_VARYING_SLOT_VIEWPORT},
+        {"gl_PrimitiveShadingRateEXT", NT_VARYING_SLOT_PRIMITIVE_SHADING_RATE},
+        {"gl_CullPrimitiveEXT", NT_VARYING_SLOT_CULL_PRIMITIVE},
+    };
+    for (unsigned i = 0; i < NT_COUNT(builtins) && is_builtin_block(block); i++) {
+        if (!strcmp(member, builtins[i].name)) {
+            *offset = builtins[i].slot * NT_SLOT_BYTES;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether it is such a block, and every member that is used has a slot of its own. */
+static bool has_builtin_slots(nt_decoder *d, const nt_var *var) {
+    const nt_type *block = is_arrayed(d->shader->stage, var) ? var->type->element : var->type;
+    uint32_t offset;
+    if (!is_builtin_block(block))
+        return false;
+    nt_foreach_item(member, &nt_struct_of(d->layouts, block)->members) {
+        if (!nt_builtin_offset(block, member->name, &offset))
+            return false;
+    }
+    return true;
+}
+
 uint32_t nt_slot_stride(const nt_decoder *d, const nt_instr *array, const nt_type *type) {
     const nt_var *var = nt_deref_var(array);
     if (type->cls == NT_CLASS_VECTOR)
         return nt_type_size(type->scalar) == 64 ? 8 : 4;
     if (var && type == var->type && is_arrayed(d->shader->stage, var))
         return NT_VERTEX_BYTES;
-    return var && var->compact ? 4 : (uint32_t)slots_of(type->element) * NT_SLOT_BYTES;
+    bool compact = var && (var->compact || is_builtin_block(nt_type_without_arrays(var->type)));
+    return compact ? 4 : (uint32_t)slots_of(type->element) * NT_SLOT_BYTES;
 }
 
 /* The words that a variable takes of the first vertex; none if they are not known. */
@@ -99,7 +142,7 @@ static span_of_slots slots_taken(unsigned stage, const nt_var *var) {
     const nt_type *type = is_arrayed(stage, var) ? var->type->element : var->type;
     const nt_type *leaf = nt_type_without_arrays(type);
     uint64_t count = var->compact ? (var->component + type->length + 3) / 4 : slots_of(type);
-    if (var->location < 0 || var->location + count > NUM_SLOTS)
+    if (var->location < 0 || var->location + count >= NUM_SLOTS)
         return (span_of_slots){0};
     unsigned width = leaf->components * nt_rows_for(nt_type_size(leaf->scalar));
     if (var->compact)
@@ -122,8 +165,11 @@ static bool has_slots(const nt_shader *shader, const nt_var *var) {
 }
 
 void nt_note_slot(nt_decoder *d, nt_realm realm, unsigned location, unsigned component) {
-    nt_note_trait(d, NT_TRAIT_SLOT, realm == NT_REALM_INPUT ? "an input" : "an output",
-                  4 * (uint64_t)location + component);
+    nt_trait *trait =
+        nt_note_trait(d, NT_TRAIT_SLOT, realm == NT_REALM_INPUT ? "an input" : "an output",
+                      4 * (uint64_t)location + component);
+    trait->realm = realm;
+    trait->location = location;
 }
 
 /* ---- Memory */
@@ -203,15 +249,20 @@ static uint32_t new_home(nt_decoder *d, const nt_var *var) {
     if (var->mode == NT_MODE_shared)
         return new_shared(d, var);
     nt_realm realm = nt_realm_of(var->mode, var->type);
+    nt_pointer_tag slots = var->mode == NT_MODE_shader_in ? NT_POINTER_INPUT : NT_POINTER_OUTPUT;
+    if (var->mode & IO_MODES && has_builtin_slots(d, var)) {
+        nt_note_slot(d, realm, NT_VARYING_SLOT_POS, 0);
+        return nt_pointer(slots, 0);
+    }
     if (var->mode & IO_MODES && has_slots(d->shader, var)) {
         nt_note_slot(d, realm, (unsigned)var->location, var->component);
-        return nt_pointer(var->mode == NT_MODE_shader_in ? NT_POINTER_INPUT : NT_POINTER_OUTPUT,
+        return nt_pointer(slots,
                           (uint64_t)var->location * NT_SLOT_BYTES + 4 * (uint64_t)var->component);
     }
     uint32_t place = nt_variable_place(d->world, var);
     uint64_t hash = nt_place_at(d->world, place)->hash;
     if (var->mode & IO_MODES)
-        nt_note_trait(d, NT_TRAIT_SLOT, "an input or output without slots", hash);
+        nt_note_trait(d, NT_TRAIT_BLOCK, "an input or output without slots", hash)->realm = realm;
     nt_note_naming(d, realm, "variables", hash);
     return nt_pointer(NT_POINTER_PLACE, place);
 }

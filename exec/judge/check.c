@@ -126,9 +126,24 @@ static void note_coverage(const nt_checker *c, nt_check_result *result) {
     }
 }
 
+/* The shaders differ as they stand, which their interfaces may explain. */
+static nt_check_cause try_bridged(nt_checker *c, nt_check_cause cause, nt_check_result *result) {
+    nt_check_result second = *result;
+    second.trials = second.compared = second.undefined = second.undefined_outputs = 0;
+    second.inputs = c->spent = 0;
+    c->machines[0].bridge = c->machines[1].bridge = &c->bridge;
+    if (try_inputs(c, &second))
+        return cause;
+    *result = second;
+    result->trusts_layout = c->bridge.realms;
+    return NT_CAUSE_NONE;
+}
+
 static void judge(nt_checker *c, nt_check_result *result) {
     nt_match_interfaces(c);
     nt_check_cause cause = c->options.input.length ? try_given(c, result) : try_inputs(c, result);
+    if (nt_cause_differs(cause) && (c->bridge.realms || c->bridge.colour_targets))
+        cause = try_bridged(c, cause, result);
     if (!cause && nt_find_lost_mark(c))
         cause = NT_CAUSE_EXACT;
     note_coverage(c, result);

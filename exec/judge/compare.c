@@ -19,6 +19,8 @@ bool nt_run_side(nt_checker *c, unsigned side, bool tracking, uint64_t budget) {
     nt_world_forget_deeds(&c->world, side);
     m->budget = budget;
     nt_scenario_prepare(&c->trial, m, tracking);
+    if (m->bridge)
+        nt_bridge_start(m);
     bool ended = nt_machine_run(m);
     c->spent += m->work * (tracking ? TRACKING_COST : 1);
     return ended;
@@ -133,6 +135,8 @@ static bool lost_barrier(const nt_checker *c) {
 }
 
 static bool runs_differ(nt_checker *c) {
+    if (c->bridge.broken)
+        return find(c, NT_CAUSE_VALUE, NULL, NULL);
     bool differ = fates_differ(c);
     for (uint32_t i = 0; !differ && i < c->world.cells.count; i++)
         differ = cell_differs(c, &c->world.cells.items[i]);

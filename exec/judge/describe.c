@@ -127,6 +127,8 @@ void nt_check_describe(const nt_check_result *result, nt_buf *out) {
                           result->blocks_reached[1], result->blocks[1]);
         nt_buf_putc(out, '\n');
     }
+    if (result->trusts_layout)
+        nt_buf_puts(out, "accesses were paired in order, and the new offsets taken on trust\n");
     if (result->verdict != NT_VERDICT_DIFFERS)
         return;
     nt_buf_printf(out, "%s\n", result->reason);
@@ -154,6 +156,7 @@ void nt_check_json(const nt_check_result *result, nt_buf *out) {
     add_field(out, "reason", result->reason);
     nt_buf_printf(out, ", \"runs\": %" PRIu32 ", \"compared\": %" PRIu32 ", \"inputs\": %" PRIu64,
                   result->trials, result->compared, result->inputs);
+    nt_buf_printf(out, ", \"trusts_layout\": %s", result->trusts_layout ? "true" : "false");
     add_field(out, "output", result->output);
     add_field(out, "script", result->script);
     for (unsigned side = 0; side < 2; side++) {

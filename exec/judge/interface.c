@@ -2,9 +2,16 @@
  *
  * If they do not, equal results still count, but a difference proves nothing: the world gives
  * `ssbo.items[3]` and byte 48 of that buffer values of their own, for no dump tells that they are
- * one. A driver also knows things that no dump shows, such as what the next stage reads, so between
- * its dumps something that is gone is as much a change as something that is new. */
+ * one; machine/bridge.h has the second attempt. A driver also knows things that no dump shows, such
+ * as what the next stage reads, so between its dumps something that is gone is as much a change as
+ * something that is new. */
 #include "exec/judge/judge.h"
+
+/* A lowering may move memory from any of these realms to any other. */
+enum {
+    BUFFERS = 1 << NT_REALM_UBO | 1 << NT_REALM_SSBO | 1 << NT_REALM_PUSH | 1 << NT_REALM_UNIFORM |
+              1 << NT_REALM_CONSTANT | 1 << NT_REALM_GLOBAL | 1 << NT_REALM_MEMORY,
+};
 
 static const nt_trait *counterpart(const nt_program *other, const nt_trait *trait) {
     return nt_map_get(&other->trait_by_key, trait->key);
@@ -48,8 +55,57 @@ static void match_trait(nt_checker *c, unsigned side, const nt_trait *trait) {
         excuse_by(c, trait, true);
     if (!side && c->options.from_driver && (!other || recounted) && excuses_when_gone(trait))
         excuse_by(c, trait, false);
-    if (side && !other && trait->kind == NT_TRAIT_NAMING)
+    if (side && !other && trait->kind == NT_TRAIT_NAMING) {
         c->world.renamed |= 1U << trait->realm;
+        c->bridge.realms |= BUFFERS >> trait->realm & 1 ? BUFFERS : 0;
+    }
+    if (!side && !other && trait->kind == NT_TRAIT_BLOCK) {
+        excuse_by(c, trait, false);
+        c->bridge.realms |= 1U << trait->realm;
+    }
+}
+
+/* A way to reach buffers that `side` takes more often than the other; or NULL. */
+static const nt_trait *used_more(const nt_checker *c, unsigned side, bool only_there) {
+    nt_foreach_item(each, &c->programs[side].traits) {
+        const nt_trait *trait = *each, *other = counterpart(&c->programs[!side], trait);
+        if (trait->kind == NT_TRAIT_NAMING && BUFFERS >> trait->realm & 1 &&
+            (!other || (!only_there && trait->count > other->count)))
+            return trait;
+    }
+    return NULL;
+}
+
+/* Accesses may have been lowered to a form that the shader had already. */
+static void match_moved(nt_checker *c) {
+    const nt_trait *lowered = used_more(c, 0, !c->options.from_driver);
+    if (lowered && used_more(c, 1, false)) {
+        excuse_by(c, lowered, false);
+        c->bridge.realms |= BUFFERS;
+    }
+}
+
+static const nt_trait *output_at(const nt_program *program, unsigned location) {
+    nt_foreach_item(trait, &program->traits) {
+        if ((*trait)->kind == NT_TRAIT_SLOT && (*trait)->realm == NT_REALM_OUTPUT &&
+            (*trait)->location == location)
+            return *trait;
+    }
+    return NULL;
+}
+
+/* One colour for all targets may have become one for each. */
+static void match_colours(nt_checker *c) {
+    const nt_trait *colour = output_at(&c->programs[0], NT_FRAG_RESULT_COLOR);
+    if (c->programs[0].shader->stage != NT_STAGE_FRAGMENT || !colour ||
+        output_at(&c->programs[1], NT_FRAG_RESULT_COLOR))
+        return;
+    for (unsigned i = 0; NT_FRAG_RESULT_DATA0 + i <= NT_FRAG_RESULT_DATA7; i++) {
+        if (output_at(&c->programs[1], NT_FRAG_RESULT_DATA0 + i)) {
+            c->bridge.colour_targets |= 1U << i;
+            excuse_by(c, colour, false);
+        }
+    }
 }
 
 void nt_match_interfaces(nt_checker *c) {
@@ -57,12 +113,20 @@ void nt_match_interfaces(nt_checker *c) {
         nt_foreach_item(trait, &c->programs[side].traits)
             match_trait(c, side, *trait);
     }
+    match_moved(c);
+    match_colours(c);
     c->machines[0].keeps_company = c->machines[1].keeps_company =
         c->programs[0].crosses_lanes || c->programs[1].crosses_lanes;
 }
 
 void nt_describe_excuse(const nt_checker *c, nt_buf *out) {
     const nt_trait *trait = c->excuse;
+    if (c->bridge.misplaced) {
+        nt_buf_puts(out, "the layout is not printed, and the new place of ");
+        nt_spell_address(&c->world, c->programs[0].shader->stage, c->bridge.culprit, out);
+        nt_buf_puts(out, " fits none of the usual ones");
+        return;
+    }
     if (trait->kind == NT_TRAIT_POINTER)
         nt_buf_printf(out, "%s depends on a layout that is not printed", trait->what);
     else if (trait->kind == NT_TRAIT_NAMING && c->excuse_is_new)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "exec/check.h"
+#include "exec/machine/bridge.h"
 #include "exec/script/scenario.h"
 
 typedef struct nt_difference {
@@ -32,8 +33,9 @@ typedef struct nt_checker {
     /* The trait that could explain any difference, and whether it is "after" that has it. */
     const nt_trait *excuse;
     bool excuse_is_new;
-    uint64_t budget;                       /* of one plain run of "before" */
-    uint64_t spent;                        /* work so far, weighted by what it costs */
+    nt_bridge bridge; /* what might be bridged; the machines have it only on a second attempt */
+    uint64_t budget;  /* of one plain run of "before" */
+    uint64_t spent;   /* work so far, weighted by what it costs */
     bool met_undefined, let_undefined_out; /* "before" did, in the last trial */
 } nt_checker;
 
@@ -59,7 +61,7 @@ void nt_give_kept(nt_checker *c, nt_mood mood);
 /* Leaves the world, the trial and the finding at the smallest input found that still differs. */
 void nt_shrink_input(nt_checker *c);
 
-/* Sets c->excuse, and tells the world and the machines what they must bridge. */
+/* Sets c->excuse and c->bridge, and tells the world and the machines what they must bridge. */
 void nt_match_interfaces(nt_checker *c);
 void nt_describe_excuse(const nt_checker *c, nt_buf *out);
 

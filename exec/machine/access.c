@@ -60,7 +60,7 @@ void nt_run_load(nt_machine *m, const nt_uop *uop) {
     unsigned first = nt_first_lane(m->active);
     uint64_t others = m->active & (m->active - 1);
     nt_spot spot = load_lane(m, uop, first);
-    if (others && !m->tracking && spot.space == NT_POINTER_PLACE && !spot.owner &&
+    if (others && !m->tracking && !m->bridge && spot.space == NT_POINTER_PLACE && !spot.owner &&
         access->reach != NT_REACH_IMAGE && nt_rows_are_uniform(m, access->handle) &&
         nt_rows_are_uniform(m, access->offset) && nt_rows_are_uniform(m, access->extra)) {
         for (unsigned i = 0; i < access->count * nt_rows_for(access->bits); i++)

@@ -85,7 +85,8 @@ struct nt_machine {
     bool relentless;    /* no invocation is ever lost */
     nt_launch launch;
     uint32_t junk;
-    uint64_t budget; /* of `work` */
+    uint64_t budget;          /* of `work` */
+    struct nt_bridge *bridge; /* which both sides share, or NULL */
     nt_observer *observer;
     void *observer_data;
 

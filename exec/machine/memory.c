@@ -4,7 +4,7 @@
  * shaders of a check, so what one strand leaves is known to the next. What is not known is the
  * order of two lanes of one strand, and whether a buffer is read again after a barrier that does
  * not order buffers. */
-#include "exec/machine/machine.h"
+#include "exec/machine/bridge.h"
 
 enum { WORD_COST = 4 };
 
@@ -186,7 +186,14 @@ static nt_number read_bits(nt_machine *m, const nt_spot *spot, uint64_t at, cons
     return bits == 32 ? word : part_of(word, 8 * (at % 4), bits);
 }
 
-nt_number nt_read(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit) {
+static nt_spot bridged(nt_machine *m, nt_spot spot, uint64_t offset, const nt_visit *visit,
+                       bool writes) {
+    spot.offset += offset;
+    return nt_bridge_access(m, spot, visit, writes);
+}
+
+static nt_number read_scalar(nt_machine *m, const nt_spot *spot, uint64_t offset,
+                             const nt_visit *visit) {
     unsigned bits = visit->wish.bits;
     nt_number value = read_bits(m, spot, spot->offset + offset, visit, bits == 1 ? 32 : bits);
     if (bits == 1 && spot->space == NT_POINTER_PLACE)
@@ -195,6 +202,16 @@ nt_number nt_read(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_
         value = part_of(value, 0, 1);
     m->unsure_addresses |= spot->doubt.unknown != 0;
     return nt_doubted(value, bits, spot->doubt);
+}
+
+nt_number nt_read(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit) {
+    if (!m->bridge)
+        return read_scalar(m, spot, offset, visit);
+    nt_spot real = bridged(m, *spot, offset, visit, false);
+    uint32_t targets = nt_colour_targets(m, &real);
+    if (targets)
+        real = nt_colour_target(real, nt_first_lane(targets));
+    return read_scalar(m, &real, 0, visit);
 }
 
 /* Of two lanes of one strand that write different values, either may come last. */
@@ -244,8 +261,8 @@ static void write_part(nt_machine *m, const nt_spot *spot, uint64_t at, const nt
     deed->is_float = visit->wish.uses & NT_USE_FLOAT && bits == 32;
 }
 
-void nt_write(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit,
-              nt_number value) {
+static void write_scalar(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit,
+                         nt_number value) {
     unsigned bits = visit->wish.bits;
     uint64_t at = spot->offset + offset;
     if (spot->space == NT_POINTER_PLACE && m->wave->demoted >> visit->lane & 1)
@@ -263,5 +280,21 @@ void nt_write(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visi
         write_part(m, spot, at + 4, visit, nt_half_of(value, 1), 32);
     } else {
         write_part(m, spot, at, visit, value, bits);
+    }
+}
+
+void nt_write(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit,
+              nt_number value) {
+    if (!m->bridge) {
+        write_scalar(m, spot, offset, visit, value);
+        return;
+    }
+    nt_spot real = bridged(m, *spot, offset, visit, true);
+    uint32_t targets = nt_colour_targets(m, &real);
+    if (!targets)
+        write_scalar(m, &real, 0, visit, value);
+    nt_foreach_lane(target, targets) {
+        nt_spot each = nt_colour_target(real, target);
+        write_scalar(m, &each, 0, visit, value);
     }
 }

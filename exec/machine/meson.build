@@ -1,6 +1,7 @@
 lib_sources += files(
   'access.c',
   'alu.c',
+  'bridge.c',
   'effects.c',
   'kernels.c',
   'machine.c',

@@ -7,7 +7,7 @@
 #include "exec/machine/machine.h"
 #include "utils/floats.h"
 
-enum { COST = 16 };
+enum { COST = 16, CUBE_FACES = 6, MAX_LEVELS = 16 };
 
 nt_texel_role nt_texel_role_of(const nt_instr *tex, nt_tex_src kind) {
     switch (kind) {
@@ -42,18 +42,48 @@ static uint32_t drawn_size(nt_machine *m, uint32_t resource, const char *what, u
     return nt_cell_initial(m->world, cell, (nt_wish){NT_USE_COUNT, 32}) & 0xfff;
 }
 
-/* The level is not modelled: a layer count does not shrink with it, and the text may not tell which
- * component that is. */
-static void answer_size(nt_machine *m, const nt_call_uop *call, const char *what, unsigned lane) {
+static void answer_count(nt_machine *m, const nt_call_uop *call, const char *what, unsigned lane) {
     nt_number doubt = {0};
     uint32_t resource = nt_resolve_resource(m, &call->resource, lane, &doubt);
-    for (unsigned c = 0; c < call->result.count; c++)
-        nt_set_result(m, call, c, lane, nt_known(1 + drawn_size(m, resource, what, c)), doubt);
+    nt_set_result(m, call, 0, lane, nt_known(1 + drawn_size(m, resource, what, 0)), doubt);
+}
+
+/* Layers do not shrink with the level, and six of them make a cube. Where the dimension is not
+ * printed, the last of several components may be either, and a third may count cubes. */
+static nt_number extent_of(uint32_t size, unsigned dim, unsigned c, unsigned count,
+                           uint64_t level) {
+    unsigned axes = dim == NT_DIM_1D || dim == NT_DIM_Buf ? 1 : dim == NT_DIM_3D ? 3 : 2;
+    if (dim == NT_DIM_UNKNOWN && (c == 2 || (c == 1 && count == 2 && level)))
+        return (nt_number){size, UINT32_MAX};
+    if (c >= axes)
+        return nt_known(dim == NT_DIM_Cube ? size / CUBE_FACES : size);
+    return nt_known(NT_MAX(size >> (level & 31), 1));
+}
+
+static void answer_size(nt_machine *m, const nt_call_uop *call, unsigned dim, nt_rows lod,
+                        unsigned lane) {
+    nt_number doubt = {0};
+    uint32_t resource = nt_resolve_resource(m, &call->resource, lane, &doubt);
+    uint64_t level = nt_integer(m, lod, 0, lane, &doubt);
+    bool has_levels = dim <= NT_DIM_Cube || dim == NT_DIM_UNKNOWN;
+    if (level >= (has_levels ? MAX_LEVELS : 1))
+        nt_add_doubt(&doubt, nt_undefined_number(m, 32));
+    for (unsigned c = 0; c < call->result.count; c++) {
+        uint32_t size = 1 + drawn_size(m, resource, "size", c);
+        nt_set_result(m, call, c, lane, extent_of(size, dim, c, call->result.count, level), doubt);
+    }
 }
 
 void nt_run_image_size(nt_machine *m, const nt_uop *uop) {
-    nt_foreach_lane(lane, m->active)
-        answer_size(m, uop->call, strrchr(nt_info(uop->instr)->name, '_') + 1, lane);
+    const nt_call_uop *call = uop->call;
+    const char *what = strrchr(nt_info(uop->instr)->name, '_') + 1;
+    nt_foreach_lane(lane, m->active) {
+        if (strcmp(what, "size") != 0)
+            answer_count(m, call, what, lane);
+        else
+            answer_size(m, call, (unsigned)nt_index_value(uop->instr, NT_IDX_image_dim),
+                        call->num_srcs > 1 ? call->srcs[1] : (nt_rows){0}, lane);
+    }
 }
 
 void nt_run_buffer_size(nt_machine *m, const nt_uop *uop) {
@@ -158,8 +188,11 @@ void nt_run_texture(nt_machine *m, const nt_uop *uop) {
     nt_op op = uop->instr->op;
     nt_foreach_lane(lane, m->active) {
         m->work += COST;
-        if (op == NT_TEX_txs || op == NT_TEX_query_levels || op == NT_TEX_texture_samples)
-            answer_size(m, uop->call, op == NT_TEX_txs ? "size" : nt_info(uop->instr)->name, lane);
+        if (op == NT_TEX_txs)
+            answer_size(m, uop->call, nt_as_tex(uop->instr)->dim, uop->call->srcs[NT_TEX_SRC_lod],
+                        lane);
+        else if (op == NT_TEX_query_levels || op == NT_TEX_texture_samples)
+            answer_count(m, uop->call, nt_info(uop->instr)->name, lane);
         else
             sample(m, uop, lane);
     }
