@@ -1,9 +1,12 @@
 lib_sources += files(
   'bisect_log.c',
   'fuzz.c',
+  'generate/edges.c',
   'generate/effects.c',
-  'generate/flow.c',
+  'generate/ifs.c',
+  'generate/loops.c',
   'generate/shader.c',
+  'generate/statements.c',
   'generate/values.c',
   'lineage.c',
   'page.c',

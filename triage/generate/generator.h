@@ -132,7 +132,7 @@ void nt_gen_cross_lanes(nt_generator *g);
 void nt_gen_sample(nt_generator *g);
 void nt_gen_discard(nt_generator *g);
 
-/* ---- flow.c */
+/* ---- statements.c */
 
 /* Fills the body of `fn` with about `size` instructions. */
 void nt_gen_function(nt_generator *g, nt_function *fn, uint32_t size);

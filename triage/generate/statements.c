@@ -1,0 +1,141 @@
+/* Random statements and whole functions. Callees call only earlier functions. */
+#include "triage/generate/flow.h"
+
+enum { MAX_LOOP_DEPTH = 3 };
+
+nt_gen_value nt_gen_any_slot(nt_generator *g) {
+    return g->slots.at[nt_gen_below(g, g->num_slots)];
+}
+
+void nt_gen_write_result(nt_generator *g) {
+    if (g->result)
+        nt_build_store_deref(&g->b, g->result, nt_gen_expr(g, NT_GEN_INT, 1, 1));
+}
+
+void nt_gen_assign(nt_generator *g) {
+    nt_gen_value *slot = &g->slots.at[nt_gen_below(g, g->num_slots)];
+    *slot =
+        nt_gen_compute(g, nt_gen_type_of(*slot), slot->def->num_components, nt_gen_one_in(g, 5));
+}
+
+static void call(nt_generator *g) {
+    if (!g->callees.count || g->loop_depth > 1 || g->in_continue)
+        return;
+    nt_var *var = nt_var_new(g->shader, g->b.fn, "result",
+                             nt_vector_type(g->shader, NT_TYPE_uint32, 1), NT_MODE_function_temp);
+    nt_function *callee = g->callees.items[nt_gen_below(g, g->callees.count)];
+    nt_instr *instr = nt_instr_new(g->b.fn, NT_OP_call, callee->num_params, 0, 0);
+    nt_as_call(instr)->callee = callee;
+    nt_set_src(instr, 0, nt_build_deref_var(&g->b, var));
+    for (unsigned i = 1; i < callee->num_params; i++)
+        nt_set_src(instr, i, nt_gen_expr(g, NT_GEN_INT, 1, 0));
+    nt_build(&g->b, instr);
+    g->partial = true;
+    nt_gen_offer(g, (nt_gen_value){nt_build_load_deref(&g->b, nt_src(instr, 0))});
+}
+
+static void observe_slot(nt_generator *g) {
+    nt_gen_observe(g, nt_gen_any_slot(g));
+}
+
+static void observe_expr(nt_generator *g) {
+    nt_gen_type type = nt_gen_any_type(g);
+    unsigned width = nt_gen_any_width(g);
+    nt_gen_observe(g, nt_gen_compute(g, type, width, nt_gen_one_in(g, 4)));
+}
+
+static void observe_loose(nt_generator *g) {
+    g->loose = true;
+    nt_instr *def = nt_gen_expr(g, NT_GEN_FLOAT, 1 + nt_gen_one_in(g, 4), 3);
+    g->loose = false;
+    nt_gen_observe(g, (nt_gen_value){def, true});
+}
+
+static const struct {
+    void (*write)(nt_generator *g);
+    unsigned weight;
+} simple[] = {
+    {nt_gen_assign, 16},         {observe_slot, 2},
+    {observe_expr, 3},           {observe_loose, 2},
+    {nt_gen_rotate, 3},          {nt_gen_small_if, 4},
+    {nt_gen_guarded, 2},         {call, 6},
+    {nt_gen_access_buffer, 3},   {nt_gen_access_local, 8},
+    {nt_gen_access_register, 4}, {nt_gen_access_shared, 1},
+    {nt_gen_cross_lanes, 2},     {nt_gen_sample, 1},
+    {nt_gen_discard, 3},
+};
+
+/* The first kind is never left out. */
+static void simple_statement(nt_generator *g) {
+    for (;;) {
+        unsigned kind = nt_gen_below(g, NT_COUNT(simple));
+        if (nt_gen_below(g, simple[0].weight) < simple[kind].weight &&
+            !(kind && g->omitted >> kind & 1) &&
+            !(simple[kind].write == nt_gen_small_if && g->depth >= NT_GEN_MAX_DEPTH)) {
+            simple[kind].write(g);
+            return;
+        }
+    }
+}
+
+void nt_gen_statements(nt_generator *g, uint32_t size) {
+    uint32_t end = g->b.fn->num_ids + size;
+    while (g->b.fn->num_ids < end) {
+        uint32_t room = NT_MIN(end - g->b.fn->num_ids, nt_gen_one_in(g, 8) ? 600U : 60U);
+        bool may_nest = g->depth < NT_GEN_MAX_DEPTH && room > 5;
+        if (may_nest && g->loop_depth < MAX_LOOP_DEPTH && room > 12 && nt_gen_one_in(g, 4))
+            nt_gen_any_loop(g, room / 3 + nt_gen_below(g, room / 2));
+        else if (may_nest && nt_gen_one_in(g, 4))
+            nt_gen_any_if(g, room);
+        else
+            simple_statement(g);
+    }
+}
+
+static void read_params(nt_generator *g) {
+    for (unsigned i = 0; i < g->b.fn->num_params; i++) {
+        nt_instr *param = nt_build_intrinsic(&g->b, NT_INTR_load_param, NULL, 32, 1);
+        nt_set_index(param, NT_IDX_param_idx, i);
+        if (i)
+            nt_push(&g->arena, &g->values, (nt_gen_value){param});
+        else
+            g->result = nt_build_deref_cast(
+                &g->b, param, nt_vector_type(g->shader, NT_TYPE_uint32, 1), NT_MODE_function_temp);
+    }
+}
+
+/* Neighbours often have one shape, so that they can trade places. */
+static void fill_slots(nt_generator *g) {
+    nt_gen_type type = NT_GEN_INT;
+    unsigned width = 1;
+    for (unsigned slot = 0; slot < g->num_slots; slot++) {
+        if (slot && nt_gen_one_in(g, 2)) {
+            type = nt_gen_any_type(g);
+            width = nt_gen_any_width(g);
+        }
+        g->draw_wide = nt_gen_one_in(g, 3);
+        nt_instr *def = type.bits > 1 && width <= 4 ? nt_gen_input(g, type, width) : NULL;
+        if (!def || def->num_components != width)
+            def = nt_gen_expr(g, type, width, 0);
+        g->slots.at[slot] = (nt_gen_value){def, type.is_float, g->draw_wide};
+        g->draw_wide = false;
+    }
+}
+
+void nt_gen_function(nt_generator *g, nt_function *fn, uint32_t size) {
+    nt_function_add_body(fn);
+    g->b = nt_builder_at_end(nt_first_block(&fn->body));
+    g->b.fp_flags = NT_FP_FLAGS;
+    g->values.count = g->num_exits = 0;
+    g->slots = (nt_gen_slots){0};
+    g->result = NULL;
+    g->partial = false;
+    nt_gen_prologue(g);
+    read_params(g);
+    fill_slots(g);
+    uint32_t fixed = fn->num_ids + 4 * g->num_slots;
+    nt_gen_statements(g, size > fixed + size / 2 ? size - fixed : size / 2);
+    nt_gen_write_result(g);
+    for (unsigned slot = 0; slot < (g->result ? 1 : g->num_slots); slot++)
+        nt_gen_observe(g, g->slots.at[slot]);
+}
