@@ -156,7 +156,7 @@ static void decode_through_pointer(nt_decoder *d) {
     access.uses = deref ? uses_of_type(deref->type->scalar) : 0;
     access.risky = modes & RISKY_MODES;
     bool stores_pointer = d->instr->op == NT_INTR_store_deref && nt_is_deref(nt_src(d->instr, 1));
-    if (stores_pointer && modes & ~(NT_MODE_function_temp | NT_MODE_shader_temp))
+    if (stores_pointer && modes & ~NT_LOCAL_MODES)
         nt_note_trait(d, NT_TRAIT_POINTER, "a deref stored in memory", 0);
     nt_finish_access(d, access, 1);
 }

@@ -4,6 +4,8 @@
 #include "exec/machine/machine.h"
 #include "ir/query.h"
 
+enum { NT_LOCAL_MODES = NT_MODE_function_temp | NT_MODE_shader_temp };
+
 typedef struct nt_member {
     const char *name;
     const nt_type *type;
@@ -116,6 +118,8 @@ void nt_decode_alu(nt_decoder *d);
 nt_rows nt_add_alu(nt_decoder *d, nt_op op, nt_rows a, nt_rows b);
 void nt_decode_deref(nt_decoder *d);
 void nt_decode_copy(nt_decoder *d);
+/* Copies a value of the deref's type between the pointers in two rows. */
+void nt_copy_pointee(nt_decoder *d, const nt_instr *deref, uint32_t to, uint32_t from);
 /* An access to all of a value behind a pointer. */
 nt_access_uop nt_pointer_access(nt_rows pointer, uint32_t modes, unsigned count, unsigned bits);
 nt_rows nt_add_load(nt_decoder *d, nt_access_uop access);

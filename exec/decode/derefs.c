@@ -78,7 +78,7 @@ static uint32_t cast(nt_decoder *d) {
     nt_rows source = nt_operand(d, 0);
     if (nt_is_deref(from) && nt_as_deref(from)->type->bare != deref->type->bare)
         nt_note_trait(d, NT_TRAIT_OPERATION, "a cast to another type", 0)->counted = true;
-    bool is_local = !(deref->modes & ~(NT_MODE_function_temp | NT_MODE_shader_temp));
+    bool is_local = !(deref->modes & ~NT_LOCAL_MODES);
     nt_row_info row = d->program->rows.items[source.rows[0]];
     if (row.is_constant && (nt_is_deref(from) || is_local))
         return constant_pointer(d, row.bits);
@@ -112,20 +112,21 @@ void nt_decode_deref(nt_decoder *d) {
 
 /* ---- copy_deref. Side 0 is the destination. */
 
-static void copy_leaf(nt_decoder *d, const uint32_t pointers[2], const nt_type *type) {
+static void copy_leaf(nt_decoder *d, const nt_instr *const ends[2], const uint32_t pointers[2],
+                      const nt_type *type) {
     bool is_vector = type->cls == NT_CLASS_VECTOR;
     nt_access_uop sides[2];
     for (unsigned i = 0; i < 2; i++) {
-        sides[i] = nt_pointer_access(
-            nt_scalar_value(d, pointers[i], 32), nt_as_deref(nt_src(d->instr, i))->modes,
-            is_vector ? type->components : 2, is_vector ? nt_type_size(type->scalar) : 32);
+        sides[i] = nt_pointer_access(nt_scalar_value(d, pointers[i], 32),
+                                     nt_as_deref(ends[i])->modes, is_vector ? type->components : 2,
+                                     is_vector ? nt_type_size(type->scalar) : 32);
         sides[i].uses = is_vector && nt_type_base(type->scalar) == NT_TYPE_float ? NT_USE_FLOAT : 0;
     }
     nt_add_store(d, sides[0], nt_add_load(d, sides[1]));
 }
 
-static void copy_whole(nt_decoder *d, const uint32_t pointers[2], const nt_type *const types[2],
-                       unsigned depth) {
+static void copy_whole(nt_decoder *d, const nt_instr *const ends[2], const uint32_t pointers[2],
+                       const nt_type *const types[2], unsigned depth) {
     uint32_t parts[2];
     const nt_type *type = types[0];
     if (depth > MAX_COPY_DEPTH) {
@@ -133,22 +134,22 @@ static void copy_whole(nt_decoder *d, const uint32_t pointers[2], const nt_type 
     } else if (type->cls == NT_CLASS_STRUCT) {
         nt_foreach_item(member, &nt_struct_of(d->layouts, type)->members) {
             for (unsigned i = 0; i < 2; i++)
-                parts[i] =
-                    follow(d, pointers[i],
-                           member_link(d, nt_src(d->instr, i), type, member->name, member->type));
+                parts[i] = follow(d, pointers[i],
+                                  member_link(d, ends[i], type, member->name, member->type));
             if (!d->program->refusal)
-                copy_whole(d, parts, (const nt_type *[]){member->type, member->type}, depth + 1);
+                copy_whole(d, ends, parts, (const nt_type *[]){member->type, member->type},
+                           depth + 1);
         }
     } else if (type->cls == NT_CLASS_ARRAY || type->cls == NT_CLASS_MATRIX) {
         for (uint32_t n = 0; n < type->length && types[1]->element && !d->program->refusal; n++) {
             nt_rows index = nt_constant_value(d, n, 32);
             for (unsigned i = 0; i < 2; i++)
-                parts[i] =
-                    follow(d, pointers[i], element_link(d, nt_src(d->instr, i), types[i], index));
-            copy_whole(d, parts, (const nt_type *[]){type->element, types[1]->element}, depth + 1);
+                parts[i] = follow(d, pointers[i], element_link(d, ends[i], types[i], index));
+            copy_whole(d, ends, parts, (const nt_type *[]){type->element, types[1]->element},
+                       depth + 1);
         }
     } else {
-        copy_leaf(d, pointers, type);
+        copy_leaf(d, ends, pointers, type);
     }
 }
 
@@ -187,8 +188,14 @@ void nt_decode_copy(nt_decoder *d) {
     do {
         uint32_t pointers[2] = {pointer_with(d, ends[0], indices, count),
                                 pointer_with(d, ends[1], indices, count)};
-        copy_whole(d, pointers, types, 0);
+        copy_whole(d, ends, pointers, types, 0);
         for (carried = 0; carried < count && ++indices[carried] >= lengths[carried]; carried++)
             indices[carried] = 0;
     } while (carried < count && !d->program->refusal);
+}
+
+void nt_copy_pointee(nt_decoder *d, const nt_instr *deref, uint32_t to, uint32_t from) {
+    const nt_type *type = nt_as_deref(deref)->type;
+    copy_whole(d, (const nt_instr *[]){deref, deref}, (uint32_t[]){to, from},
+               (const nt_type *[]){type, type}, 0);
 }

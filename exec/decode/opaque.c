@@ -2,6 +2,8 @@
 #include "exec/decode/decoder.h"
 #include "utils/span.h"
 
+enum { MAX_POINTEE_BYTES = 4096 };
+
 /* The name, and a number for the indices that can change the result. */
 static uint32_t place_of(nt_decoder *d, nt_realm realm, const char *name) {
     uint32_t place = nt_place_by_name(d->world, realm, nt_span_of(name));
@@ -69,6 +71,35 @@ static bool is_function_of_operands(const nt_instr *instr) {
            (instr->num_srcs && nt_info(instr)->uniformity != NT_UNIFORM_SPECIAL);
 }
 
+/* A pointer to where operand `i` of this effect has its pointee, outside the shader. */
+static uint32_t outside_pointee(nt_decoder *d, nt_realm realm, const char *name, unsigned i) {
+    uint32_t row = nt_new_rows(d, 1);
+    nt_uop *uop = nt_add_uop(d, nt_run_effect_pointer);
+    uop->dest = row;
+    uop->imm = nt_place_element(d->world, nt_place_by_name(d->world, realm, nt_span_of(name)), i);
+    return row;
+}
+
+/* A callee or another shader sees the locals that it is given, and may change them. Of other
+ * operations it is not known which pointees they read and which they write. */
+static void exchange_pointees(nt_decoder *d, const char *name) {
+    const nt_instr *instr = d->instr;
+    bool writes = instr->kind == NT_KIND_CALL || instr->op == NT_INTR_trace_ray ||
+                  instr->op == NT_INTR_execute_callable;
+    for (unsigned i = 0; i < instr->num_srcs && (writes || instr->op == NT_INTR_printf); i++) {
+        const nt_instr *deref = nt_src(instr, i);
+        if (!nt_is_deref(deref) || nt_as_deref(deref)->modes & ~NT_LOCAL_MODES ||
+            nt_size_of(d->layouts, nt_as_deref(deref)->type) > MAX_POINTEE_BYTES)
+            continue;
+        uint32_t local = nt_operand(d, i).rows[0];
+        nt_copy_pointee(d, deref, outside_pointee(d, NT_REALM_EFFECT, name, i), local);
+        if (writes)
+            nt_copy_pointee(d, deref, local, outside_pointee(d, NT_REALM_PAYLOAD, name, i));
+        nt_note_trait(d, NT_TRAIT_OPERATION, name,
+                      nt_size_of(d->layouts, nt_as_deref(deref)->type) + i);
+    }
+}
+
 void nt_decode_opaque(nt_decoder *d) {
     const nt_instr *instr = d->instr;
     const nt_op_info *info = nt_info(instr);
@@ -90,4 +121,5 @@ void nt_decode_opaque(nt_decoder *d) {
     for (unsigned i = 0; i < instr->num_srcs; i++)
         shape = nt_hash_combine(shape, call->srcs[i].count + 32U * call->srcs[i].bits);
     nt_note_trait(d, NT_TRAIT_OPERATION, name, shape + instr->bit_size)->counted = true;
+    exchange_pointees(d, name);
 }

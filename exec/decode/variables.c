@@ -5,7 +5,7 @@
 #include "utils/span.h"
 
 enum {
-    PRIVATE_MODES = NT_MODE_shader_temp | NT_MODE_function_temp | NT_MODE_system,
+    PRIVATE_MODES = NT_LOCAL_MODES | NT_MODE_system,
     IO_MODES = NT_MODE_shader_in | NT_MODE_shader_out,
     NUM_SLOTS = NT_VERTEX_BYTES / NT_SLOT_BYTES,
 };

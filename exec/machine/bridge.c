@@ -105,11 +105,21 @@ static bool moves_legally(nt_machine *m, const nt_scalar_access *old, const nt_s
                     hash_of(own->place, shift));
 }
 
+/* Whether the second shader has dropped this load, as it does one whose value it has already. */
+static bool is_passed_over(const nt_bridge *bridge, const nt_scalar_access *old,
+                           const nt_scalar_access *own) {
+    void *known = nt_map_get(&bridge->new_by_old, hash_of(old->place, old->byte));
+    return !old->writes && known &&
+           (own->writes || known != (void *)(uintptr_t)hash_of(own->place, own->byte));
+}
+
 static nt_spot follow_log(nt_machine *m, nt_access_chain *chain, nt_spot spot,
                           nt_scalar_access own) {
     nt_bridge *bridge = m->bridge;
     const nt_scalar_access *previous = chain->last ? &bridge->log.items[chain->last - 1] : NULL;
     uint32_t number = previous ? previous->next : chain->first;
+    while (number && is_passed_over(bridge, &bridge->log.items[number - 1], &own))
+        number = bridge->log.items[number - 1].next;
     const nt_scalar_access *old = number ? &bridge->log.items[number - 1] : NULL;
     if (!old || old->size != own.size || old->writes != own.writes) {
         bridge->broken = true;

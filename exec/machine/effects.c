@@ -67,6 +67,14 @@ void nt_run_opaque(nt_machine *m, const nt_uop *uop) {
     }
 }
 
+void nt_run_effect_pointer(nt_machine *m, const nt_uop *uop) {
+    nt_foreach_lane(lane, m->active) {
+        uint32_t place =
+            nt_place_element(m->world, uop->imm, nt_invocation_at(m, lane)->effects - 1);
+        nt_set_word(m, uop->dest, lane, nt_known(nt_pointer(NT_POINTER_PLACE, place)));
+    }
+}
+
 /* A demoted lane runs on only if some other lane could notice. `discard` may be either. */
 void nt_run_kill(nt_machine *m, const nt_uop *uop) {
     const nt_call_uop *call = uop->call;

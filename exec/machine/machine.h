@@ -345,6 +345,8 @@ nt_uop_fn nt_run_texture, nt_run_image_size, nt_run_buffer_size;
 /* ---- The rest (effects.c, watch.c) */
 
 nt_uop_fn nt_run_opaque, nt_run_kill, nt_run_next_vertex, nt_run_fence;
+nt_uop_fn
+    nt_run_effect_pointer; /* to the element of place imm that the last effect's number gives */
 nt_uop_fn nt_run_trace, nt_run_watch_divergence;
 /* `0x3f800000 (1)`, `true` or `undefined`. */
 void nt_describe_number(nt_number number, unsigned bits, bool is_float, nt_buf *out);
