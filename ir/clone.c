@@ -44,7 +44,10 @@ static nt_instr *copy_instr(const cloner *c, const nt_instr *instr) {
 
 static void link_operands(const nt_clone_map *map, const nt_instr *instr) {
     nt_instr *copy = map->instrs[instr->id];
-    copy->num_srcs = instr->num_srcs;
+    if (instr->kind == NT_KIND_JUMP && instr->num_srcs) {
+        nt_set_condition(copy, mapped(map, nt_src(instr, 0)));
+        return;
+    }
     for (uint32_t i = 0; i < instr->num_srcs; i++) {
         nt_set_src(copy, i, mapped(map, instr->srcs[i].def));
         if (nt_is_phi(instr))

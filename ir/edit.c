@@ -50,6 +50,12 @@ nt_instr *nt_new_undef(nt_function *fn, unsigned bit_size, unsigned num_componen
 
 void nt_set_condition(nt_instr *jump, nt_instr *condition) {
     assert(jump->kind == NT_KIND_JUMP);
-    nt_set_use(&jump->srcs[0], condition);
+    if (condition && !jump->num_srcs) {
+        jump->srcs = nt_raw_array(&jump->block->fn->shader->arena, nt_use, 1);
+        jump->srcs[0] = (nt_use){.user = jump};
+        jump->num_srcs = 1;
+    }
+    if (jump->num_srcs)
+        nt_set_src(jump, 0, condition);
     jump->num_srcs = condition != NULL;
 }

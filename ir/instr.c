@@ -24,10 +24,8 @@ static uint64_t *phi_capacity(nt_instr *phi) {
 /* The payload is left unset. */
 static inline nt_instr *allocate(nt_function *fn, nt_op op, nt_kind kind, size_t payload,
                                  unsigned num_srcs, unsigned bit_size, unsigned num_components) {
-    /* Any terminator may come to hold the condition of an if. */
-    unsigned room = kind == NT_KIND_JUMP ? 1 : num_srcs;
     nt_instr *instr =
-        nt_arena_raw(&fn->shader->arena, sizeof *instr + payload + room * sizeof(nt_use));
+        nt_arena_raw(&fn->shader->arena, sizeof *instr + payload + num_srcs * sizeof(nt_use));
     *instr = (nt_instr){
         .srcs = (nt_use *)((char *)(instr + 1) + payload),
         .num_srcs = num_srcs,
@@ -39,7 +37,7 @@ static inline nt_instr *allocate(nt_function *fn, nt_op op, nt_kind kind, size_t
         .bit_size = (uint8_t)bit_size,
         .num_components = (uint8_t)num_components,
     };
-    for (unsigned i = 0; i < room; i++)
+    for (unsigned i = 0; i < num_srcs; i++)
         instr->srcs[i] = (nt_use){.user = instr, .swizzle = kind == NT_KIND_ALU ? NT_IDENTITY : 0};
     return instr;
 }
@@ -70,8 +68,9 @@ nt_instr *nt_intrinsic_new(nt_function *fn, const nt_op_info *info, unsigned num
 }
 
 nt_instr *nt_instr_copy(nt_function *fn, const nt_instr *instr) {
-    size_t payload = nt_is_phi(instr)
-                         ? sizeof(uint64_t)
+    /* The operands of these two may have moved. */
+    size_t payload = nt_is_phi(instr) || instr->kind == NT_KIND_JUMP
+                         ? payload_size(instr->kind, 0)
                          : (size_t)((const char *)instr->srcs - (const char *)(instr + 1));
     nt_instr *copy = allocate(fn, instr->op, instr->kind, payload, instr->num_srcs, instr->bit_size,
                               instr->num_components);

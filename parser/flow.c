@@ -38,11 +38,11 @@ static void **label_slot(nt_parser *p, nt_span name) {
     int64_t number;
     if ((!nt_span_take(&digits, "block_") && !nt_span_take(&digits, "b")) || !digits.length ||
         strspn(digits.text, "0123456789") != digits.length)
-        number = (int64_t)(nt_hash_bytes(name.text, name.length) | UINT64_C(1) << 63);
+        number = (int64_t)nt_symbol_key(name);
     else if (!nt_span_to_int(digits, &number) || (uint64_t)number > NT_MAX_NUMBER)
         nt_parse_error(p, name.text, "limit", "block numbers go up to %d",
                        (int)(number = NT_MAX_NUMBER));
-    return nt_map_slot(&p->scratch, &p->labels, (uint64_t)number);
+    return nt_parse_slot(p, &p->labels, (uint64_t)number);
 }
 
 static nt_block *labelled(const nt_parser *p, void *const *slot) {
@@ -157,16 +157,20 @@ static void check_structure(nt_parser *p) {
     }
 }
 
+static bool resolve_label(nt_parser *p, const label_use *use) {
+    nt_block *block = labelled(p, label_slot(p, use->name));
+    if (block && nt_is_phi(use->user))
+        use->user->srcs[use->slot].edge = block->last;
+    else if (block)
+        use->user->block->targets[use->slot] = block;
+    return block;
+}
+
 static void resolve_labels(nt_parser *p) {
     nt_foreach_item(use, &p->label_uses) {
-        nt_block *block = labelled(p, label_slot(p, use->name));
         p->line.failed = p->gave_up;
-        if (!block)
+        if (!resolve_label(p, use))
             nt_parse_unknown(p, use->name, "unknown-block", "block", NULL);
-        else if (nt_is_phi(use->user))
-            use->user->srcs[use->slot].edge = block->last;
-        else
-            use->user->block->targets[use->slot] = block;
     }
 }
 
@@ -220,7 +224,9 @@ void nt_parse_jump(nt_parser *p, nt_op op) {
 }
 
 static void use_label(nt_parser *p, nt_instr *user, uint32_t slot, nt_span name) {
-    nt_push(&p->scratch, &p->label_uses, (label_use){user, slot, name});
+    label_use use = {user, slot, name};
+    if (!resolve_label(p, &use) && !p->line.failed)
+        nt_push(&p->scratch, &p->label_uses, use);
 }
 
 void nt_parse_goto(nt_parser *p, nt_span target, nt_instr *condition, nt_span otherwise) {

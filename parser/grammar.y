@@ -8,7 +8,9 @@
 %define api.token.prefix {T_}
 %define api.location.type {uint32_t}
 %define parse.error custom
-%define parse.lac full
+/* Errors then list exactly the tokens that could follow, at no cost to a text without errors. */
+%define lr.type canonical-lr
+%define lr.default-reduction consistent
 %locations
 %param {nt_parser *p}
 

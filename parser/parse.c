@@ -195,6 +195,8 @@ nt_shader *nt_parse_chunk(nt_chunk *chunk, const nt_parse_options *options, nt_d
     p.in_test = chunk->in_test || p.options->has_run_line;
     read_shader(&p);
     nt_arena_free(&p.scratch);
+    nt_buf_free(&p.values.dense);
+    nt_buf_free(&p.labels.dense);
     if (!p.errors)
         return shader;
     nt_shader_free(shader);

@@ -64,6 +64,12 @@ typedef struct {
     nt_span name;
 } label_use;
 
+/* What names stand for. See nt_parse_slot. */
+typedef struct {
+    nt_buf dense; /* of pointers, by number */
+    nt_map sparse;
+} name_table;
+
 typedef struct {
     nt_instr *deref;
     int64_t value;
@@ -108,11 +114,11 @@ typedef struct nt_parser {
     unsigned depth;
     uint32_t goto_offset, construct_offset; /* of the first of each, or 0 */
     uint32_t next_number;
-    NT_VEC(nt_instr *) values;
-    nt_map sparse_values, labels, registers;
+    name_table values, labels;
+    nt_map registers;
     NT_VEC(value_name) forward; /* first uses of what was not defined then */
     NT_VEC(nt_instr *) unnumbered;
-    NT_VEC(label_use) label_uses;
+    NT_VEC(label_use) label_uses; /* of blocks that were not defined then */
     NT_VEC(literal_index) literal_indices;
 } nt_parser;
 
@@ -188,6 +194,10 @@ void nt_parse_phi(nt_parser *p);
 nt_builder nt_parse_builder(nt_parser *p);
 
 /* ---- values.c */
+/* The key of a name that is not a number. */
+uint64_t nt_symbol_key(nt_span name);
+/* The entry for a number or such a key, at first NULL. Good until the next call on that table. */
+void **nt_parse_slot(nt_parser *p, name_table *table, uint64_t key);
 void nt_parse_size(nt_parser *p, const char *at, uint64_t bit_size, uint64_t num_components);
 /* Reads a value's spelling. False, after an error, if its number is past the limit. */
 bool nt_parse_value_name(nt_parser *p, nt_span text, value_name *name);

@@ -28,17 +28,26 @@ bool nt_parse_value_name(nt_parser *p, nt_span text, value_name *name) {
     return true;
 }
 
+uint64_t nt_symbol_key(nt_span name) {
+    return nt_hash_bytes(name.text, name.length) | UINT64_C(1) << 63;
+}
+
 /* Numbers index an array as long as that array is smaller than the text. */
-static nt_instr **slot_of(nt_parser *p, const value_name *name) {
-    if (name->is_symbol || name->number > offset_of(p, p->end) / 16) {
-        uint64_t key = name->is_symbol
-                           ? nt_hash_bytes(name->text.text, name->text.length) | UINT64_C(1) << 63
-                           : name->number;
-        return (nt_instr **)nt_map_slot(&p->scratch, &p->sparse_values, key);
+void **nt_parse_slot(nt_parser *p, name_table *table, uint64_t key) {
+    if (key > offset_of(p, p->end) / 16)
+        return nt_map_slot(&p->scratch, &table->sparse, key);
+    nt_buf *dense = &table->dense;
+    if (key >= dense->length / sizeof(void *)) {
+        size_t more = (key + 64) * sizeof(void *) - dense->length;
+        memset(nt_buf_reserve(dense, more), 0, more);
+        dense->length += more;
     }
-    while (p->values.count <= name->number)
-        nt_push(&p->scratch, &p->values, NULL);
-    return &p->values.items[name->number];
+    return (void **)dense->data + key;
+}
+
+static nt_instr **slot_of(nt_parser *p, const value_name *name) {
+    return (nt_instr **)nt_parse_slot(p, &p->values,
+                                      name->is_symbol ? nt_symbol_key(name->text) : name->number);
 }
 
 static bool is_current(const nt_parser *p, const nt_instr *value) {

@@ -89,24 +89,25 @@ const nt_dom *nt_dominance(nt_function *fn) {
     solver s = {.graph = nt_cfg(fn)};
     if (nt_cached_at(cached, fn->cf_epoch))
         return cached->result;
-    nt_arena *arena = &cached->arena;
+    nt_arena scratch = {0};
     uint32_t blocks = s.count = s.graph->num_blocks;
-    nt_dom *dom = cached->result = nt_new(arena, nt_dom);
-    dom->nodes = nt_raw_array(arena, nt_dom_node, blocks);
-    s.order = s.rank = nt_raw_array(arena, uint32_t, blocks);
-    s.idom = nt_raw_array(arena, uint32_t, blocks);
+    nt_dom *dom = cached->result = nt_new(&cached->arena, nt_dom);
+    dom->nodes = nt_raw_array(&cached->arena, nt_dom_node, blocks);
+    s.order = s.rank = nt_raw_array(&scratch, uint32_t, blocks);
+    s.idom = nt_raw_array(&scratch, uint32_t, blocks);
     for (uint32_t i = 0; i < blocks; i++) {
         s.order[i] = i;
         s.idom[i] = i ? NONE : 0;
         dom->nodes[i] = (nt_dom_node){.pre = NT_UNREACHABLE};
     }
     if (fn->unstructured) {
-        s.rank = nt_raw_array(arena, uint32_t, blocks);
-        search_order(&s, arena);
+        s.rank = nt_raw_array(&scratch, uint32_t, blocks);
+        search_order(&s, &scratch);
     }
     while (sweep(&s) && fn->unstructured)
         ;
-    number_tree(&s, dom->nodes, nt_new_array(arena, uint32_t, blocks));
+    number_tree(&s, dom->nodes, nt_new_array(&scratch, uint32_t, blocks));
+    nt_arena_free(&scratch);
     return dom;
 }
 

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Holds every pass to near-linear growth on the shapes of corpus/pairs/scale.
+"""Holds every stage and pass to near-linear growth on the shapes of corpus/pairs/scale.
 
-Ten times the input may cost 15 times the machine instructions, counted by callgrind inside the
-pass, and 12 times the peak memory. With --full the 100x sizes are made too, which takes
-glslangValidator and mesa-peer.
+Ten times the input may cost 15 times the machine instructions and 12 times the peak memory. Parse
+and print are judged by bytes. A stage's instructions are those of a run with it less those of a run
+without, by cachegrind. With --full the 100x sizes are made too, which takes glslangValidator and
+mesa-peer.
 """
 
 import lzma
@@ -11,20 +12,38 @@ import math
 import pathlib
 import re
 import sys
-from typing import Dict, List, Tuple
+from typing import NamedTuple
 
 import harness
 from check_passes import pass_names
 
 VARIANTS = ["licm<speculate=safe>", "peephole-select<limit=all>", "from-ssa<consider-divergence>"]
+PARSE = ["-disable-verify", "-disable-output"]
+STAGES = {"parse": PARSE, "verify": ["-disable-output"], "print": ["-disable-verify"]}
 MOST = {"machine instructions": 15, "memory": 12}
+# Mesa needs over five minutes to make `breaks` at 100x.
+LARGEST = {"breaks": 30}
+# A difference between two runs is not exact, so fewer instructions than this count as this many.
+NEGLIGIBLE = 20000
 
 
 class Failed(Exception):
     pass
 
 
-def must_run(check: harness.Check, program: object, *args: object) -> Tuple[str, str]:
+class Cost(NamedTuple):
+    instructions: int
+    memory: int
+    printed: int
+
+
+class Input(NamedTuple):
+    path: pathlib.Path
+    scale: int
+    parse: Cost
+
+
+def must_run(check: harness.Check, program: object, *args: object) -> tuple[str, str]:
     """A quadratic pass must not take all of the machine's memory."""
     run = check.run("/usr/bin/env", "prlimit", f"--as={4 << 30}", program, *args, timeout=900)
     if run.returncode:
@@ -45,46 +64,64 @@ def text_of(check: harness.Check, shape: str, scale: int) -> str:
                     "-form=scalar", f"-o={glsl}.blob", "-print")[0]
 
 
-def write_sizes(check: harness.Check, shape: str) -> List[pathlib.Path]:
+def measure(check: harness.Check, flags: list[str], path: pathlib.Path) -> Cost:
+    command = [check.build / "opt-run", "-j1", *flags, path]
+    profile = must_run(check, "valgrind", "--tool=cachegrind", "--cache-sim=no",
+                       "--cachegrind-out-file=/dev/null", *command)[1]
+    output, usage = must_run(check, "time", "-f%M", *command)
+    return Cost(int(re.findall(r"I +refs: +([\d,]+)", profile)[-1].replace(",", "")),
+                int(usage.split()[-1]), len(output))
+
+
+def write_input(check: harness.Check, name: str, scale: int, text: str) -> Input:
     """Without indentation, which makes the text of a nest grow faster than the shader."""
-    paths = []
-    for scale in (1, 10, 100) if check.full else (1, 10):
-        paths.append(check.scratch / f"{shape}-{scale}x.nir")
-        paths[-1].write_text(re.sub(r" {2,}", " ", text_of(check, shape, scale)))
-    return paths
+    path = check.scratch / f"{name}-{scale}x.nir"
+    path.write_text(re.sub(r" {2,}", " ", text))
+    return Input(path, scale, measure(check, PARSE, path))
 
 
-def measure(check: harness.Check, pipeline: str, path: pathlib.Path) -> Dict[str, int]:
-    command = [check.build / "opt-run", "-j1", "-disable-verify", "-disable-output",
-               f"-pass={pipeline}", path]
-    profile = must_run(check, "valgrind", "--tool=callgrind", "--toggle-collect=nt_run_pass",
-                       "--callgrind-out-file=/dev/null", *command)[1]
-    return {"machine instructions": int(re.findall(r"Collected : (\d+)", profile)[-1]),
-            "memory": int(must_run(check, "time", "-f%M", *command)[1].split()[-1])}
+def inputs_of(check: harness.Check, shape: str) -> list[Input]:
+    scales = (1, 10, LARGEST.get(shape, 100)) if check.full else (1, 10)
+    return [write_input(check, shape, scale, text_of(check, shape, scale)) for scale in scales]
 
 
-def growth(check: harness.Check, pipeline: str, sizes: List[pathlib.Path]) -> Dict[str, float]:
-    """For each cost, the steepest of the steps from one size to the next."""
+def added_cost(check: harness.Check, work: str, given: Input) -> Cost:
+    if work == "parse":
+        return given.parse
+    cost = measure(check, STAGES.get(work, [*PARSE, f"-pass={work}"]), given.path)
+    return cost._replace(instructions=cost.instructions - given.parse.instructions)
+
+
+def growth(check: harness.Check, work: str, inputs: list[Input], fixed: int) -> dict[str, float]:
+    """For each cost, the steepest step from one size to the next, as if it were one of ten."""
     try:
-        costs = [measure(check, pipeline, path) for path in sizes]
+        costs = [added_cost(check, work, given) for given in inputs]
     except Failed as failure:
-        check.note(f"{pipeline}: {failure}")
+        check.note(f"{work}: {failure}")
         return dict.fromkeys(MOST, math.inf)
-    return {cost: max(large[cost] / small[cost] for small, large in zip(costs, costs[1:]))
-            for cost in MOST}
+    sizes = [cost.printed if work == "print" else
+             given.path.stat().st_size if work == "parse" else given.scale
+             for given, cost in zip(inputs, costs)]
+    series = ([max(cost.instructions - fixed, NEGLIGIBLE) for cost in costs],
+              [cost.memory for cost in costs])
+    return {name: max((values[i + 1] / values[i]) ** (1 / math.log10(sizes[i + 1] / sizes[i]))
+                      for i in range(len(inputs) - 1))
+            for name, values in zip(MOST, series)}
 
 
 def main() -> None:
     check = harness.Check(__doc__)
     shapes = [path.name.removesuffix("-1x.nir") for path in check.files("pairs/scale/*-1x.nir")]
-    sizes = {shape: write_sizes(check, shape) for shape in shapes}
-    cases = check.sample([(pipeline, shape) for pipeline in pass_names(check) + VARIANTS
+    inputs = dict(zip(shapes, check.map(lambda shape: inputs_of(check, shape), shapes)))
+    cases = check.sample([(work, shape) for work in [*STAGES, *pass_names(check), *VARIANTS]
                           for shape in shapes], 13)
-    results = check.map(lambda case: growth(check, case[0], sizes[case[1]]), cases)
+    empty = write_input(check, "empty", 0, "impl main {\n}\n")
+    fixed = {work: added_cost(check, work, empty).instructions for work in dict(cases)}
+    results = check.map(lambda case: growth(check, case[0], inputs[case[1]], fixed[case[0]]), cases)
     for cost, most in MOST.items():
         ratios = sorted(zip((result[cost] for result in results), cases), reverse=True)
-        lines = [f"{ratio:.1f}x: {pipeline} on {shape}" for ratio, (pipeline, shape) in ratios]
-        check.note(f"steepest in {cost}, of {len(cases)}: {lines[0]}")
+        lines = [f"{ratio:.1f}x: {work} on {shape}" for ratio, (work, shape) in ratios]
+        check.note(f"steepest in {cost}, of {len(cases)}: {'; '.join(lines[:3])}")
         check.none(f"growing by more than {most}x in {cost}",
                    [line for line, (ratio, _) in zip(lines, ratios) if ratio > most])
     check.finish()
