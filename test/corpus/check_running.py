@@ -1,7 +1,10 @@
 #!/usr/bin/env python3
-"""Runs the executable cases under their scripts, as they are and after leaving or entering SSA."""
+"""Runs the executable cases under their scripts, as they are and after leaving or entering SSA.
+
+--full also counts machine instructions with callgrind."""
 
 import pathlib
+import re
 from typing import List, Optional, Tuple
 
 import harness
@@ -34,6 +37,17 @@ def failure(check: harness.Check, case: Case, pipeline: str) -> Optional[str]:
     return f"{shader}: {(made.stderr if made else '') + done.stderr:.200}"
 
 
+def check_speed(check: harness.Check) -> None:
+    for shader in check.files("exec/bench-*/opt.nir"):
+        run = check.run("/usr/bin/env", "valgrind", "--tool=callgrind",
+                        "--callgrind-out-file=/dev/null", check.build / "nir-run", "-stats",
+                        shader, shader.with_name("run.test"), timeout=900)
+        ours = int(re.findall(r"Collected : (\d+)", run.stderr)[-1])
+        theirs = int(re.findall(r"(\d+) instructions", run.stdout)[-1])
+        check.at_most(f"machine instructions for each of the {theirs} of {shader.parent.name}",
+                      round(ours / theirs, 2), 5)
+
+
 def main() -> None:
     check = harness.Check(__doc__)
     everything = cases(check)
@@ -42,6 +56,8 @@ def main() -> None:
         failed = check.map(lambda case: failure(check, case, pipeline), chosen)
         check.none(f"of {len(chosen)} stages, failing {'after ' + pipeline if pipeline else 'as is'}",
                    [text for text in failed if text])
+    if check.full:
+        check_speed(check)
     check.finish()
 
 

@@ -30,12 +30,14 @@ class Check:
         parser.add_argument("build", type=pathlib.Path, help="the folder of the built tools")
         parser.add_argument("shared", type=pathlib.Path, help="the folder that holds corpus/")
         parser.add_argument("--full", action="store_true", help="take everything, not a sample")
+        parser.add_argument("--scale", type=int, default=1, help="make each sample so much larger")
         parser.add_argument("-j", type=int, default=len(os.sched_getaffinity(0)))
         args = parser.parse_args()
         self.build: pathlib.Path = args.build.resolve()
         self.shared: pathlib.Path = args.shared.resolve()
         self.corpus = self.shared / "corpus"
         self.full: bool = args.full
+        self.scale: int = args.scale
         self.jobs: int = args.j
         self._scratch = tempfile.TemporaryDirectory(prefix="nirtext-")
         self.scratch = pathlib.Path(self._scratch.name)
@@ -54,6 +56,7 @@ class Check:
 
     def sample(self, items: Sequence[T], count: int) -> List[T]:
         """Always the same `count` items, evenly spread; all of them under --full."""
+        count *= self.scale
         if self.full or len(items) <= count:
             return list(items)
         return [items[i * len(items) // count] for i in range(count)]
