@@ -196,6 +196,8 @@ static void decode_intrinsic(nt_decoder *d) {
         if (subgroup == nt_run_derivative) {
             nt_note_uses(d, nt_operand(d, 0), NT_USE_FLOAT);
             nt_note_trait(d, NT_TRAIT_OPERATION, nt_info(instr)->name, 0);
+        } else {
+            nt_note_trait(d, NT_TRAIT_SUBGROUP, nt_info(instr)->name, 0);
         }
     } else if (!decode_lone_intrinsic(d) && !nt_decode_slot_access(d) && !nt_decode_image(d) &&
                !nt_decode_access(d)) {

@@ -62,6 +62,8 @@ nt_rows nt_add_sysval(nt_decoder *d, nt_op op, const char *name, unsigned count,
     } else if (nt_driver_may_fix(op)) {
         nt_note_trait(d, NT_TRAIT_OPERATION, name, 0);
     }
+    if (modelled && strstr(name, "subgroup"))
+        nt_note_trait(d, NT_TRAIT_SUBGROUP, name, 0);
     return call->result;
 }
 

@@ -177,6 +177,7 @@ typedef enum nt_trait_kind {
     NT_TRAIT_SLOT,      /* an input or an output, at `location` */
     NT_TRAIT_BLOCK,     /* one whose slots are not printed */
     NT_TRAIT_SAMPLING,  /* how the level of detail is given */
+    NT_TRAIT_SUBGROUP,  /* an operation whose result depends on the size of the subgroup */
     NT_TRAIT_POINTER,   /* the bits of a pointer are looked at */
 } nt_trait_kind;
 

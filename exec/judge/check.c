@@ -30,6 +30,7 @@ static bool set_up(nt_checker *c, nt_shader *const *shaders, unsigned count, uns
     c->budget = FIRST_BUDGET;
     c->layouts.arena = &c->world.arena;
     c->whole = nt_default_launch(shaders[0]);
+    c->whole.subgroup_size = NT_MAX(c->whole.subgroup_size, c->subgroup_sizes[0]);
     for (unsigned side = 0; side < count; side++)
         nt_layouts_learn(&c->layouts, shaders[side]);
     for (unsigned side = 0; side < count; side++) {
@@ -161,12 +162,53 @@ static void judge(nt_checker *c, nt_check_result *result) {
     }
 }
 
+static void check_pair(nt_checker *c, nt_shader *const shaders[2], nt_check_result *result) {
+    if (set_up(c, shaders, 2, 0, result) && same_launch(c, result))
+        judge(c, result);
+    nt_world_free(&c->world);
+}
+
+static bool agree_at_sizes(const nt_checker *first, nt_shader *const shaders[2], uint32_t before,
+                           uint32_t after) {
+    nt_checker c = {first->options, .subgroup_sizes = {before, after}};
+    nt_check_result result;
+    c.options.verdict_only = true;
+    check_pair(&c, shaders, &result);
+    nt_check_result_free(&result);
+    return result.verdict == NT_VERDICT_SAME;
+}
+
+/* A driver lowers subgroup operations for a size that it need not print, and may compile one shader
+ * for several. Only a shader that keeps to its own lane does the same at each of them. */
+static void try_other_sizes(const nt_checker *c, nt_shader *const shaders[2],
+                            nt_check_result *result) {
+    bool alone = !c->programs[0].crosses_lanes && !c->programs[1].crosses_lanes;
+    for (uint32_t before = NT_LANE_GROUP; before <= NT_MAX_LANES; before *= 2) {
+        for (uint32_t after = NT_LANE_GROUP; after <= NT_MAX_LANES; after *= 2) {
+            bool possible =
+                before != after ? alone : c->rewrites_subgroups && before != c->whole.subgroup_size;
+            if (!possible || !agree_at_sizes(c, shaders, before, after))
+                continue;
+            nt_buf reason = {0};
+            nt_buf_printf(&reason, "the two agree if the driver's subgroups have %u lanes", before);
+            if (after != before)
+                nt_buf_printf(&reason, " in the first and %u in the second", after);
+            result->script = result->output = result->values[0] = result->values[1] = "";
+            result->writers[0] = result->writers[1] = NULL;
+            conclude(result, NT_CAUSE_INTERFACE, nt_keep_text(result, &reason));
+            return;
+        }
+    }
+}
+
 nt_verdict nt_check(nt_shader *before, nt_shader *after, const nt_check_options *options,
                     nt_check_result *result) {
     nt_checker c = {options ? *options : (nt_check_options){0}};
-    if (set_up(&c, (nt_shader *[]){before, after}, 2, 0, result) && same_launch(&c, result))
-        judge(&c, result);
-    nt_world_free(&c.world);
+    nt_shader *const shaders[] = {before, after};
+    check_pair(&c, shaders, result);
+    if (result->verdict == NT_VERDICT_DIFFERS && c.options.from_driver && c.uses_subgroups &&
+        !c.options.input.length)
+        try_other_sizes(&c, shaders, result);
     return result->verdict;
 }
 

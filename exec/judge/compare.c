@@ -19,6 +19,8 @@ bool nt_run_side(nt_checker *c, unsigned side, bool tracking, uint64_t budget) {
     nt_world_forget_deeds(&c->world, side);
     m->budget = budget;
     nt_scenario_prepare(&c->trial, m, tracking);
+    if (c->subgroup_sizes[side])
+        m->launch.subgroup_size = c->subgroup_sizes[side];
     if (m->bridge)
         nt_bridge_start(m);
     bool ended = nt_machine_run(m);

@@ -48,6 +48,11 @@ static void excuse_by(nt_checker *c, const nt_trait *trait, bool is_new) {
 
 static void match_trait(nt_checker *c, unsigned side, const nt_trait *trait) {
     const nt_trait *other = counterpart(&c->programs[!side], trait);
+    if (trait->kind == NT_TRAIT_SUBGROUP) {
+        c->uses_subgroups = true;
+        c->rewrites_subgroups |= !other;
+        return;
+    }
     bool recounted = other && trait->counted && trait->count != other->count;
     if (trait->kind == NT_TRAIT_SAMPLING && (!other || recounted))
         c->world.ignores_lod = true;

@@ -26,7 +26,9 @@ typedef struct nt_checker {
     nt_layouts layouts;
     nt_program programs[2];
     nt_machine machines[2];
-    nt_launch whole; /* workgroup */
+    nt_launch whole;            /* workgroup */
+    uint32_t subgroup_sizes[2]; /* by side, if they are not to be those of `whole` */
+    bool uses_subgroups, rewrites_subgroups;
     nt_scenario trial;
     nt_difference finding;
     nt_givens givens;

@@ -166,9 +166,9 @@ static inline nt_place *nt_place_at(const nt_world *world, uint32_t place) {
     return &world->places.items[place];
 }
 
-/* The buffer, image or texture that `place` stands for on that side. Where a step has renumbered
+/* The buffer, image or texture that place `id` stands for on that side. Where a step has renumbered
  * descriptors, the second shader's resources are paired with the first's in order of first use. */
-uint32_t nt_world_resource(nt_world *world, unsigned side, uint32_t place);
+uint32_t nt_world_resource(nt_world *world, unsigned side, uint32_t id);
 
 /* Cell pointers are good until the next cell is made. */
 nt_cell *nt_cell_at(nt_world *world, nt_address at);

@@ -54,8 +54,8 @@ def main() -> None:
     for pipeline in ["", *PIPELINES]:
         chosen = check.sample(everything, 60) if pipeline else everything
         failed = check.map(lambda case: failure(check, case, pipeline), chosen)
-        check.none(f"of {len(chosen)} stages, failing {'after ' + pipeline if pipeline else 'as is'}",
-                   [text for text in failed if text])
+        when = f"after {pipeline}" if pipeline else "as is"
+        check.none(f"of {len(chosen)} stages, failing {when}", [text for text in failed if text])
     if check.full:
         check_speed(check)
     check.finish()

@@ -59,7 +59,8 @@ def main(path, folder):
             frame = text
             continue
         print(heading)
-        found = fault(folder, text if "impl " in text else frame.replace("...\n", text), cause, flags)
+        whole = text if "impl " in text else frame.replace("...\n", text)
+        found = fault(folder, whole, cause, flags)
         if found:
             print(f"{path}: {heading}: {found}", file=sys.stderr)
             failed = True
