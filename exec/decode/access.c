@@ -212,6 +212,12 @@ static void decode_by_offset(nt_decoder *d, const family *kind) {
         access.origin = nt_place_by_handle(d->world, kind->realm, 0);
         access.risky = kind->reach == NT_REACH_BUFFER || kind->realm == NT_REALM_GLOBAL;
         nt_note_naming(d, kind->realm, "offsets", access.handle.count);
+        /* A hand-written access has an alignment whether or not its author meant one. */
+        uint32_t align_mul = (uint32_t)nt_index_value(instr, NT_IDX_align_mul);
+        if (access.risky && align_mul && d->shader->release != NT_RELEASE_UNKNOWN) {
+            access.align_mask = NT_MIN(align_mul, NT_SLOT_BYTES) - 1;
+            access.align = nt_index_value(instr, NT_IDX_align_offset) & access.align_mask;
+        }
     }
     /* How much such a load covers is for the driver to say, so it may not be split or merged. */
     if (instr->op == NT_INTR_load_uniform)

@@ -86,7 +86,12 @@ void nt_note_flow(nt_decoder *d, uint32_t from, uint32_t to, unsigned uses);
 void nt_spread_uses(nt_decoder *d);
 /* `what` tells traits apart, together with `detail`. */
 nt_trait *nt_note_trait(nt_decoder *d, nt_trait_kind kind, const char *what, uint64_t detail);
+void nt_note_size_query(nt_decoder *d);
 void nt_note_naming(nt_decoder *d, nt_realm realm, const char *what, uint64_t detail);
+
+static inline uint64_t nt_hash_index(const nt_index *index) {
+    return index->text ? nt_hash_bytes(index->text, strlen(index->text)) : (uint32_t)index->value;
+}
 
 /* ---- Types (layout.c) */
 

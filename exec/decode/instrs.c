@@ -128,6 +128,7 @@ static void decode_buffer_size(nt_decoder *d) {
     nt_resource buffer = {nt_operand(d, 0), .realm = realm, .is_pointer = is_pointer};
     nt_note_naming(d, realm, is_pointer ? "derefs" : "offsets",
                    is_pointer ? 0 : buffer.handle.count);
+    nt_note_size_query(d);
     nt_add_call(d, nt_run_buffer_size)->resource = buffer;
 }
 

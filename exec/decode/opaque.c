@@ -23,10 +23,8 @@ static uint32_t place_of(nt_decoder *d, nt_realm realm, const char *name) {
         case NT_IDX_range_base: continue;
         default: break;
         }
-        if (index->text)
-            hash = nt_hash_combine(hash, nt_hash_bytes(index->text, strlen(index->text)));
-        else if (index->value)
-            hash = nt_hash_combine(hash + index->key, (uint32_t)index->value);
+        if (index->text || index->value)
+            hash = nt_hash_combine(hash + index->key, nt_hash_index(index));
     }
     return hash ? nt_place_element(d->world, place, hash >> 40) : place;
 }

@@ -108,6 +108,7 @@ typedef struct nt_access_uop {
     uint8_t count, bits, stride; /* of the components; the stride is in bytes */
     uint8_t uses;                /* NT_USE_ bits that the type gives away */
     uint8_t atomic;              /* nt_atomic_op */
+    uint8_t align_mask, align;   /* the low bits that the address is promised to have */
     bool is_pointer;             /* for NT_REACH_IMAGE */
     bool risky;                  /* a load that may not be speculated */
     bool frozen;                 /* a load which promises that nothing writes there */
@@ -119,6 +120,7 @@ typedef struct nt_resource {
     nt_rows handle, offset;
     uint32_t index;
     uint8_t realm;
+    uint8_t dim; /* of a texture, or NT_DIM_UNKNOWN */
     bool is_pointer;
 } nt_resource;
 
@@ -178,6 +180,7 @@ typedef enum nt_trait_kind {
     NT_TRAIT_BLOCK,     /* one whose slots are not printed */
     NT_TRAIT_SAMPLING,  /* how the level of detail is given */
     NT_TRAIT_SUBGROUP,  /* an operation whose result depends on the size of the subgroup */
+    NT_TRAIT_SIZE,      /* the size of a resource is asked for, as a bounds check does */
     NT_TRAIT_POINTER,   /* the bits of a pointer are looked at */
 } nt_trait_kind;
 

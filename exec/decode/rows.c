@@ -160,6 +160,10 @@ nt_trait *nt_note_trait(nt_decoder *d, nt_trait_kind kind, const char *what, uin
     return *slot;
 }
 
+void nt_note_size_query(nt_decoder *d) {
+    nt_note_trait(d, NT_TRAIT_SIZE, "a size query", 0);
+}
+
 void nt_note_naming(nt_decoder *d, nt_realm realm, const char *what, uint64_t detail) {
     bool by_descriptor = d->has_descriptors && (realm == NT_REALM_UBO || realm == NT_REALM_SSBO);
     detail = nt_hash_combine(detail, 2 * realm + by_descriptor);

@@ -26,9 +26,11 @@ static void decode_texel(nt_decoder *d, nt_resource image) {
     const nt_instr *texel = nt_has_def(instr) ? instr : nt_src(instr, 3);
     if (!strstr(nt_info(instr)->name, "atomic"))
         access.level = nt_operand(d, instr->num_srcs - 1);
-    /* The format is not modelled, so texels of other sizes are other texels. */
-    nt_note_trait(d, NT_TRAIT_OPERATION, "an image access of that width",
-                  texel->bit_size + (nt_has_def(instr) ? 0 : 256 * texel->num_components));
+    /* The format is not modelled, so texels of another form are other texels. */
+    const nt_index *format = nt_find_index(instr, NT_IDX_format);
+    uint64_t form = texel->bit_size + 256U * (texel->num_components + 32U * dim);
+    nt_note_trait(d, NT_TRAIT_OPERATION, "an image access of that form",
+                  nt_hash_combine(form, format ? nt_hash_index(format) : 0));
     nt_finish_access(d, access, 3);
 }
 
@@ -44,6 +46,7 @@ bool nt_decode_image(nt_decoder *d) {
                              nt_span_take(&name, "deref_") && nt_is_deref(nt_src(instr, 0))};
     nt_note_naming(d, NT_REALM_IMAGE, "images", bindless + 2 * by_heap + 4 * image.is_pointer);
     if (nt_span_is(name, "size") || nt_span_is(name, "samples") || nt_span_is(name, "levels")) {
+        nt_note_size_query(d);
         nt_add_call(d, nt_run_image_size)->resource = image;
         return true;
     }
@@ -57,6 +60,10 @@ static nt_resource texture_of(nt_decoder *d, const nt_rows *srcs) {
     nt_resource texture = {srcs[NT_TEX_SRC_texture_deref], srcs[NT_TEX_SRC_texture_offset],
                            .realm = NT_REALM_TEXTURE, .is_pointer = true};
     unsigned naming = 0;
+    const nt_use *deref = nt_tex_operand(d->instr, NT_TEX_SRC_texture_deref);
+    texture.dim = nt_as_tex(d->instr)->dim;
+    if (texture.dim == NT_DIM_UNKNOWN && deref && nt_is_deref(deref->def))
+        texture.dim = nt_as_deref(deref->def)->type->dim;
     if (!texture.handle.count) {
         naming = srcs[NT_TEX_SRC_texture_handle].count        ? NT_TEX_SRC_texture_handle
                  : srcs[NT_TEX_SRC_texture_heap_offset].count ? NT_TEX_SRC_texture_heap_offset
@@ -94,7 +101,9 @@ void nt_decode_texture(nt_decoder *d) {
     bool samples = nt_tex_samples(instr->op);
     if (samples)
         nt_note_trait(d, NT_TRAIT_SAMPLING, "sampling", level_srcs)->counted = true;
-    if (instr->op != NT_TEX_txs) {
+    if (instr->op == NT_TEX_txs) {
+        nt_note_size_query(d);
+    } else {
         nt_note_trait(d, NT_TRAIT_OPERATION,
                       samples ? "that kind of sampling" : nt_info(instr)->name,
                       nt_hash_combine(other_srcs, instr->bit_size + 256U * nt_as_tex(instr)->dim));

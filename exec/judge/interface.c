@@ -53,6 +53,11 @@ static void match_trait(nt_checker *c, unsigned side, const nt_trait *trait) {
         c->rewrites_subgroups |= !other;
         return;
     }
+    if (trait->kind == NT_TRAIT_SIZE) {
+        if (side && (!other || (c->options.from_driver && trait->count > other->count)))
+            excuse_by(c, trait, true);
+        return;
+    }
     bool recounted = other && trait->counted && trait->count != other->count;
     if (trait->kind == NT_TRAIT_SAMPLING && (!other || recounted))
         c->world.ignores_lod = true;

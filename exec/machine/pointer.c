@@ -182,6 +182,8 @@ static uint64_t offset_of(const nt_machine *m, const nt_access_uop *access, unsi
     uint64_t offset = (uint64_t)access->base +
                       nt_integer(m, access->offset, 0, lane, doubt) * access->scale +
                       nt_integer(m, access->extra, 0, lane, doubt) * access->extra_scale;
+    if ((offset & access->align_mask) != access->align && m->tracking)
+        nt_add_doubt(doubt, nt_undefined_number(m, 32));
     return access->offset.bits == 64 ? offset : (uint32_t)offset;
 }
 

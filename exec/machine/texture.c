@@ -48,14 +48,17 @@ static void answer_count(nt_machine *m, const nt_call_uop *call, const char *wha
     nt_set_result(m, call, 0, lane, nt_known(1 + drawn_size(m, resource, what, 0)), doubt);
 }
 
+static unsigned axes_of(unsigned dim) {
+    return dim == NT_DIM_1D || dim == NT_DIM_Buf ? 1 : dim == NT_DIM_3D ? 3 : 2;
+}
+
 /* Layers do not shrink with the level, and six of them make a cube. Where the dimension is not
  * printed, the last of several components may be either, and a third may count cubes. */
 static nt_number extent_of(uint32_t size, unsigned dim, unsigned c, unsigned count,
                            uint64_t level) {
-    unsigned axes = dim == NT_DIM_1D || dim == NT_DIM_Buf ? 1 : dim == NT_DIM_3D ? 3 : 2;
     if (dim == NT_DIM_UNKNOWN && (c == 2 || (c == 1 && count == 2 && level)))
         return (nt_number){size, UINT32_MAX};
-    if (c >= axes)
+    if (c >= axes_of(dim))
         return nt_known(dim == NT_DIM_Cube ? size / CUBE_FACES : size);
     return nt_known(NT_MAX(size >> (level & 31), 1));
 }
@@ -104,6 +107,7 @@ typedef struct angle {
     double value, error;
     uint64_t seed, exact; /* the hash of the operands' bits, for a texel that is an integer */
     nt_number doubt, blur;
+    unsigned dim;
 } angle;
 
 static double unit_of(uint64_t hash) {
@@ -125,14 +129,37 @@ static double operand_value(const nt_machine *m, const nt_uop *uop, nt_tex_src k
                     : (double)nt_sign_extend(number.bits, value.bits);
 }
 
+/* A cube is looked up by direction alone. */
+static double major_axis(const nt_machine *m, const nt_uop *uop, unsigned lane, angle *at,
+                         double *error) {
+    double major = 0, own;
+    for (unsigned c = 0; c < 3; c++) {
+        major = fmax(major, fabs(operand_value(m, uop, NT_TEX_SRC_coord, c, lane, at, &own)));
+        *error = fmax(*error, own);
+    }
+    return major;
+}
+
+/* The nearest one; drivers break a tie in either way. */
+static double layer_at(double value, double *error, angle *at) {
+    double layer = rint(value);
+    if (0.5 - fabs(value - layer) <= NT_SAFETY * *error + fabs(value) * 0x1p-22)
+        at->doubt.unknown = 1;
+    *error = 0;
+    return layer < 0 ? 0 : layer;
+}
+
 static void add_operand(const nt_machine *m, const nt_uop *uop, nt_tex_src kind, unsigned lane,
                         angle *at) {
     const nt_rows *srcs = uop->call->srcs;
     bool projected = (kind == NT_TEX_SRC_coord || kind == NT_TEX_SRC_comparator) &&
                      srcs[NT_TEX_SRC_projector].count;
     double divisor = 1, slack = 0;
-    if (projected) {
-        divisor = operand_value(m, uop, NT_TEX_SRC_projector, 0, lane, at, &slack);
+    bool is_point = kind == NT_TEX_SRC_coord && nt_tex_src_is_float(uop->instr, kind);
+    bool is_direction = is_point && at->dim == NT_DIM_Cube && srcs[kind].count >= 3;
+    if (projected || is_direction) {
+        divisor = is_direction ? major_axis(m, uop, lane, at, &slack)
+                               : operand_value(m, uop, NT_TEX_SRC_projector, 0, lane, at, &slack);
         slack = 2 * slack / fabs(divisor) + 0x1p-21;
         at->blur.unknown = 1;
     }
@@ -140,7 +167,10 @@ static void add_operand(const nt_machine *m, const nt_uop *uop, nt_tex_src kind,
     bool is_shift = kind == NT_TEX_SRC_offset && !nt_tex_src_is_float(uop->instr, NT_TEX_SRC_coord);
     for (unsigned c = 0; c < srcs[kind].count; c++) {
         uint64_t axis = at->seed + 16 * (uint64_t)(is_shift ? NT_TEX_SRC_coord : kind) + c;
-        double error, value = operand_value(m, uop, kind, c, lane, at, &error) / divisor;
+        double error, value = operand_value(m, uop, kind, c, lane, at, &error);
+        bool is_layer =
+            is_point && at->dim != NT_DIM_UNKNOWN && c >= (is_direction ? 3 : axes_of(at->dim));
+        value = is_layer ? layer_at(value, &error, at) : value / divisor;
         double pitch = 0.5 + 2 * unit_of(axis);
         if (!isfinite(value) || slack > 0.25) {
             at->doubt.unknown = 1;
@@ -171,8 +201,13 @@ static void sample(nt_machine *m, const nt_uop *uop, unsigned lane) {
     const nt_tex *tex = nt_as_tex(instr);
     angle at = {0};
     uint32_t texture = nt_resolve_resource(m, &call->resource, lane, &at.doubt);
+    /* Older releases tell it only by the type of a deref, which the other shader may have lost. */
+    nt_place *place = nt_place_at(m->world, texture);
+    if (call->resource.dim != NT_DIM_UNKNOWN)
+        place->dim = call->resource.dim + 1;
+    at.dim = place->dim ? place->dim - 1U : NT_DIM_UNKNOWN;
     unsigned kind_of_read = nt_tex_samples(instr->op) ? 0 : 4U * instr->op + tex->gather_component;
-    at.seed = nt_hash_combine(nt_place_at(m->world, texture)->hash + kind_of_read, m->world->seed);
+    at.seed = nt_hash_combine(place->hash + kind_of_read, m->world->seed);
     nt_foreach_lane(kind, call->axes[!m->world->ignores_lod])
         add_operand(m, uop, (nt_tex_src)kind, lane, &at);
     bool is_float = nt_type_base(tex->dest_type) == NT_TYPE_float && call->result.bits >= 16;

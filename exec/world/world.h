@@ -60,6 +60,7 @@ typedef struct nt_place {
     const char *name;
     uint32_t parent, root;
     uint8_t kind, realm;
+    uint8_t dim; /* of a texture, plus one, once an instruction has told it */
     bool listed, sized;
     uint32_t partner; /* see nt_world_resource; its number plus one, or 0 */
     uint32_t size;    /* in bytes, if a script has `sized` it */
