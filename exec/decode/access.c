@@ -181,6 +181,8 @@ static const family families[] = {
     {"global", NT_REACH_PLACE, NT_REALM_GLOBAL},
     {"global_constant", NT_REACH_PLACE, NT_REALM_GLOBAL},
     {"global_constant_offset", NT_REACH_PLACE, NT_REALM_GLOBAL},
+    {"global_constant_bounded", NT_REACH_PLACE, NT_REALM_GLOBAL},
+    {"global_bounded", NT_REACH_PLACE, NT_REALM_GLOBAL},
 };
 
 static void decode_by_offset(nt_decoder *d, const family *kind) {
@@ -194,7 +196,10 @@ static void decode_by_offset(nt_decoder *d, const family *kind) {
     if (kind->reach == NT_REACH_BUFFER)
         access.handle = nt_operand(d, next++);
     access.offset = nt_operand(d, next++);
-    if (instr->op == NT_INTR_load_global_constant_offset)
+    /* Buffers are endless, so a bound is not modelled. */
+    bool is_bounded = instr->op == NT_INTR_load_global_constant_bounded ||
+                      instr->op == NT_INTR_load_global_bounded;
+    if (is_bounded || instr->op == NT_INTR_load_global_constant_offset)
         access.extra = nt_operand(d, next++);
     /* Drivers choose the unit of load_uniform; with a whole slot for each, no two loads overlap. */
     if (instr->op == NT_INTR_load_ubo_vec4 || instr->op == NT_INTR_load_uniform) {
@@ -210,8 +215,10 @@ static void decode_by_offset(nt_decoder *d, const family *kind) {
         access.size = d->explicit_shared_bytes;
     } else {
         access.origin = nt_place_by_handle(d->world, kind->realm, 0);
-        access.risky = kind->reach == NT_REACH_BUFFER || kind->realm == NT_REALM_GLOBAL;
-        nt_note_naming(d, kind->realm, "offsets", access.handle.count);
+        access.risky =
+            kind->reach == NT_REACH_BUFFER || (kind->realm == NT_REALM_GLOBAL && !is_bounded);
+        nt_note_naming(d, kind->realm, is_bounded ? "bounded offsets" : "offsets",
+                       access.handle.count);
         /* A hand-written access has an alignment whether or not its author meant one. */
         uint32_t align_mul = (uint32_t)nt_index_value(instr, NT_IDX_align_mul);
         if (access.risky && align_mul && d->shader->release != NT_RELEASE_UNKNOWN) {
