@@ -185,6 +185,13 @@ static void end_body(nt_parser *p) {
     p->fn = NULL;
 }
 
+/* What a loop's phis named ahead is known at its end, and need not pile up until the function's. */
+static void end_loop(nt_parser *p) {
+    nt_parse_drop_defined(p);
+    while (p->label_uses.count && resolve_label(p, &nt_last(&p->label_uses)))
+        p->label_uses.count--;
+}
+
 void nt_parse_close(nt_parser *p) {
     current_block(p);
     nt_cf *owner = p->list->owner;
@@ -196,6 +203,8 @@ void nt_parse_close(nt_parser *p) {
         p->list = &nt_as_if(owner)->else_list;
         open_block(p);
     }
+    if (owner->kind == NT_CF_LOOP)
+        end_loop(p);
     p->list = owner->list;
     p->block = NULL;
     p->depth--;

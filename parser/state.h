@@ -117,7 +117,7 @@ typedef struct nt_parser {
     name_table values, labels;
     nt_map registers;
     NT_VEC(value_name) forward; /* first uses of what was not defined then */
-    NT_VEC(nt_instr *) unnumbered;
+    NT_VEC(nt_instr *) spare_stand_ins, unnumbered;
     NT_VEC(label_use) label_uses; /* of blocks that were not defined then */
     NT_VEC(literal_index) literal_indices;
 } nt_parser;
@@ -218,6 +218,8 @@ void nt_parse_annotate(nt_parser *p, nt_instr *instr);
 void nt_parse_emit(nt_parser *p, nt_instr *instr);
 /* Ends a line. If it failed, its result is defined all the same, so that no more errors follow. */
 void nt_parse_end_line(nt_parser *p);
+/* Forgets the latest forward uses, as far as they have been defined since. */
+void nt_parse_drop_defined(nt_parser *p);
 void nt_parse_report_undefined(nt_parser *p);
 void nt_parse_end_values(nt_parser *p);
 

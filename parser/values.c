@@ -55,7 +55,8 @@ static bool is_current(const nt_parser *p, const nt_instr *value) {
 }
 
 nt_instr *nt_parse_stand_in(nt_parser *p) {
-    nt_instr *value = nt_instr_new(p->fn, NT_OP_undefined, 0, 32, 1);
+    nt_instr *value = p->spare_stand_ins.count ? nt_pop(&p->spare_stand_ins)
+                                               : nt_instr_new(p->fn, NT_OP_undefined, 0, 32, 1);
     value->offset = p->line.offset;
     return value;
 }
@@ -112,8 +113,10 @@ static void define(nt_parser *p, nt_instr *value) {
         nt_note(p->diags, nt_instr_loc(*slot), "first defined here");
         return;
     }
-    if (is_current(p, *slot))
+    if (is_current(p, *slot)) {
         nt_replace_uses(*slot, value);
+        nt_push(&p->scratch, &p->spare_stand_ins, *slot);
+    }
     *slot = value;
     value->number = name.number;
     if (name.is_symbol)
@@ -157,6 +160,11 @@ static const char *suggest_symbol(const nt_parser *p, nt_span typed) {
     return suggestion.best;
 }
 
+void nt_parse_drop_defined(nt_parser *p) {
+    while (p->forward.count && !is_stand_in(*slot_of(p, &nt_last(&p->forward))))
+        p->forward.count--;
+}
+
 void nt_parse_report_undefined(nt_parser *p) {
     nt_foreach_item(name, &p->forward) {
         if (p->gave_up || !is_stand_in(*slot_of(p, name)))
@@ -173,5 +181,5 @@ void nt_parse_end_values(nt_parser *p) {
     nt_foreach_item(value, &p->unnumbered)
         (*value)->number = p->next_number++;
     p->fn->next_number = p->next_number;
-    p->forward.count = p->unnumbered.count = 0;
+    p->forward.count = p->spare_stand_ins.count = p->unnumbered.count = 0;
 }

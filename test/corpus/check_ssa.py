@@ -7,7 +7,7 @@ from typing import List
 
 import harness
 from check_opt import Pairs
-from check_passes import Files, transform
+from check_passes import Files, judge, transform
 
 MODES = ["from-ssa", "from-ssa<consider-divergence>", "from-ssa<no-phi-webs-only>",
          "from-ssa<no-phi-webs-only;consider-divergence>"]
@@ -55,12 +55,21 @@ def check_marks(check: harness.Check) -> None:
     check.at_least("share of marks that are Mesa's", sum(same) / len(same), 0.99)
 
 
+def check_marks_hold(check: harness.Check, files: Files) -> None:
+    """Lanes are run side by side, and no value that is marked convergent may differ among them."""
+    for pipeline in "divergence", MODES[1]:
+        verdicts, faults = judge(check, files, "-check-divergence", f"-pass={pipeline}")
+        check.note(f"{pipeline}: {dict(verdicts)}")
+        check.none(f"{pipeline}: marks that a run refutes, in {len(files)} shaders", faults)
+
+
 def main() -> None:
     check = harness.Check(__doc__)
     files = check.files("dumps/mesa-*/*.nir", "pairs/*.nir", "exec/*/*.nir", "piglit/*/*.nir")
     check_modes(check, [path for path in check.sample(files, 150)
                         if not re.search(r"^\s*goto ", path.read_text("utf-8"), flags=re.M)])
     check_copies(check)
+    check_marks_hold(check, check.sample(check.files("pairs/*.nir", "exec/*/*.nir"), 20))
     if check.full:  # The first call of mesa-peer installs Mesa.
         check_marks(check)
     check.finish()
