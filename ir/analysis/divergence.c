@@ -15,9 +15,14 @@ enum {
     AFTER_CONTINUE = 1 << 2, /* and so may all that follows it in the loop's body */
 };
 
+typedef NT_VEC(const nt_use *) use_list;
+
 typedef struct loop_state {
-    NT_VEC(const nt_use *) escapes; /* the uses after the loop of values that vary in it */
-    bool breaks_apart, continues_apart;
+    /* The uses after the loop of values that vary in it; those after its whole stretch (loops.h).
+     */
+    use_list escapes, stretch_escapes;
+    NT_VEC(struct loop_state *) longer; /* the loops whose stretches are made with this one's */
+    bool breaks_apart, stretch_breaks_apart, continues_apart;
 } loop_state;
 
 typedef struct analysis {
@@ -73,6 +78,16 @@ static const nt_instr *sole_operand(const nt_instr *phi, uint32_t first_block) {
     return sole;
 }
 
+static void break_stretch_apart(analysis *a, loop_state *state) {
+    if (state->stretch_breaks_apart)
+        return;
+    state->stretch_breaks_apart = true;
+    nt_foreach_item(use, &state->stretch_escapes)
+        read_divergent(a, *use);
+    nt_foreach_item(longer, &state->longer)
+        break_stretch_apart(a, *longer);
+}
+
 static void break_apart(analysis *a, const nt_loop_info *loop) {
     loop_state *state = &a->loops[loop->first];
     if (state->breaks_apart)
@@ -85,6 +100,7 @@ static void break_apart(analysis *a, const nt_loop_info *loop) {
     }
     nt_foreach_item(use, &state->escapes)
         read_divergent(a, *use);
+    break_stretch_apart(a, state);
     flood(a, loop->loop->body.first, DIVERGENT);
     flood(a, loop->loop->continue_list.first, DIVERGENT);
 }
@@ -159,13 +175,26 @@ static void branch_apart(analysis *a, const nt_if *nif) {
 
 /* A phi's operand counts as read where the phi stands: lanes arrive there from different trips. */
 static void note_escapes(analysis *a, const nt_instr *value) {
-    const nt_loop_info *varying = a->nest->innermost[value->block->index];
-    while (varying && varying->depth > a->varies[value->id])
-        varying = varying->parent;
+    const nt_loop_info *varying =
+        nt_loop_within_depth(a->nest->innermost[value->block->index], a->varies[value->id]);
     nt_foreach_use(use, value) {
-        for (const nt_loop_info *loop = varying; loop && !nt_loop_holds(loop, use->user->block);
-             loop = loop->parent)
-            nt_push(a->arena, &a->loops[loop->first].escapes, use);
+        const nt_block *block = use->user->block;
+        for (const nt_loop_info *loop = varying; loop && !nt_loop_holds(loop, block);) {
+            loop_state *state = &a->loops[loop->first];
+            bool whole = !nt_loop_holds(loop->top, block);
+            use_list *list = whole ? &state->stretch_escapes : &state->escapes;
+            nt_push(a->arena, list, use);
+            loop = (whole ? loop->top : loop)->parent;
+        }
+    }
+}
+
+static void link_stretches(analysis *a) {
+    for (uint32_t i = 0; i < a->nest->num_loops; i++) {
+        const nt_loop_info *loop = a->nest->loops[i];
+        for (const nt_loop_info *part = loop->parent; part != loop->top->parent;
+             part = part->top->parent)
+            nt_push(a->arena, &a->loops[part->first].longer, &a->loops[loop->first]);
     }
 }
 
@@ -232,6 +261,7 @@ void nt_mark_divergence(nt_arena *scratch, nt_function *fn) {
                   .divergent_srcs = nt_new_array(scratch, uint32_t, fn->num_ids),
                   .blocks = nt_new_array(scratch, uint8_t, num_blocks),
                   .loops = nt_new_array(scratch, loop_state, num_blocks)};
+    link_stretches(&a);
     seed(&a);
     spread(&a);
     write_marks(&a);

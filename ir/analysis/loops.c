@@ -10,6 +10,12 @@ typedef struct finder {
     NT_VEC(nt_loop_info *) loops;
 } finder;
 
+static nt_loop_info *top_of(nt_loop_info *loop) {
+    const nt_loop_info *first = loop->parent, *second = first ? first->top->parent : NULL;
+    bool equal = second && first->depth - first->top->depth == second->depth - second->top->depth;
+    return equal ? second->top : loop;
+}
+
 static nt_loop_info *add_loop(finder *f, nt_loop *loop, nt_loop_info *parent) {
     uint32_t header = nt_first_block(&loop->body)->index, exit = nt_block_after(&loop->cf)->index;
     nt_loop_info *info = nt_new(f->arena, nt_loop_info);
@@ -19,6 +25,7 @@ static nt_loop_info *add_loop(finder *f, nt_loop *loop, nt_loop_info *parent) {
                            .first = header,
                            .last = exit - 1,
                            .num_breaks = f->graph->nodes[exit].num_preds};
+    info->top = top_of(info);
     nt_foreach_pred(pred, f->graph, nt_first_block(&loop->body))
         info->num_back_edges += pred->index >= header;
     nt_push(f->arena, &f->loops, info);
@@ -59,9 +66,7 @@ static uint32_t variation_seen_from(const nt_loop_nest *nest, const uint32_t *de
                                     const nt_instr *value, const nt_block *reader) {
     if (!depths[value->id])
         return 0;
-    const nt_loop_info *loop = nest->innermost[value->block->index];
-    while (loop && !nt_loop_holds(loop, reader))
-        loop = loop->parent;
+    const nt_loop_info *loop = nt_loop_holding(nest->innermost[value->block->index], reader);
     return loop ? NT_MIN(loop->depth, depths[value->id]) : 0;
 }
 

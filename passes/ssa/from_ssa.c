@@ -82,10 +82,16 @@ static void mark_divergence(converter *c) {
     nt_mark_divergence(c->ctx->scratch, c->fn);
     const nt_loop_nest *nest = nt_loops(c->fn);
     uint64_t epoch = c->fn->epoch;
+    /* By the index of a loop's header, the innermost divergent loop at or around it. */
+    const nt_loop_info **divergent =
+        nt_raw_array(c->ctx->scratch, const nt_loop_info *, nt_cfg(c->fn)->num_blocks);
     nt_foreach_block(block, c->fn) {
         const nt_loop_info *loop = nest->innermost[block->index];
-        while (loop && !loop->loop->divergent)
-            loop = loop->parent;
+        if (loop && loop->first == block->index)
+            divergent[loop->first] = loop->loop->divergent ? loop
+                                     : loop->parent        ? divergent[loop->parent->first]
+                                                           : NULL;
+        loop = loop ? divergent[loop->first] : NULL;
         if (!loop)
             continue;
         nt_foreach_instr(value, block) {

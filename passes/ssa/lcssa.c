@@ -8,45 +8,57 @@ typedef struct {
     bool skip_invariants, skip_bool_invariants;
 } options;
 
-/* A use that cannot be reached says nothing about dominance, so a phi for it might be invalid. */
-static bool escapes(const nt_use *use, const nt_loop_info *loop) {
+/* How many loops the use has left, from `loop` outward. A use that cannot be reached says nothing
+ * about dominance, so a phi for it might be invalid. */
+static uint32_t loops_left(const nt_use *use, const nt_loop_info *loop) {
     const nt_block *block = nt_use_site(use)->block;
-    return !nt_loop_holds(loop, block) && nt_is_reachable(nt_dominance(block->fn), block);
+    if (nt_loop_holds(loop, block) || !nt_is_reachable(nt_dominance(block->fn), block))
+        return 0;
+    const nt_loop_info *common = nt_loop_holding(loop, block);
+    return loop->depth - (common ? common->depth : 0);
 }
 
-static bool has_escaping_use(const nt_instr *value, const nt_loop_info *loop) {
+static uint32_t most_loops_left(const nt_instr *value, const nt_loop_info *loop) {
+    uint32_t most = 0;
     nt_foreach_use(use, value) {
-        if (escapes(use, loop))
-            return true;
+        uint32_t left = loops_left(use, loop);
+        most = NT_MAX(most, left);
     }
-    return false;
+    return most;
 }
 
-nt_instr *nt_close_value(nt_instr *value, const nt_loop_info *loop) {
-    if (!has_escaping_use(value, loop))
-        return NULL;
-    nt_block *exit = nt_block_after(&loop->loop->cf);
-    nt_instr *phi = nt_new_phi_for(exit, value->bit_size, value->num_components);
-    phi->offset = value->offset;
-    nt_foreach_use(use, value) {
-        if (escapes(use, loop))
-            nt_set_use(use, phi);
+/* Gives the value a phi after each of `count` loops, and moves each use only once. */
+static void close_loops(nt_instr *value, const nt_loop_info *loop, uint32_t count) {
+    nt_instr *forms[count + 1]; /* by the number of loops left */
+    forms[0] = value;
+    const nt_loop_info *left = loop;
+    for (uint32_t i = 1; i <= count; i++, left = left->parent) {
+        nt_block *exit = nt_block_after(&left->loop->cf);
+        forms[i] = nt_new_phi_for(exit, value->bit_size, value->num_components);
+        forms[i]->offset = value->offset;
+        nt_insert_before(exit->first, forms[i]);
     }
-    nt_foreach_operand(use, phi)
-        nt_set_use(use, value);
-    nt_insert_before(exit->first, phi);
-    return phi;
+    nt_foreach_use(use, value) {
+        uint32_t i = loops_left(use, loop);
+        if (i)
+            nt_set_use(use, forms[NT_MIN(i, count)]);
+    }
+    for (uint32_t i = 1; i <= count; i++) {
+        nt_foreach_operand(use, forms[i])
+            nt_set_use(use, forms[i - 1]);
+    }
 }
 
-/* Returns what stands for the value after the loop, if that is one value. */
-static nt_instr *close_or_copy(nt_instr *value, const nt_loop_info *loop) {
-    if (!nt_is_deref(value))
-        return nt_close_value(value, loop);
-    nt_foreach_use(use, value) {
-        if (escapes(use, loop))
+void nt_close_value(nt_instr *value, const nt_loop_info *loop) {
+    if (most_loops_left(value, loop))
+        close_loops(value, loop, 1);
+}
+
+static void copy_to_escaping_uses(const nt_instr *deref, const nt_loop_info *loop) {
+    nt_foreach_use(use, deref) {
+        if (loops_left(use, loop))
             nt_copy_value_to_use(use);
     }
-    return NULL;
 }
 
 void nt_loop_to_lcssa(nt_arena *scratch, nt_loop *loop) {
@@ -55,9 +67,26 @@ void nt_loop_to_lcssa(nt_arena *scratch, nt_loop *loop) {
     const nt_graph *graph = nt_cfg(header->fn);
     const nt_loop_info *info = nt_loops(header->fn)->innermost[header->index];
     for (uint32_t i = info->last; i >= info->first; i--) {
-        nt_foreach_instr_reverse(value, graph->nodes[i].block)
-            close_or_copy(value, info);
+        nt_foreach_instr_reverse(value, graph->nodes[i].block) {
+            if (nt_is_deref(value))
+                copy_to_escaping_uses(value, info);
+            else
+                nt_close_value(value, info);
+        }
     }
+}
+
+static void close_or_copy(nt_pass_ctx *ctx, nt_instr *value, const nt_loop_info *loop) {
+    uint32_t wanted = most_loops_left(value, loop), count = 0;
+    if (nt_is_deref(value)) {
+        if (wanted && nt_should_rewrite(ctx, value, "closed"))
+            copy_to_escaping_uses(value, loop);
+        return;
+    }
+    while (count < wanted && nt_should_rewrite(ctx, value, "closed"))
+        count++;
+    if (count)
+        close_loops(value, loop, count);
 }
 
 static nt_status run(nt_pass_ctx *ctx, nt_function *fn) {
@@ -73,14 +102,10 @@ static nt_status run(nt_pass_ctx *ctx, nt_function *fn) {
         nt_foreach_instr_reverse(instr, block) {
             const nt_loop_info *loop = nest->innermost[block->index];
             if (varies && instr->id < num_ids &&
-                (instr->bit_size != 1 || opts->skip_bool_invariants)) {
-                while (loop && loop->depth > varies[instr->id])
-                    loop = loop->parent;
-            }
-            for (nt_instr *value = instr; value && loop && has_escaping_use(value, loop) &&
-                                          nt_should_rewrite(ctx, value, "closed");
-                 loop = loop->parent)
-                value = close_or_copy(value, loop);
+                (instr->bit_size != 1 || opts->skip_bool_invariants))
+                loop = nt_loop_within_depth(loop, varies[instr->id]);
+            if (loop)
+                close_or_copy(ctx, instr, loop);
         }
     }
     return NT_OK;

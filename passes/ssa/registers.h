@@ -40,9 +40,8 @@ void nt_read_operand_from(nt_use *use, nt_instr *reg);
 /* Puts a copy of the operand's value where it is read, makes the operand use that, and returns
  * it. */
 nt_instr *nt_copy_value_to_use(nt_use *use);
-/* Makes the uses of `value` after the loop pass through a new phi, which is returned; NULL if there
- * are none. */
-nt_instr *nt_close_value(nt_instr *value, const nt_loop_info *loop);
+/* Makes the uses of `value` after the loop pass through a new phi, if there are any. */
+void nt_close_value(nt_instr *value, const nt_loop_info *loop);
 
 /* By block index, the first instruction that is not a phi; found once, for a block may have
  * thousands of phis. Start with a zeroed array. */

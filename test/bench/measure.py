@@ -12,6 +12,8 @@ from typing import Optional, Sequence
 
 Command = Sequence[object]
 
+CACHEGRIND = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null"]
+
 
 def run(command: Command, environment: Optional[dict[str, str]] = None, keep_output: bool = False
         ) -> "subprocess.CompletedProcess[str]":
@@ -25,17 +27,18 @@ def run(command: Command, environment: Optional[dict[str, str]] = None, keep_out
 
 
 def callgrind(*functions: str) -> list[str]:
-    """Counts inside these functions, of which none may call another; without any, everywhere."""
+    """Counts inside these functions, of which none may call another."""
     return ["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null",
             *(f"--toggle-collect={function}" for function in functions)]
 
 
 def collected(report: str) -> int:
-    return int(re.findall(r"Collected : (\d+)", report)[-1])
+    return int(re.findall(r"I +refs: +([\d,]+)", report)[-1].replace(",", ""))
 
 
 def instructions(command: Command, *functions: str) -> int:
-    return collected(run([*callgrind(*functions), *command]).stderr)
+    """Inside these functions; without any, everywhere, which cachegrind counts much sooner."""
+    return collected(run([*(callgrind(*functions) if functions else CACHEGRIND), *command]).stderr)
 
 
 def cpu_seconds(command: Command, runs: int = 1) -> float:

@@ -2,7 +2,7 @@
 """Measures opt-run beside its peers, on the same inputs in one run, and prints Markdown tables.
 
 The `mesa` part needs the reference material: real Mesa as tools/mesa-peer, and corpus/pairs.
-The others use generated shaders. Machine instructions are counted by callgrind.
+The others use generated shaders. Machine instructions are counted by valgrind.
 """
 
 import argparse
@@ -140,13 +140,11 @@ class Bench:
               ["Work", "Mesa, ns", "Ours", "Faster", "Mesa, instructions", "Ours", "Fewer"],
               (self.beside_mesa(*case) for case in cases))
 
-    def beside_llvm(self, work: Work, files: Sequence[Path]) -> list[str]:
-        theirs: list[Command] = [[self.opt, "-S", f"-passes={work.llvm}", file.with_suffix(".ll")]
-                                 for file in files]
-        ours: list[Command] = [[self.opt_run, *work.flags, file] for file in files]
-        times = least(lambda: sum(map(measure.cpu_seconds, theirs)),
-                      lambda: sum(map(measure.cpu_seconds, ours)))
-        counts = [sum(map(measure.instructions, commands)) / 1e6 for commands in (theirs, ours)]
+    def beside_llvm(self, work: Work, files: Sequence[Path], module: Path) -> list[str]:
+        theirs: Command = [self.opt, "-S", f"-passes={work.llvm}", module]
+        ours: Command = [self.opt_run, "-j1", *work.flags, *files]
+        times = least(mean_cpu(theirs, 1), mean_cpu(ours, 1))
+        counts = [measure.instructions(command) / 1e6 for command in (theirs, ours)]
         return [work.name, f"`{work.llvm}`", *compared(times[0] * 1e3, times[1] * 1e3, ",.0f"),
                 *compared(counts[0], counts[1], ",.0f")]
 
@@ -155,9 +153,12 @@ class Bench:
             print("\nLLVM is left out: `opt` is not installed (Debian: llvm-19)")
             return
         files = [self.generate(shape, 10)[0] for shape in shapes.SHAPES]
-        table("Beside LLVM's opt: whole commands, summed over the shapes at 10x",
+        module = self.scratch / "all.ll"
+        module.write_text("".join(file.with_suffix(".ll").read_text().replace("@main", f"@f{i}")
+                                  for i, file in enumerate(files)))
+        table("Beside LLVM's opt: whole commands, on all the shapes at 10x",
               ["Work", "opt runs", "opt, ms", "Ours", "Faster", "opt, million instructions", "Ours",
-               "Fewer"], (self.beside_llvm(work, files) for work in [ROUND_TRIP, *PASSES]))
+               "Fewer"], (self.beside_llvm(work, files, module) for work in [ROUND_TRIP, *PASSES]))
 
     def startup(self) -> None:
         source, empty = self.scratch / "empty.c", self.scratch / "empty"
