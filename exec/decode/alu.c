@@ -88,6 +88,10 @@ void nt_decode_alu(nt_decoder *d) {
         unsigned flags = nt_fp_flags(d->shader, instr) | (instr->flags & (NT_NSW | NT_NUW));
         nt_alu_form form = nt_alu_form_of(instr->op, nt_alu_bit_size(instr), d->shader->release,
                                           d->shader->float_controls, flags);
+        form.loosely_exact = d->shader->release == NT_RELEASE_UNKNOWN
+                                 ? nt_header_get(d->shader, "source_blake3") ||
+                                       nt_header_get(d->shader, "source_sha1")
+                                 : d->shader->release != NT_RELEASE_26_2;
         nt_define(d, emit_form(d, form, srcs, instr->num_components));
     }
 }

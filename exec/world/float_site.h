@@ -55,7 +55,7 @@ static inline double nt_site_reach(const nt_float_site *s, unsigned i, unsigned 
 }
 
 static inline bool nt_site_is_old(const nt_float_site *s) {
-    return s->form->call.release & (NT_RELEASE_22_3 | NT_RELEASE_24_0);
+    return s->form->loosely_exact;
 }
 
 /* How output `output` moves over the operands' intervals: the sum of the distances if it is a

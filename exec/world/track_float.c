@@ -179,6 +179,15 @@ static bool zero_has_loose_sign(const nt_float_site *s) {
                             (nt_site_is_old(s) && !signs_only));
 }
 
+/* No API says how pack_half_2x16 rounds, so a driver may pick the form that rounds to zero. These
+ * are the bits in which that form's result could differ from the other's. */
+static uint64_t rounding_of_halves(const nt_float_site *s, uint64_t packed) {
+    uint64_t changed = 0;
+    for (unsigned i = 0; s->op == NT_ALU_pack_half_2x16_rtz_split && i < 2; i++)
+        changed |= nt_float_bits(s->values[i][0], 16) << 16 * i ^ (packed & 0xffffU << 16 * i);
+    return changed;
+}
+
 /* False if nothing is known of it. */
 static bool track_output(const nt_float_site *s, bool reference, unsigned output, nt_number *dest) {
     unsigned size = s->form->dest_bits;
@@ -190,7 +199,8 @@ static bool track_output(const nt_float_site *s, bool reference, unsigned output
             nt_sample_intervals(s, output, dest->bits, &changed);
         /* Packed floats keep the payload of a NaN and the sign of a zero. */
         bool packs = s->shape == NT_SHAPE_OTHER && !is_comparison(s) && size > 1;
-        dest->unknown = nt_smear_down(changed);
+        dest->unknown =
+            nt_smear_down(changed) | (reference ? 0 : rounding_of_halves(s, dest->bits));
         return !(packs && (s->nan || s->loose_sign));
     }
     double result = nt_float_value(dest->bits, size);
