@@ -1,5 +1,6 @@
 """What a command costs: machine instructions, CPU time, elapsed time and memory."""
 
+import concurrent.futures
 import os
 import re
 import resource
@@ -50,10 +51,12 @@ def cpu_seconds(command: Command, runs: int = 1) -> float:
     return (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) / runs
 
 
-def elapsed_seconds(command: Command) -> float:
+def elapsed_seconds(command: Command, copies: int = 1) -> float:
+    """For each of so many copies that run at once."""
     start = time.perf_counter()
-    run(command)
-    return time.perf_counter() - start
+    with concurrent.futures.ThreadPoolExecutor(copies) as pool:
+        list(pool.map(run, [command] * copies))
+    return (time.perf_counter() - start) / copies
 
 
 def peak_heap(command: Command) -> int:

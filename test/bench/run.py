@@ -215,10 +215,13 @@ class Bench:
         log = self.scratch / "many.log"
         log.write_text("".join(shapes.build(shape, 2).finish()[0] for shape in shapes.SHAPES) * 100)
         command, cores = [self.opt_run, "-pass=opt-loop", log], len(os.sched_getaffinity(0))
-        one, every = least(lambda: measure.elapsed_seconds([*command, "-j1"]),
-                           lambda: measure.elapsed_seconds([*command, f"-j{cores}"]))
-        table("opt-loop on a log of 800 shaders, elapsed", ["Cores", "-j1, s", "All", "Faster"],
-              [[str(cores), *compared(one, every, ".2f")]])
+        # Separate processes show how much of its cores the machine has free.
+        one, every, apart = least(lambda: measure.elapsed_seconds([*command, "-j1"]),
+                                  lambda: measure.elapsed_seconds([*command, f"-j{cores}"]),
+                                  lambda: measure.elapsed_seconds([*command, "-j1"], cores))
+        table("opt-loop on a log of 800 shaders, elapsed",
+              ["Cores", "-j1, s", "All", "Faster", "A process for each core"],
+              [[str(cores), *compared(one, every, ".2f"), f"{one / apart:.1f}x"]])
 
 
 def mean_cpu(command: Command, runs: int) -> Callable[[], float]:
