@@ -171,6 +171,7 @@ void nt_bisect_report_add(nt_bisect_report *report, const nt_transition *step,
     report->num_unchanged += step->outcome == NT_OUTCOME_UNCHANGED;
     report->num_unchecked += step->outcome == NT_OUTCOME_UNCHECKED;
     report->num_checked += step->outcome == NT_OUTCOME_SAME || is_bad;
+    report->num_trusted += step->outcome == NT_OUTCOME_SAME && step->check.trusts_layout;
     if (is_bad && !report->num_bad++)
         add_culprit(report, step, failure, change);
     else if (is_bad || step->outcome == NT_OUTCOME_UNCHECKED)
@@ -211,6 +212,9 @@ void nt_bisect_report_text(nt_bisect_report *report, nt_span saved, nt_buf *out)
         nt_buf_printf(out, "ran %" PRIu64 " step%s", report->num_steps,
                       nt_plural(report->num_steps));
     nt_buf_printf(out, "; %" PRIu64 " changed nothing\n", report->num_unchanged);
+    if (report->num_trusted && !report->num_bad)
+        nt_buf_printf(out, "the new offsets of %" PRIu64 " step%s were taken on trust\n",
+                      report->num_trusted, nt_plural(report->num_trusted));
     if (report->input.undefined_behaviour)
         nt_buf_puts(out, "the input itself has undefined behaviour; where it does, a pass may do "
                          "anything\n");
@@ -240,8 +244,9 @@ void nt_bisect_report_json(nt_bisect_report *report, nt_buf *out) {
             report->input.undefined_behaviour || report->input.undefined_result ? "true" : "false");
     nt_buf_printf(out,
                   ", \"unchanged\": %" PRIu64 ", \"checked\": %" PRIu64 ", \"unchecked\": %" PRIu64
-                  ",\n \"first_bad\": %s,\n \"listed\": [%s]}\n",
+                  ", \"trusted\": %" PRIu64 ",\n \"first_bad\": %s,\n \"listed\": [%s]}\n",
                   report->num_unchanged, report->num_checked, report->num_unchecked,
+                  report->num_trusted,
                   report->num_bad ? nt_buf_text(&report->json_culprit) : "null",
                   nt_buf_text(&report->json_notes));
     nt_buf_free(&line);

@@ -11,6 +11,7 @@ typedef struct nt_bisect_report {
     bool colour, wants_json, wants_html;
 
     uint64_t num_steps, num_lineages, num_unchanged, num_checked, num_unchecked, num_bad;
+    uint64_t num_trusted; /* of those checked, the ones whose new offsets were taken on trust */
     nt_definedness input; /* of a pipeline */
     nt_status status;     /* of the first bad step */
     nt_buf verdict;       /* the last line, once a step is bad */
