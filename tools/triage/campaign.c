@@ -123,7 +123,8 @@ void nt_campaign_run(nt_campaign *campaign) {
     running r = {campaign, nt_now()};
     uint64_t count = campaign->count / campaign->num_shards +
                      (campaign->shard < campaign->count % campaign->num_shards);
-    nt_jobs *jobs = nt_jobs_new(campaign->tool->jobs, run_batch, count_batch, &r);
+    nt_jobs *jobs =
+        nt_jobs_new(nt_sandbox_threads(campaign->tool->jobs), run_batch, count_batch, &r);
     bool more = true;
     for (uint64_t first = 0; more && first < count; first += BATCH_SIZE) {
         batch *b = nt_realloc(NULL, sizeof *b);

@@ -91,6 +91,14 @@ bool nt_sandbox_run(nt_sandbox *box, nt_sandbox_job job, void *state, size_t siz
     return finished;
 }
 
+/* glibc frees its allocator's locks in a forked child. The AddressSanitizer of GCC 12 does not, so
+ * a child would wait for ever on a lock that another thread held at the fork. */
+extern void __asan_init(void) __attribute__((weak));
+
+int64_t nt_sandbox_threads(int64_t wanted) {
+    return __asan_init ? 1 : wanted;
+}
+
 typedef struct diagnosis {
     const nt_shader *shader;
     bool narrow;

@@ -60,7 +60,7 @@ static bool count_one(void *data, void *item) {
 static int first_interesting(void *data, const nt_span *candidates, unsigned count) {
     nt_shrink *shrink = data;
     attempt attempts[NT_REDUCE_MAX_BATCH];
-    nt_jobs *jobs = nt_jobs_new(count, try_one, count_one, shrink);
+    nt_jobs *jobs = nt_jobs_new(nt_sandbox_threads(count), try_one, count_one, shrink);
     for (unsigned i = 0; i < count; i++) {
         attempts[i] = (attempt){shrink, candidates[i]};
         nt_jobs_add(jobs, &attempts[i]);
