@@ -41,7 +41,7 @@ void nt_cut_to_earlier(nt_cut *cut, nt_instr *instr);
 /* To a value that is the same in all invocations (0), or that is not (1). */
 void nt_cut_to_input(nt_cut *cut, nt_instr *instr);
 /* Makes a store write an operand of its value. */
-void nt_cut_stored_value(nt_cut *cut, nt_instr *instr);
+void nt_cut_stored_value(nt_cut *cut, nt_instr *store);
 /* Makes one operand zero. */
 void nt_cut_operand(nt_cut *cut, nt_instr *instr);
 void nt_cut_components(nt_cut *cut, nt_instr *instr);
