@@ -1,7 +1,8 @@
-lib_sources += files('run.c', 
+lib_sources += files(
   'build.c',
   'context.c',
   'pipeline.c',
+  'run.c',
   'shader.c',
   'user_pass.c',
   'walk.c',

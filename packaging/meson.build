@@ -5,6 +5,7 @@ install_headers(public_headers, subdir: 'nirtext')
 import('pkgconfig').generate(
   shared_lib,
   description: 'Reads, verifies, edits, optimises, runs and compares the text of Mesa NIR',
+  libraries_private: libm,
 )
 
 nirtext_dep = declare_dependency(
