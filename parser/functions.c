@@ -20,15 +20,22 @@ static known_function *declare(nt_parser *p, nt_span name) {
     return *nt_map_slot(&p->scratch, &p->functions, nt_hash_bytes(name.text, name.length)) = known;
 }
 
-/* Takes the last group in parentheses off the text, and gives what is inside it. */
+static bool is_param_list(nt_span group) {
+    return !group.length || nt_is_digit(group.text[0]);
+}
+
+/* Takes the last group in parentheses off the text, and gives what is inside it. A group that is
+ * all of the text is a name, such as `(null)`, unless it is the parameters of a nameless function. */
 static bool take_group(nt_span *text, nt_span *inside) {
     if (!nt_span_ends(*text, ")"))
         return false;
     int depth = 0;
-    for (size_t i = text->length; i-- > 1;) {
+    for (size_t i = text->length; i--;) {
         depth += (text->text[i] == ')') - (text->text[i] == '(');
         if (!depth) {
             *inside = (nt_span){text->text + i + 1, text->length - i - 2};
+            if (!i && !is_param_list(*inside))
+                return false;
             *text = nt_span_trim((nt_span){text->text, i});
             return true;
         }
@@ -102,7 +109,7 @@ static void read_declaration(nt_parser *p, nt_span text) {
             is_entrypoint = true;
         } else if (is_workgroup(group)) {
             workgroup = whole;
-        } else if (group.length && !nt_is_digit(group.text[0])) {
+        } else if (!is_param_list(group)) {
             attributes =
                 attributes.text ? nt_span_between(whole.text, nt_span_end(attributes)) : whole;
         } else {
