@@ -25,7 +25,7 @@ static bool is_param_list(nt_span group) {
 }
 
 /* Takes the last group in parentheses off the text, and gives what is inside it. A group that is
- * all of the text is a name, such as `(null)`, unless it is the parameters of a nameless function. */
+ * all of the text is a name, such as `(null)`, unless it is a nameless function's parameters. */
 static bool take_group(nt_span *text, nt_span *inside) {
     if (!nt_span_ends(*text, ")"))
         return false;
