@@ -52,31 +52,36 @@ static bool refill(nt_lines *lines) {
     if (lines->from_utf16)
         convert_utf16(lines, from);
     unify_newlines(lines, from);
-    lines->decorated =
-        memchr(text->data, '\xa0', text->length) || memchr(text->data, '\x1b', text->length);
+    lines->decorated = memchr(text->data, '\xa0', text->length) ||
+                       memchr(text->data, '\xbf', text->length) ||
+                       memchr(text->data, '\x1b', text->length);
     return true;
 }
 
 /* Of the terminal's control sequence at the start of `text`, such as a colour; else 0. */
 static size_t control_length(nt_span text) {
     if (!nt_span_starts(text, "\x1b["))
-        return 0;
+        return nt_span_starts(text, "\x1b");
     size_t length = 2;
     while (length < text.length && (nt_is_digit(text.text[length]) || text.text[length] == ';'))
         length++;
     return NT_MIN(length + 1, text.length);
 }
 
-/* Web pages turn runs of spaces into no-break spaces, and the logs of CI jobs keep colours. */
+/* Web pages turn runs of spaces into no-break spaces, the logs of CI jobs keep colours, and a file
+ * that was joined or quoted has its byte-order mark in mid-text. We look at the end of what is
+ * kept, so that removing one of these cannot make another. */
 static nt_span undecorated(char *line, size_t length) {
     size_t kept = 0;
     for (nt_span rest = {line, length}; rest.length;) {
         size_t skipped = control_length(rest);
-        if (!skipped && nt_span_take(&rest, "\xc2\xa0"))
-            line[kept++] = ' ';
-        else if (!skipped)
+        if (!skipped)
             line[kept++] = rest.text[skipped++];
         rest = nt_span_after(rest, skipped);
+        if (nt_span_ends((nt_span){line, kept}, NT_BOM))
+            kept -= strlen(NT_BOM);
+        else if (nt_span_ends((nt_span){line, kept}, "\xc2\xa0"))
+            line[--kept - 1] = ' ';
     }
     return (nt_span){line, kept};
 }
@@ -90,9 +95,7 @@ nt_line_result nt_lines_next(nt_lines *lines, nt_span *line) {
             size_t length = newline ? (size_t)(newline - start) : left;
             lines->start += length + (newline != NULL);
             lines->number++;
-            /* Files that were joined have a mark at the start of each. */
-            *line = nt_span_without_bom(lines->decorated ? undecorated(start, length)
-                                                         : (nt_span){start, length});
+            *line = lines->decorated ? undecorated(start, length) : (nt_span){start, length};
             return NT_LINE;
         }
         if (lines->ended || left > NT_MAX_LINE_BYTES)

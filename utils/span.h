@@ -48,8 +48,10 @@ static inline nt_span nt_span_trim(nt_span span) {
     return span;
 }
 
+#define NT_BOM "\xef\xbb\xbf"
+
 static inline nt_span nt_span_without_bom(nt_span span) {
-    nt_span_take(&span, "\xef\xbb\xbf");
+    nt_span_take(&span, NT_BOM);
     return span;
 }
 

@@ -9,6 +9,8 @@ WAYS = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "CR": lambda text: text.replace("\n", "\r").encode(),
     "a byte-order mark": lambda text: text.encode("utf-8-sig"),
+    "marks in mid-text": lambda text: text.replace("\n", "\n\ufeff \ufeff").encode(),
+    "a colour inside a mark": lambda text: b"\xef\x1b[m\xbb\xbf" + text.encode(),
     "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "tabs for spaces": lambda text: text.replace("    ", "\t").encode(),
     "spaces for tabs": lambda text: text.expandtabs().encode(),
