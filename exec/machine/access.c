@@ -67,7 +67,8 @@ void nt_run_load(nt_machine *m, const nt_uop *uop) {
             nt_broadcast_row(m, uop->dest + i, first);
         return;
     }
-    nt_foreach_lane(lane, others) load_lane(m, uop, lane);
+    nt_foreach_lane(lane, others)
+        load_lane(m, uop, lane);
 }
 
 static void scatter(nt_machine *m, const nt_access_uop *access) {

@@ -25,7 +25,8 @@ static void run_by_lane(nt_machine *m, const nt_uop *uop) {
 void nt_track_alu(nt_machine *m, const nt_uop *uop) {
     run_by_lane(m, uop);
     if (m->observer) {
-        nt_foreach_lane(lane, m->active) m->observer(m->observer_data, m, uop, lane);
+        nt_foreach_lane(lane, m->active)
+            m->observer(m->observer_data, m, uop, lane);
     }
 }
 
@@ -47,8 +48,9 @@ void nt_run_alu(nt_machine *m, const nt_uop *uop) {
         const uint32_t *low = nt_row(m, uop->alu->rows[i][0]);
         uint64_t *value = values[i];
         srcs[i] = value;
-        nt_foreach_lane(lane, m->active) *value++ =
-            form->src_bits[i] == 64 ? (uint64_t)low[m->width + lane] << 32 | low[lane] : low[lane];
+        nt_foreach_lane(lane, m->active)
+            *value++ = form->src_bits[i] == 64 ? (uint64_t)low[m->width + lane] << 32 | low[lane]
+                                               : low[lane];
     }
     call.num_components = (uint8_t)__builtin_popcountll(m->active);
     nt_eval_alu(&call, srcs, results);

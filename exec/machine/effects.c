@@ -97,7 +97,8 @@ void nt_run_kill(nt_machine *m, const nt_uop *uop) {
 
 void nt_run_next_vertex(nt_machine *m, const nt_uop *uop) {
     (void)uop;
-    nt_foreach_lane(lane, m->active) nt_invocation_at(m, lane)->vertices++;
+    nt_foreach_lane(lane, m->active)
+        nt_invocation_at(m, lane)->vertices++;
 }
 
 static bool fences_buffers(const nt_instr *barrier) {

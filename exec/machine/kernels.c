@@ -154,7 +154,8 @@ bool nt_rows_are_uniform(const nt_machine *m, nt_rows value) {
 
 static void fill_row(nt_machine *m, uint32_t row, nt_number word) {
     if (m->tracking || !m->dense) {
-        nt_foreach_lane(lane, m->active) nt_set_word(m, row, lane, word);
+        nt_foreach_lane(lane, m->active)
+            nt_set_word(m, row, lane, word);
         return;
     }
     uint32_t *words = nt_row(m, row);
@@ -181,5 +182,6 @@ void nt_run_copy(nt_machine *m, const nt_uop *uop) {
         memmove(dest + m->low, src + m->low, (m->high - m->low) * sizeof *dest);
         return;
     }
-    nt_foreach_lane(lane, m->active) dest[lane] = src[lane] & mask;
+    nt_foreach_lane(lane, m->active)
+        dest[lane] = src[lane] & mask;
 }

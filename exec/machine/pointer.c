@@ -113,7 +113,8 @@ void nt_run_descriptor(nt_machine *m, const nt_uop *uop) {
     const nt_call_uop *call = uop->call;
     if (m->tracking || !nt_rows_are_uniform(m, call->srcs[0]) ||
         !nt_rows_are_uniform(m, call->srcs[call->num_srcs - 1])) {
-        nt_foreach_lane(lane, m->active) make_descriptor(m, uop, lane);
+        nt_foreach_lane(lane, m->active)
+            make_descriptor(m, uop, lane);
         return;
     }
     make_descriptor(m, uop, nt_first_lane(m->active));

@@ -76,8 +76,8 @@ static void run_shuffle(nt_machine *m, const nt_uop *uop) {
 static uint64_t ballot_of(const nt_machine *m, nt_rows value, unsigned lane, unsigned size,
                           nt_number *doubt) {
     uint64_t ballot = 0;
-    nt_foreach_lane(peer, peers_of(m, lane, size)) ballot |=
-        (uint64_t)(nt_integer(m, value, 0, peer, doubt) != 0) << (peer & (size - 1));
+    nt_foreach_lane(peer, peers_of(m, lane, size))
+        ballot |= (uint64_t)(nt_integer(m, value, 0, peer, doubt) != 0) << (peer & (size - 1));
     return ballot;
 }
 
