@@ -44,6 +44,7 @@ lib_sources = []
 subdir('parser')
 subdir('printer')
 subdir('verifier')
+subdir('rules')
 subdir('passes')
 subdir('exec')
 subdir('triage')

@@ -5,7 +5,7 @@ lib_sources += files('announce.c', 'manager.c', 'opt_loop.c', 'pipeline.c', 'reg
 subdir('ssa')
 subdir('opt')
 subdir('preamble')
-subdir('rules')
+subdir('algebraic')
 
 configure_file(
   input: 'builtin.h.in',

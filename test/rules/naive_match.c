@@ -8,9 +8,9 @@
 #include <stdlib.h>
 
 #include "parser/parser.h"
-#include "passes/rules/load.h"
-#include "passes/rules/match.h"
+#include "passes/algebraic/match.h"
 #include "printer/printer.h"
+#include "rules/load.h"
 
 enum { COPIES = 6, LOOK_BACK = 24 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/eval/eval.h"
-#include "passes/rules/rules.h"
+#include "rules/rules.h"
 #include "utils/floats.h"
 
 enum { MAX_INSTANCES = 4096, MAX_SIGN_CHOICES = 4 };

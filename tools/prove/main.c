@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "passes/rules/load.h"
+#include "rules/load.h"
 #include "tools/common/files.h"
 #include "tools/common/jobs.h"
 #include "tools/common/progress.h"

@@ -1,6 +1,6 @@
 /* Decides a predicate for a matched value: from its bits, its range, its maker or its users. */
 #include "ir/query.h"
-#include "passes/rules/match.h"
+#include "passes/algebraic/match.h"
 
 /* How far a question follows operands or users, and how many users it looks at in all. Beyond that
  * the answer is no, so that a value with very many users costs a bounded time at each of them. */

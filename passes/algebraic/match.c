@@ -4,7 +4,7 @@
  * Which node binds a variable or a size class is fixed by that order, and every later node only
  * compares. So going back to try a commutative operation the other way round has nothing to undo.
  * Predicates, flags and the guard are tested last, and their failure backtracks too. */
-#include "passes/rules/match.h"
+#include "passes/algebraic/match.h"
 
 #include "ir/query.h"
 

@@ -3,7 +3,7 @@
  * pattern, so a class that has none there must be down to one size. */
 #include <stdio.h>
 
-#include "passes/rules/language/syntax.h"
+#include "rules/language/syntax.h"
 
 enum { FLOAT_SIZES = 16 | 32 | 64 };
 

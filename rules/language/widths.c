@@ -2,7 +2,7 @@
  *
  * Most rules take a root of any width, written 0. An operation of fixed width in a place of that
  * width, as in fabs(fdot2(a, b)), settles the root's; the walk then starts again with it. */
-#include "passes/rules/language/syntax.h"
+#include "rules/language/syntax.h"
 
 typedef struct width_walk {
     nt_rule_reader *r;

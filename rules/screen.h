@@ -3,7 +3,7 @@
  * and a float predicate on an operand of the root. Passing says nothing; failing is final. */
 #pragma once
 
-#include "passes/rules/rules.h"
+#include "rules/rules.h"
 
 typedef struct nt_screen {
     /* The float classes that the root's first two operands must lie within. */

@@ -1,8 +1,8 @@
 /* From rule files to the tables that the engine runs on. */
 #pragma once
 
-#include "passes/rules/automaton.h"
-#include "passes/rules/screen.h"
+#include "rules/automaton.h"
+#include "rules/screen.h"
 
 typedef struct nt_compiled_rules {
     nt_rule_set set;

@@ -1,5 +1,5 @@
 /* Derives each rule's screen from its pattern; see screen.h. */
-#include "passes/rules/screen.h"
+#include "rules/screen.h"
 
 /* Twins that lie deeper cost more to look for than the matcher does. */
 enum { MAX_TWIN_DEPTH = 3 };

@@ -2,7 +2,7 @@
  *
  * Mesa's conditions are C. A field of `options` or a bit of one is a flag of that name. Whatever
  * else a condition asks counts as false, as it would for a driver whose options are all zero. */
-#include "passes/rules/language/syntax.h"
+#include "rules/language/syntax.h"
 
 static bool is_operator(const nt_syntax *syntax, const char *symbol, const char *word) {
     return (syntax->kind == NT_SYNTAX_PREFIX || syntax->kind == NT_SYNTAX_BINARY) &&

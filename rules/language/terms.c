@@ -2,7 +2,7 @@
  *
  * An operation's operands are allocated together, before their own operands. So each tree fills one
  * stretch of the array, with every node after its user: the order in which the matcher works. */
-#include "passes/rules/language/syntax.h"
+#include "rules/language/syntax.h"
 
 typedef enum part { PATTERN, REPLACEMENT, GUARD } part;
 

@@ -1,6 +1,6 @@
 /* The table of predicates. Where Mesa has a name, it has Mesa's meaning, with one difference: a
  * denormal does not count as being other than zero, for it may be flushed. */
-#include "passes/rules/predicates.h"
+#include "rules/predicates.h"
 
 typedef enum shape {
     FLOATS,     /* in the classes `argument` */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/builder.h"
-#include "passes/rules/rules.h"
+#include "rules/rules.h"
 
 typedef struct nt_match {
     /* Set these three, and `ranges.arena`, once for a function. */

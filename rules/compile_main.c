@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "passes/rules/load.h"
+#include "rules/load.h"
 
 /* The bytes go in a string, which compiles many times faster than a list of numbers. */
 static void write_array(FILE *out, const char *type, const char *name, const void *items,
@@ -24,7 +24,7 @@ static void write_array(FILE *out, const char *type, const char *name, const voi
 static void write_set(FILE *out, const char *name, const nt_compiled_rules *compiled) {
     const nt_rule_set *set = &compiled->set;
     const nt_automaton *a = &compiled->automaton;
-    fputs("/* Written by compile-rules. */\n#include \"passes/rules/load.h\"\n", out);
+    fputs("/* Written by compile-rules. */\n#include \"rules/load.h\"\n", out);
     ARRAY(nt_rule, set, rules, num_rules);
     ARRAY(nt_node, set, nodes, num_nodes);
     ARRAY(nt_rule_var, set, vars, num_vars);
@@ -50,7 +50,7 @@ static void write_set(FILE *out, const char *name, const nt_compiled_rules *comp
 
 /* A built-in rule is located from the top of the source tree, wherever that was built. */
 static const char *short_path(const char *path) {
-    for (const char *inner; (inner = strstr(path + 1, "passes/rules/"));)
+    for (const char *inner; (inner = strstr(path + 1, "passes/algebraic/"));)
         path = inner;
     return path;
 }

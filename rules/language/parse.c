@@ -1,7 +1,7 @@
 /* Takes each rule of each file through the stages of syntax.h, and gathers the results in a set. */
 #include <stdlib.h>
 
-#include "passes/rules/language/syntax.h"
+#include "rules/language/syntax.h"
 
 enum { MAX_RULES = 50000 };
 

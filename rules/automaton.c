@@ -4,7 +4,7 @@
  * one opcode: those that a value matches. Starting from the constants, each round filters the known
  * states for each operand of each opcode and fills that opcode's table, which may yield new states.
  * Patterns are finite, so a few rounds yield them all. */
-#include "passes/rules/automaton.h"
+#include "rules/automaton.h"
 
 #include <stdlib.h>
 

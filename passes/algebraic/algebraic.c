@@ -1,5 +1,5 @@
 /* The pass around the rule engine: which rules it runs, and for which target. */
-#include "passes/rules/engine.h"
+#include "passes/algebraic/engine.h"
 
 /* The flags that the built-in rules ask about. They have the names of Mesa's compiler options. */
 #define TARGET_FLAGS(X)                                                                            \

@@ -1,6 +1,6 @@
 /* Tokens of one rule. A rule ends with its line, unless the next line is indented further and the
  * rule plainly goes on there. So a missing parenthesis spoils one rule, not the rest of the file. */
-#include "passes/rules/rule_grammar.h"
+#include "rules/rule_grammar.h"
 
 /* Not of the grammar. */
 enum { LINE_END = -1, SPACE = -2, COMMENT = -3 };

@@ -67,6 +67,3 @@ foreach name, inputs : rule_sets
     command: [compile_rules, '@OUTPUT@', name, '@INPUT@'],
   )
 endforeach
-
-lib_sources += files('algebraic.c', 'engine.c', 'match.c', 'match_predicate.c', 'replace.c')
-pass_names += ['algebraic', 'algebraic_late']

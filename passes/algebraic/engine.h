@@ -2,7 +2,7 @@
 #pragma once
 
 #include "passes/pass.h"
-#include "passes/rules/load.h"
+#include "rules/load.h"
 
 typedef struct nt_rule_engine {
     nt_compiled_rules rules;

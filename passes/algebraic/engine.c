@@ -1,10 +1,10 @@
 /* The worklist. One walk gives every value its state and stacks the instructions that have rules to
  * try, so the last comes off first and large patterns win. A rewrite relabels upward from the users
  * of the old value, as far as states change, and stacks what it relabels. */
-#include "passes/rules/engine.h"
+#include "passes/algebraic/engine.h"
 
+#include "passes/algebraic/match.h"
 #include "passes/opt/values.h"
-#include "passes/rules/match.h"
 #include "passes/ssa/ssa.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Builds the replacement of a matched rule. A part made of constants alone is computed on the spot,
  * so a rule that regroups constants makes progress even where nothing folds them afterwards. */
 #include "ir/eval/eval.h"
-#include "passes/rules/match.h"
+#include "passes/algebraic/match.h"
 
 static bool is_literal(const nt_node *node) {
     return node->kind != NT_NODE_OP && node->kind != NT_NODE_VAR;

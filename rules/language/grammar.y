@@ -14,7 +14,7 @@
 %parse-param {nt_rule_syntax *out}
 
 %code requires {
-#include "passes/rules/language/syntax.h"
+#include "rules/language/syntax.h"
 }
 
 %code {

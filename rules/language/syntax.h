@@ -8,7 +8,7 @@
  * One expression grammar reads our rules, Python's tuples, and the C inside their strings. */
 #pragma once
 
-#include "passes/rules/rules.h"
+#include "rules/rules.h"
 #include "utils/span.h"
 
 typedef enum nt_syntax_kind {

@@ -5,7 +5,7 @@
  * State 0 is that of a value about which no pattern asks anything. */
 #pragma once
 
-#include "passes/rules/rules.h"
+#include "rules/rules.h"
 
 /* Operands after these are left to the matcher. */
 enum { NT_AUTOMATON_SRCS = 4 };

@@ -1,5 +1,5 @@
 /* What a node becomes once the sizes of its rule are chosen, and the families of conversions. */
-#include "passes/rules/rules.h"
+#include "rules/rules.h"
 #include "utils/floats.h"
 
 typedef struct conversion {

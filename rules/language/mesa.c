@@ -2,7 +2,7 @@
  *     (('~fadd@32(is_used_once)', a, '#b(is_not_zero)'), a, 'options->x')
  *     ~fadd@32:is_used_once(a, #b:is_not_zero) => a if options->x
  * What only running the Python could tell makes the rule unknown. */
-#include "passes/rules/language/syntax.h"
+#include "rules/language/syntax.h"
 
 static nt_syntax *needs_python(nt_rule_reader *r, const nt_syntax *at) {
     while (at->left)

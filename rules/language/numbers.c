@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "passes/rules/language/syntax.h"
+#include "rules/language/syntax.h"
 
 static bool set_float(nt_number *number, double value) {
     *number = (nt_number){.is_float = true, .real = value};

@@ -1,5 +1,5 @@
 /* Reads rule files and runs the two halves of the rule compiler on them. */
-#include "passes/rules/load.h"
+#include "rules/load.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -12,7 +12,7 @@
  * Rules and nodes hold no pointers, so the built-in sets are constant data. */
 #pragma once
 
-#include "passes/rules/predicates.h"
+#include "rules/predicates.h"
 
 enum {
     NT_RULE_MAX_NODES = 1024, /* in pattern, replacement, guard and condition together */
