@@ -47,6 +47,7 @@ subdir('verifier')
 subdir('rules')
 subdir('passes')
 subdir('exec')
+subdir('check')
 subdir('triage')
 subdir('api')
 lib = static_library(

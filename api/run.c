@@ -1,7 +1,7 @@
 #include "exec/run.h"
 
 #include "api/api.h"
-#include "exec/check.h"
+#include "check/check.h"
 #include "verifier/verifier.h"
 
 nt_result nt_shader_interpret(nt_context *context, nt_shader *shader, const char *script) {

@@ -1,5 +1,4 @@
-subdir('world')
+subdir('env')
 subdir('decode')
 subdir('machine')
 subdir('script')
-subdir('judge')

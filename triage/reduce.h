@@ -2,7 +2,7 @@
  * is the text that must show the failure in the end; each has passed the verifier. */
 #pragma once
 
-#include "exec/check.h"
+#include "check/check.h"
 
 enum { NT_REDUCE_MAX_BATCH = 64 };
 

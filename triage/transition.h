@@ -2,7 +2,7 @@
  * reports are made from them. */
 #pragma once
 
-#include "exec/check.h"
+#include "check/check.h"
 
 typedef enum nt_outcome {
     NT_OUTCOME_FIRST, /* there is nothing before it */

@@ -6,7 +6,7 @@ lib_sources += files(
   'instrs.c',
   'layout.c',
   'opaque.c',
-  'rows.c',
   'textures.c',
   'variables.c',
+  'vregs.c',
 )

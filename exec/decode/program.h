@@ -5,7 +5,7 @@
  * and moves and constants cost nothing, for they only name rows. Blocks stand in source order. */
 #pragma once
 
-#include "exec/world/world.h"
+#include "exec/env/environment.h"
 
 typedef struct nt_machine nt_machine;
 typedef struct nt_uop nt_uop;
@@ -172,7 +172,7 @@ typedef struct nt_comparison {
     uint32_t rows[2];
 } nt_comparison;
 
-/* One way in which a shader meets the outside; judge/interface.c has the consequences. */
+/* One way in which a shader meets the outside; check/interface.c has the consequences. */
 typedef enum nt_trait_kind {
     NT_TRAIT_OPERATION, /* one that is not modelled, or that a driver may know more about */
     NT_TRAIT_NAMING,    /* how the resources of `realm` are named and laid out */

@@ -1,7 +1,7 @@
 /* The typed values of a script line, as little-endian bytes. */
 #pragma once
 
-#include "exec/world/world.h"
+#include "exec/env/environment.h"
 
 typedef struct nt_script_type {
     uint8_t base; /* NT_TYPE_int, _uint or _float */

@@ -1,5 +1,5 @@
 /* nir-check's command line. */
-#include "exec/check.h"
+#include "check/check.h"
 
 #include "tools/common/files.h"
 

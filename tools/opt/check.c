@@ -1,5 +1,5 @@
 /* Judges valid IR: whether it survives printing, and whether it still does what it did. */
-#include "exec/check.h"
+#include "check/check.h"
 
 #include <inttypes.h>
 

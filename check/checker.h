@@ -5,7 +5,7 @@
  * rounding, undefined values or the order of the invocations explain the difference. */
 #pragma once
 
-#include "exec/check.h"
+#include "check/check.h"
 #include "exec/machine/bridge.h"
 #include "exec/script/scenario.h"
 

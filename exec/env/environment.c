@@ -1,5 +1,5 @@
 /* The tree of places and the table of cells. */
-#include "exec/world/world.h"
+#include "exec/env/environment.h"
 
 void nt_world_free(nt_world *world) {
     nt_arena_free(&world->arena);

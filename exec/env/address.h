@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "exec/world/world.h"
+#include "exec/env/environment.h"
 
 const char *nt_realm_name(unsigned realm);
 /* The stage tells which names the slots have. */

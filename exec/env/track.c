@@ -2,7 +2,7 @@
  *
  * Logic, shifts and packing are followed bit by bit, so `undefined | 0xff` has a known low byte.
  * A sum or a product is known below its lowest unknown bit. Anything else is all or nothing. */
-#include "exec/world/number.h"
+#include "exec/env/value.h"
 
 static unsigned size_or(unsigned alu_type, unsigned bit_size) {
     return nt_type_size(alu_type) ? nt_type_size(alu_type) : bit_size;

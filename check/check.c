@@ -1,5 +1,5 @@
 /* Sets a check up, tries inputs until it has seen enough, and gives the verdict. */
-#include "exec/judge/judge.h"
+#include "check/checker.h"
 #include "utils/span.h"
 
 /* A check stops at USUAL_TRIALS if it has USUAL_INPUTS by then. A costly one stops sooner, once it

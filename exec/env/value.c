@@ -1,5 +1,5 @@
 /* Shadows outside arithmetic: splitting, joining and comparing. */
-#include "exec/world/number.h"
+#include "exec/env/value.h"
 
 #include <math.h>
 

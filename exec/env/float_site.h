@@ -3,7 +3,7 @@
 
 #include <float.h>
 
-#include "exec/world/number.h"
+#include "exec/env/value.h"
 
 typedef enum nt_float_shape {
     NT_SHAPE_OTHER, /* continuous, and computed in steps that drivers choose */

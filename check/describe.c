@@ -1,7 +1,7 @@
 /* Puts a finding into words, for people and as JSON. */
 #include <inttypes.h>
 
-#include "exec/judge/judge.h"
+#include "check/checker.h"
 
 const char *nt_verdict_name(nt_verdict verdict) {
     return verdict == NT_VERDICT_SAME      ? "same"

@@ -1,5 +1,5 @@
 /* Makes an input that shows a difference smaller: fewer invocations, more zeros, plainer values. */
-#include "exec/judge/judge.h"
+#include "check/checker.h"
 #include "utils/floats.h"
 
 #define SHRINKING_BUDGET UINT64_C(150000000)

@@ -5,7 +5,7 @@
  * if "before" always does that operation with it, and "after" never. */
 #include <math.h>
 
-#include "exec/judge/judge.h"
+#include "check/checker.h"
 #include "utils/floats.h"
 
 enum { TRIALS = 3 };

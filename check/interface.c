@@ -5,7 +5,7 @@
  * one; machine/bridge.h has the second attempt. A driver also knows things that no dump shows, such
  * as what the next stage reads, so between its dumps something that is gone is as much a change as
  * something that is new. */
-#include "exec/judge/judge.h"
+#include "check/checker.h"
 
 /* A lowering may move memory from any of these realms to any other. */
 enum {

@@ -1,6 +1,6 @@
 /* Spells addresses and reads them back. A spelling holds no `#` and no `=`, and a path no blank:
  * in a name, any byte that would be in the way is written as `%20`. */
-#include "exec/world/address.h"
+#include "exec/env/address.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -5,7 +5,7 @@
  * opcode adds by rounding is nothing if it is exact, correctly rounded and fed exact operands. */
 #include <math.h>
 
-#include "exec/world/float_site.h"
+#include "exec/env/float_site.h"
 #include "utils/floats.h"
 
 static double last_place(unsigned size) {

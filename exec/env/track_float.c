@@ -4,7 +4,7 @@
  * that need not preserve it, nothing is. Otherwise float_error.c bounds the result's error. */
 #include <math.h>
 
-#include "exec/world/float_site.h"
+#include "exec/env/float_site.h"
 #include "utils/floats.h"
 
 static nt_float_shape shape_of(const nt_op_info *info) {

@@ -7,7 +7,7 @@
  * simply the list of the cells that were drawn. */
 #pragma once
 
-#include "exec/world/number.h"
+#include "exec/env/value.h"
 #include "ir/ir.h"
 
 typedef enum nt_realm {

@@ -1,5 +1,5 @@
 /* Runs both shaders on one input and compares what they leave behind. */
-#include "exec/judge/judge.h"
+#include "check/checker.h"
 
 enum {
     TRACKING_COST = 12, /* of a unit of work, against a plain run's */

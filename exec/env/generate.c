@@ -5,7 +5,7 @@
  * among a hundred is enough to overflow a sum or to keep a loop from ending. */
 #include <math.h>
 
-#include "exec/world/world.h"
+#include "exec/env/environment.h"
 #include "utils/floats.h"
 
 typedef enum flavour { SMALL, MIDDLING, ANY, EDGE, CONSTANT, ZERO } flavour;

@@ -1,9 +1,9 @@
 lib_sources += files(
   'address.c',
-  'draw.c',
+  'environment.c',
   'float_error.c',
-  'number.c',
+  'generate.c',
   'track.c',
   'track_float.c',
-  'world.c',
+  'value.c',
 )

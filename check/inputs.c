@@ -1,5 +1,5 @@
 /* Chooses the next input: a fresh one, or the last one bent toward a comparison. */
-#include "exec/judge/judge.h"
+#include "check/checker.h"
 
 enum { SLICE = 16, NEAREST_COMPARISONS = 3 };
 
