@@ -48,6 +48,7 @@ subdir('rules')
 subdir('passes')
 subdir('exec')
 subdir('check')
+subdir('prove')
 subdir('triage')
 subdir('api')
 lib = static_library(

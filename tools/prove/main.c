@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "prove/prove.h"
 #include "rules/load.h"
 #include "tools/common/files.h"
 #include "tools/common/jobs.h"
 #include "tools/common/progress.h"
-#include "tools/prove/prove.h"
 
 enum { MAX_TESTS = 1 << 24, MAX_SECONDS = 1 << 20 };
 

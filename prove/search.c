@@ -1,7 +1,7 @@
 /* Chooses the inputs on which a rule is tried: all of them if they are few, else the combinations
  * of edge values and then random ones. Edges come first, so that a counterexample is easy to read.
  */
-#include "tools/prove/tester.h"
+#include "prove/tester.h"
 
 enum { MAX_SLOTS = NT_RULE_MAX_VARS * NT_MAX_COMPONENTS, MAX_DRAWS = 64 };
 

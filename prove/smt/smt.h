@@ -5,7 +5,7 @@
  * of the user's reaches the solver, and equal terms get the same name. */
 #pragma once
 
-#include "tools/prove/instance.h"
+#include "prove/instance.h"
 #include "utils/map.h"
 
 /* A value keeps the sort in which it was made until a user needs the other. */

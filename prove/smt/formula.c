@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "tools/prove/smt.h"
+#include "prove/smt/smt.h"
 #include "utils/floats.h"
 
 static const char *vtext_of(formula *f, const char *format, va_list args) NT_PRINTF(2, 0);

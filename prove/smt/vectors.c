@@ -1,5 +1,5 @@
 /* The opcodes whose sources have fixed widths, in terms of those on one component. */
-#include "tools/prove/smt.h"
+#include "prove/smt/smt.h"
 
 static unsigned width_of(const operation *op) {
     return (unsigned)op->call->info->src_components[0];

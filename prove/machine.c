@@ -1,7 +1,7 @@
 /* Evaluates the trees of a rule. Each node lies after its user, so one walk backwards does it. */
 #include <math.h>
 
-#include "tools/prove/tester.h"
+#include "prove/tester.h"
 #include "utils/floats.h"
 
 enum { MAX_NOISE = 4, SHORT_DIGITS = 8 };

@@ -1,5 +1,5 @@
 /* Predicates as conditions. */
-#include "tools/prove/smt.h"
+#include "prove/smt/smt.h"
 
 /* The magnitudes, in the order of the NT_FLOAT_ bits of one sign. $a is not negative. */
 static const struct {

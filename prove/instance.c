@@ -1,5 +1,5 @@
 /* Lists the instances of a rule, and reads its marks and predicates as a claim. */
-#include "tools/prove/instance.h"
+#include "prove/instance.h"
 
 enum { FLOAT_SIZES = 16 | 32 | 64 };
 

@@ -5,7 +5,7 @@
  * step such as ffloor(3 * frcp(3)) then lands on both sides, and raises no alarm. */
 #include <math.h>
 
-#include "tools/prove/tester.h"
+#include "prove/tester.h"
 #include "utils/floats.h"
 
 enum { NOISY_RUNS = 48, MARGIN = 4 };

@@ -2,8 +2,8 @@
  * costs little time; and the solver is given no more of a rule once it has failed at one. */
 #include <inttypes.h>
 
-#include "tools/prove/prove.h"
-#include "tools/prove/smt.h"
+#include "prove/prove.h"
+#include "prove/smt/smt.h"
 
 typedef struct prover {
     const settings *settings;

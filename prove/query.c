@@ -3,7 +3,7 @@
  * A variable with few possible values, a boolean or a power of two, is not left to the solver's
  * search: the question is put once for each value. With a constant in place, a product becomes a
  * shift and a selection one of its arms, and the two sides often fold to the same term. */
-#include "tools/prove/smt.h"
+#include "prove/smt/smt.h"
 
 enum { MAX_SPLITS = 64 };
 

@@ -2,7 +2,7 @@
  * finds is replayed here. */
 #pragma once
 
-#include "tools/prove/instance.h"
+#include "prove/instance.h"
 
 typedef struct result {
     uint64_t bits[NT_MAX_COMPONENTS];
@@ -33,7 +33,7 @@ static inline const result *result_at(const machine *m, const nt_node *node) {
     return &m->results[node - m->in.set->nodes - m->in.rule->pattern];
 }
 
-/* ---- judge.c */
+/* ---- test_rule.c */
 
 typedef enum outcome { NOT_JUDGED, AGREES, DIFFERS, OVERFLOWS } outcome;
 
@@ -47,7 +47,7 @@ typedef struct counterexample {
 /* Fills `found` if the outcome is DIFFERS or OVERFLOWS. */
 outcome judge(machine *m, const inputs *values, counterexample *found);
 
-/* ---- values.c */
+/* ---- samples.c */
 
 /* The values on which code most often goes wrong, plainest first. */
 unsigned num_edges(unsigned size, bool is_float);

@@ -1,7 +1,7 @@
 /* The values that tests are made of. */
 #include <math.h>
 
-#include "tools/prove/tester.h"
+#include "prove/tester.h"
 #include "utils/floats.h"
 
 static const double plain_floats[] = {0, 1, -1, 2, 0.5, -2, -0.5, 3, 4, 0.25, 1.5, -3, 0.75, -1.5};

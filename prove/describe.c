@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tools/prove/prove.h"
+#include "prove/prove.h"
 #include "utils/floats.h"
 
 const char *const verdict_names[NUM_VERDICTS] = {"proved", "tested", "refuted", "unknown"};

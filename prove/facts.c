@@ -1,7 +1,7 @@
 /* Holds what proofs rest on against the evaluator, an opcode at a time: the range analysis, whose
  * answers are assumed wherever a rule has a predicate, and the solver's definitions. */
-#include "tools/prove/prove.h"
-#include "tools/prove/smt.h"
+#include "prove/prove.h"
+#include "prove/smt/smt.h"
 #include "utils/floats.h"
 
 enum { TESTS_PER_SOLVED_TEST = 128, RANGE_TESTS_FACTOR = 4 };

@@ -2,7 +2,7 @@
  * the templates. */
 #include <math.h>
 
-#include "tools/prove/smt.h"
+#include "prove/smt/smt.h"
 
 typedef struct row {
     const char *as_float, *as_real;

@@ -2,7 +2,7 @@
  * definition becomes an unknown function of its operands: what is proved of that holds of it. */
 #include <stdlib.h>
 
-#include "tools/prove/smt.h"
+#include "prove/smt/smt.h"
 
 /* ---- Templates */
 

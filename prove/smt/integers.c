@@ -1,5 +1,5 @@
 /* The opcodes from integers to integers, as bit vectors. smt.h explains the templates. */
-#include "tools/prove/smt.h"
+#include "prove/smt/smt.h"
 
 typedef struct row {
     const char *value, *undefined;

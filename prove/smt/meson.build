@@ -1,0 +1,7 @@
+prove_sources += files(
+  'floats.c',
+  'formula.c',
+  'integers.c',
+  'operations.c',
+  'vectors.c',
+)
