@@ -80,6 +80,8 @@ shared_lib = shared_library(
   install: true,
 )
 
+triage = static_library('nt-triage', triage_sources, dependencies: internal_dep)
+
 subdir('tools')
 
 # Declared here, so that they are built at the top of the build folder.
@@ -89,7 +91,7 @@ foreach name, sources : tools
   tool = executable(
     name,
     sources,
-    link_with: common,
+    link_with: [common, triage],
     dependencies: internal_dep,
     # Plugins call the library that is inside the tool.
     link_whole: lib,

@@ -1,5 +1,5 @@
 # A folder declares a command by adding a row to `tools`: its name and its sources.
-#     tools += {'nir-run': files('run.c')}
+#     tools += {'nir-run': files('main.c')}
 # A Python program is a row of `scripts`: its folder in the build and its modules there.
 # Each ends up as build/NAME, and is installed.
 tools = {}
@@ -7,7 +7,11 @@ scripts = {}
 subdir('common')
 subdir('opt')
 subdir('report')
-subdir('exec')
+subdir('run')
+subdir('check')
 subdir('prove')
-subdir('triage')
+subdir('bisect')
+subdir('reduce')
+subdir('fuzz')
+subdir('gen')
 subdir('update-checks')

@@ -1,25 +1,6 @@
-lib_sources += files(
-  'bisect_log.c',
-  'fuzz.c',
-  'generate/edges.c',
-  'generate/effects.c',
-  'generate/ifs.c',
-  'generate/loops.c',
-  'generate/shader.c',
-  'generate/statements.c',
-  'generate/values.c',
-  'lineage.c',
-  'page.c',
-  'reduce/mend.c',
-  'reduce/search.c',
-  'reduce/structure.c',
-  'reduce/values.c',
-  'report.c',
-  'transition.c',
-  'trial.c',
-)
-lib_sources += custom_target(
-  input: ['embed.py', 'page.html'],
-  output: 'page_html.h',
-  command: [python, '@INPUT0@', 'page_html', '@INPUT1@', '@OUTPUT@'],
-)
+# The library checks its steps with the harness. The rest serves the tools alone.
+subdir('harness')
+triage_sources = []
+subdir('bisect')
+subdir('reduce')
+subdir('generate')

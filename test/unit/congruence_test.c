@@ -4,7 +4,7 @@
 
 #include "passes/ssa/ssa.h"
 #include "test/unit/shaders.h"
-#include "triage/generate.h"
+#include "triage/generate/generate.h"
 
 /* Whether a path from `from`, itself included, reads `value` before defining it again. */
 static bool reaches_use(const nt_instr *value, const nt_instr *from, bool *seen) {

@@ -1,7 +1,7 @@
 /* Dominance against its definition: A dominates B if B cannot be reached without A. */
 #include "ir/analysis/cfg.h"
 #include "test/unit/shaders.h"
-#include "triage/generate.h"
+#include "triage/generate/generate.h"
 
 static void reach(const nt_graph *graph, const nt_block *block, const nt_block *avoided,
                   bool *seen) {

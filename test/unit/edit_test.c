@@ -2,7 +2,7 @@
 #include "ir/analysis/cfg.h"
 #include "ir/builder.h"
 #include "test/unit/shaders.h"
-#include "triage/generate.h"
+#include "triage/generate/generate.h"
 
 static const char counted_loop[] = "impl main {\n"
                                    "block entry:\n"

@@ -4,7 +4,7 @@
 
 #include "printer/diff.h"
 #include "test/unit/shaders.h"
-#include "triage/generate.h"
+#include "triage/generate/generate.h"
 #include "utils/floats.h"
 
 static nt_shader *reread(nt_shader *shader) {

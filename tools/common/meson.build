@@ -11,7 +11,11 @@ common = static_library(
     'plugin.c',
     'process.c',
     'progress.c',
+    'sandbox.c',
+    'script.c',
     'shaders.c',
+    'shrink.c',
+    'testcase.c',
     'tool.c',
   ),
   dependencies: [

@@ -100,7 +100,7 @@ static inline nt_instr *nt_gen_with_int(nt_generator *g, nt_op op, nt_instr *x, 
     return nt_build2(&g->b, op, x, nt_build_int(&g->b, constant, x->bit_size));
 }
 
-/* ---- values.c */
+/* ---- expressions.c */
 
 nt_gen_type nt_gen_any_type(nt_generator *g);
 unsigned nt_gen_any_width(nt_generator *g);

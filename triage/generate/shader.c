@@ -1,5 +1,5 @@
 /* Lays out a random shader: its stage, what it leaves out, its callees and its entry point. */
-#include "triage/generate.h"
+#include "triage/generate/generate.h"
 
 #include <stdio.h>
 

@@ -30,7 +30,7 @@ void nt_cut_constructs(nt_cut *cut, nt_function *fn);
 void nt_cut_unwrap(nt_cut *cut, nt_function *fn);
 void nt_cut_jumps(nt_cut *cut, nt_function *fn);
 
-/* ---- values.c. Each is called for every instruction but the terminators. */
+/* ---- instrs.c. Each is called for every instruction but the terminators. */
 
 void nt_cut_effect(nt_cut *cut, nt_instr *instr);
 void nt_cut_unused(nt_cut *cut, nt_instr *instr);
@@ -47,7 +47,7 @@ void nt_cut_operand(nt_cut *cut, nt_instr *instr);
 void nt_cut_components(nt_cut *cut, nt_instr *instr);
 void nt_cut_flags(nt_cut *cut, nt_instr *instr);
 
-/* ---- mend.c */
+/* ---- repair.c */
 
 /* A constant at the top of the function, in the shape of `like`. */
 nt_instr *nt_top_constant(nt_function *fn, const nt_instr *like, uint64_t value);

@@ -2,9 +2,9 @@
  * at once, then halves, down to single sites. Rounds go on until one gains nothing. A candidate
  * must cost less than the best so far, which is why the search ends. */
 #include "printer/printer.h"
-#include "triage/reduce.h"
+#include "triage/harness/step.h"
 #include "triage/reduce/cut.h"
-#include "triage/transition.h"
+#include "triage/reduce/reduce.h"
 #include "verifier/verifier.h"
 
 typedef struct strategy {

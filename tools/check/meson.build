@@ -1,0 +1,1 @@
+tools += {'nir-check': files('main.c')}

@@ -1,1 +1,0 @@
-tools += {'nir-run': files('run.c'), 'nir-check': files('check.c')}

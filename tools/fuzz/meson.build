@@ -1,0 +1,1 @@
+tools += {'nir-fuzz': files('campaign.c', 'findings.c', 'main.c')}

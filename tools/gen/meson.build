@@ -1,0 +1,1 @@
+tools += {'nir-gen': files('main.c')}

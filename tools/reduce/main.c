@@ -1,0 +1,195 @@
+/* nir-reduce: makes a failing shader small. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "printer/printer.h"
+#include "tools/common/files.h"
+#include "tools/common/progress.h"
+#include "tools/common/shrink.h"
+#include "tools/common/testcase.h"
+#include "triage/bisect/report.h"
+
+typedef struct flags {
+    nt_judge_flags judge;
+    const char *output;
+    bool allow_undefined;
+} flags;
+
+static const nt_command command = {
+    .name = "nir-reduce",
+    .summary = "Make a shader smaller while it still shows a failure",
+    .usage = "-pass=PIPELINE FILE [-o OUT]\n"
+             "--test=SCRIPT FILE [-o OUT]",
+    .description =
+        "Removes and simplifies functions, control flow, instructions, operands, components, "
+        "variables and header lines. Every candidate is valid, and adds no undefined behaviour.\n\n"
+        "With -pass, a candidate must fail as the input does: in the same pass, by the same crash, "
+        "hang, verifier code or kind of difference. The result is a lit test. With --test, SCRIPT "
+        "FILE must exit with 0. With both, a pass must change whether the script succeeds.\n\n"
+        "The best result so far is always on disk. Ctrl-C ends the search with it, and status 4.",
+    .examples = "Reduce a shader that a pipeline miscompiles, or crashes on\n"
+                "nir-reduce -pass=licm,dce shader.nir -o small.nir\n"
+                "Reduce with your own test, four runs at a time\n"
+                "nir-reduce --test=./still-crashes.sh -j 4 shader.nir -o small.nir\n"
+                "Keep one kind of instruction\n"
+                "nir-reduce --test='grep -q ssbo_atomic' shader.nir",
+    .options = NT_OPTIONS(
+        flags, NT_TEXT(flags, output, "o", "OUT", "Write here, not to standard output"),
+        NT_FLAG(flags, allow_undefined, "allow-undefined", false,
+                "Also accept candidates that add undefined behaviour"),
+        NT_JUDGE_FLAGS(flags, "A command that exits with 0 if FILE is still interesting")),
+    .takes = NT_TAKES_NIR | NT_TAKES_PASSES | NT_TAKES_JOBS,
+};
+
+static volatile sig_atomic_t stopping;
+
+typedef struct reduction {
+    nt_tool *tool;
+    nt_shrink shrink;
+    nt_progress progress;
+    nt_buf best, temporary;
+    const char *on_disk; /* where the best is kept */
+    uint32_t num_instrs;
+    bool cannot_write;
+} reduction;
+
+static void ask_to_stop(int number) {
+    (void)number;
+    stopping = true;
+}
+
+/* A second signal ends the tool at once. */
+static void catch_interrupts(void) {
+    struct sigaction action = {.sa_handler = ask_to_stop, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+static void keep(void *data, nt_span text, uint32_t num_instrs) {
+    reduction *r = data;
+    r->num_instrs = num_instrs;
+    r->best.length = 0;
+    if (!r->shrink.script)
+        nt_test_heading(r->tool, r->tool->pipeline_text, &r->shrink.box.trial.judge,
+                        &r->shrink.failure, &r->best);
+    nt_buf_add(&r->best, text.text, text.length);
+    if (!r->cannot_write && !nt_write_file(r->on_disk, nt_buf_span(&r->best), &r->tool->diags))
+        stopping = r->cannot_write = true;
+}
+
+static void show_progress(void *data) {
+    reduction *r = data;
+    nt_progress_show(&r->progress, -1, "%" PRIu32 " instructions in %s; %" PRIu64 " tried",
+                     r->num_instrs, r->on_disk, r->shrink.num_tried);
+}
+
+/* A stream cannot be written anew, so until the end a temporary file stands in for it. */
+static nt_status choose_place(reduction *r, const char *output) {
+    struct stat info;
+    r->on_disk = output;
+    if (output && strcmp(output, "-") != 0 && strcmp(output, "/dev/stdout") != 0 &&
+        (stat(output, &info) != 0 || S_ISREG(info.st_mode)))
+        return NT_OK;
+    if (!nt_write_temporary(nt_span_of(""), &r->temporary))
+        return nt_tool_error(r->tool, "cannot make a temporary file: %s", strerror(errno));
+    r->on_disk = nt_buf_text(&r->temporary);
+    return NT_OK;
+}
+
+static nt_status refuse_script(reduction *r, nt_span text) {
+    nt_buf output = {0}, ending = {0};
+    nt_describe_ending(nt_script_run(r->shrink.script, text, (nt_span){0}, &output), &ending);
+    fwrite(nt_buf_text(&output), 1, output.length, stderr);
+    nt_tool_error(r->tool, "the input, as opt-run prints it, is not interesting: the test %s",
+                  nt_buf_text(&ending));
+    nt_buf_free(&output);
+    nt_buf_free(&ending);
+    return NT_BAD_INPUT;
+}
+
+static nt_status learn_failure(reduction *r, const nt_shader *shader, nt_span text) {
+    if (r->shrink.script)
+        return nt_script_accepts(r->shrink.script, text) ? NT_OK : refuse_script(r, text);
+    r->shrink.failure = nt_sandbox_diagnose(&r->shrink.box, shader, false);
+    r->shrink.failure.change = 0;
+    if (!nt_is_failure(r->shrink.failure.outcome))
+        return nt_tool_error(r->tool, "the input is not interesting: no pass fails on it");
+    return NT_OK;
+}
+
+/* The heading of the result tells of the result, not of the input. */
+static void keep_result(reduction *r, nt_shader *result) {
+    if (!r->shrink.script && !stopping) {
+        nt_failure failure = nt_sandbox_diagnose(&r->shrink.box, result, true);
+        if (nt_failures_match(&failure, &r->shrink.failure))
+            r->shrink.failure = failure;
+    }
+    nt_buf text = {0};
+    nt_print_reproducer(result, &text);
+    keep(r, nt_buf_span(&text), nt_count_instrs(result));
+    nt_buf_free(&text);
+}
+
+static nt_status search(reduction *r, const nt_shader *shader, nt_span text, const char *output) {
+    uint32_t num_instrs = nt_count_instrs(shader);
+    keep(r, text, num_instrs);
+    catch_interrupts();
+    nt_shader *result = nt_shrink_shader(&r->shrink, shader);
+    nt_progress_clear(&r->progress);
+    keep_result(r, result);
+    nt_shader_free(result);
+    if (r->cannot_write ||
+        (r->temporary.length && !nt_write_file(output, nt_buf_span(&r->best), &r->tool->diags)))
+        return NT_BAD_INPUT;
+    fprintf(stderr,
+            "nir-reduce: %sfrom %" PRIu32 " to %" PRIu32 " instructions; %" PRIu64 " tried\n",
+            stopping ? "interrupted; " : "", num_instrs, r->num_instrs, r->shrink.num_tried);
+    return stopping ? NT_INCONCLUSIVE : NT_OK;
+}
+
+static nt_status reduce_shader(reduction *r, nt_shader *shader, const char *output) {
+    nt_buf text = {0};
+    nt_print_reproducer(shader, &text);
+    nt_status status = learn_failure(r, shader, nt_buf_span(&text)) ?: choose_place(r, output);
+    if (status == NT_OK)
+        status = search(r, shader, nt_buf_span(&text), output);
+    if (r->temporary.length)
+        unlink(nt_buf_text(&r->temporary));
+    nt_buf_free(&r->temporary);
+    nt_buf_free(&r->best);
+    nt_buf_free(&text);
+    return status;
+}
+
+static nt_status reduce(nt_tool *tool, const flags *given) {
+    if (!tool->pipeline_text && !given->judge.test)
+        return nt_tool_error(tool, "say what must still fail: -pass=PIPELINE or --test=SCRIPT");
+    if (tool->operands.count > 1)
+        return nt_tool_error(tool, "it takes one file, and was given %u", tool->operands.count);
+    nt_script script;
+    reduction r = {tool, .progress = nt_progress_start()};
+    r.shrink = (nt_shrink){tool,
+                           tool->pipeline_text ? NULL : &script,
+                           .allow_undefined = given->allow_undefined,
+                           .stop = &stopping,
+                           .on_better = keep,
+                           .on_try = show_progress,
+                           .data = &r};
+    if (nt_judging_start(tool, &given->judge, &script, &r.shrink.box) != NT_OK)
+        return NT_BAD_INPUT;
+    nt_shader *shader = nt_load_shader(tool, tool->operands.count ? tool->operands.items[0] : "-");
+    nt_tool_report(tool);
+    nt_status status = shader ? reduce_shader(&r, shader, given->output) : NT_BAD_INPUT;
+    nt_shader_free(shader);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    flags given;
+    nt_tool tool;
+    nt_tool_start(&tool, &command, &given, argc, argv);
+    return nt_tool_finish(&tool, reduce(&tool, &given));
+}

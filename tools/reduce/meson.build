@@ -1,0 +1,1 @@
+tools += {'nir-reduce': files('main.c')}

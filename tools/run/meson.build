@@ -1,0 +1,1 @@
+tools += {'nir-run': files('main.c')}

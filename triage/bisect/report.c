@@ -1,0 +1,260 @@
+/* The text and JSON of a bisect. */
+#include "triage/bisect/report.h"
+
+#include <inttypes.h>
+
+#include "printer/diff.h"
+
+/* Past these a report would no longer be read, and would grow with the log. */
+enum { MAX_DIFF_LINES = 40, MAX_DIAGS = 6, MAX_NOTE_BYTES = 32 << 20 };
+
+static void add_span(nt_buf *out, nt_span text) {
+    nt_buf_add(out, text.text, text.length);
+}
+
+void nt_json_member(nt_buf *out, const char *key, const char *text) {
+    nt_buf_printf(out, ", \"%s\": ", key);
+    nt_buf_json(out, nt_span_of(text ? text : ""));
+}
+
+static void failure_json(const nt_failure *failure, nt_buf *out) {
+    nt_buf_printf(out,
+                  "\"pass_run\": %" PRIu64 ", \"change\": %" PRIu64 ", \"source_line\": %" PRIu64,
+                  failure->pass_run, failure->change, failure->line);
+    nt_json_member(out, "function", failure->function);
+    nt_json_member(out, "rule", failure->change ? failure->what : NULL);
+    nt_json_member(out, "instruction", failure->instr);
+}
+
+void nt_failure_describe(const nt_failure *failure, nt_buf *out) {
+    nt_buf_printf(out, "%s: %s", *failure->pass ? failure->pass : "the pipeline",
+                  nt_outcome_name(failure->outcome));
+    if (*failure->code)
+        nt_buf_printf(out, " [%s]", failure->code);
+    if (failure->change)
+        nt_buf_printf(out, " at %s", failure->what);
+}
+
+static void name_step(const nt_bisect_report *report, const nt_transition *step, nt_buf *out) {
+    if (report->of_log)
+        nt_buf_printf(out, "%" PRIu64 " after %s (line %" PRIu64 ")", step->number, step->pass,
+                      step->line);
+    else
+        nt_buf_printf(out, "%" PRIu64 " %s", step->number, step->pass);
+}
+
+static void step_json(const nt_bisect_report *report, const nt_transition *step, nt_buf *out) {
+    if (report->of_log)
+        nt_buf_printf(out, "\"dump\": %" PRIu64 ", \"line\": %" PRIu64, step->number, step->line);
+    else
+        nt_buf_printf(out, "\"step\": %" PRIu64, step->number);
+    nt_json_member(out, "pass", step->pass);
+    nt_json_member(out, "verdict", nt_outcome_name(step->outcome));
+    nt_json_member(out, "code", step->code);
+    nt_json_member(out, "reason", step->reason);
+}
+
+static void add_note(nt_bisect_report *report, const nt_transition *step) {
+    if (report->notes.length > MAX_NOTE_BYTES)
+        return;
+    nt_buf_printf(&report->notes, "%s: %s ",
+                  nt_is_failure(step->outcome) ? "also bad" : "not checked",
+                  report->of_log ? "dump" : "step");
+    name_step(report, step, &report->notes);
+    nt_buf_printf(&report->notes, ": %s\n", step->reason);
+    if (report->notes.length > MAX_NOTE_BYTES)
+        nt_buf_puts(&report->notes, "(the list is cut short here)\n");
+    if (report->wants_json) {
+        nt_buf_puts(&report->json_notes, report->json_notes.length ? ",\n  {" : "\n  {");
+        step_json(report, step, &report->json_notes);
+        nt_buf_putc(&report->json_notes, '}');
+    }
+}
+
+static void add_diff(const nt_transition *step, bool colour, nt_buf *out) {
+    if (!step->before || !step->after)
+        return;
+    nt_diff diff = nt_diff_shaders(step->before, step->after);
+    nt_diff_print(&diff, (nt_diff_style){2, MAX_DIFF_LINES, colour}, out);
+    nt_diff_free(&diff);
+}
+
+static void add_place(const nt_bisect_report *report, const nt_transition *step,
+                      const nt_failure *failure, nt_buf *out) {
+    nt_buf_printf(out, "pass run %" PRIu64 ": %s%s%s\n", failure->pass_run, step->pass,
+                  *failure->function ? " on " : "", failure->function);
+    if (!failure->change) {
+        nt_buf_puts(out, "none of the changes that it announces is to blame\n");
+        return;
+    }
+    nt_buf_printf(out, "%schange %" PRIu64 ": %s\n",
+                  step->outcome >= NT_OUTCOME_CRASH ? "last announced " : "", failure->change,
+                  failure->what);
+    if (failure->line)
+        nt_buf_printf(out, "  %s:%" PRIu64 ": %s\n", report->file, failure->line, failure->instr);
+    else if (*failure->instr)
+        nt_buf_printf(out, "  made by an earlier pass: %s\n", failure->instr);
+}
+
+static void add_evidence(const nt_transition *step, bool colour, nt_buf *out) {
+    if (step->outcome == NT_OUTCOME_DIFFERS && step->check.reason) {
+        nt_check_describe(&step->check, out);
+    } else if (step->outcome == NT_OUTCOME_INVALID || step->outcome == NT_OUTCOME_ERROR) {
+        unsigned shown = 0;
+        nt_foreach_item(diag, &step->diags.list) {
+            if (diag->severity != NT_WARNING && shown++ < MAX_DIAGS)
+                nt_diag_render(diag, colour, out);
+        }
+    } else if (step->reason && *step->reason) {
+        nt_buf_printf(out, "%s\n", step->reason);
+    }
+}
+
+static void set_verdict(nt_bisect_report *report, const nt_transition *step,
+                        const nt_failure *failure) {
+    nt_buf *out = &report->verdict;
+    if (failure && failure->change) {
+        nt_buf_printf(out, "first bad change: %" PRIu64 " in %s, %s", failure->change, step->pass,
+                      failure->what);
+        if (failure->line)
+            nt_buf_printf(out, " (line %" PRIu64 ")", failure->line);
+    } else if (failure) {
+        nt_buf_printf(out, "first bad pass run: %" PRIu64 " %s", failure->pass_run, step->pass);
+    } else {
+        nt_buf_puts(out, "first bad dump: ");
+        name_step(report, step, out);
+    }
+    nt_buf_printf(out, ": %s", nt_outcome_name(step->outcome));
+    report->status = nt_outcome_status(step->outcome);
+}
+
+static void culprit_json(nt_bisect_report *report, const nt_transition *step,
+                         const nt_failure *failure) {
+    nt_buf *out = &report->json_culprit;
+    nt_buf_putc(out, '{');
+    step_json(report, step, out);
+    if (failure) {
+        nt_buf_puts(out, ", ");
+        failure_json(failure, out);
+    }
+    if (step->check.reason) {
+        nt_buf_puts(out, ", \"check\": ");
+        nt_check_json(&step->check, out);
+    }
+    nt_buf_putc(out, '}');
+}
+
+static void add_culprit(nt_bisect_report *report, const nt_transition *step,
+                        const nt_failure *failure, const nt_transition *change) {
+    nt_buf *out = &report->culprit;
+    if (failure) {
+        add_place(report, step, failure, out);
+    } else {
+        nt_buf_puts(out, "dump ");
+        name_step(report, step, out);
+        nt_buf_printf(out, " %s\n",
+                      step->outcome == NT_OUTCOME_INVALID ? "is invalid"
+                                                          : "differs from the dump before");
+    }
+    add_diff(change ? change : step, report->colour, out);
+    add_evidence(step, report->colour, out);
+    set_verdict(report, step, failure);
+    if (report->wants_json)
+        culprit_json(report, step, failure);
+}
+
+void nt_bisect_report_add(nt_bisect_report *report, const nt_transition *step,
+                          const nt_failure *failure, const nt_transition *change) {
+    bool is_bad = nt_is_failure(step->outcome);
+    report->num_steps++;
+    report->num_lineages = NT_MAX(report->num_lineages, step->lineage);
+    report->num_unchanged += step->outcome == NT_OUTCOME_UNCHANGED;
+    report->num_unchecked += step->outcome == NT_OUTCOME_UNCHECKED;
+    report->num_checked += step->outcome == NT_OUTCOME_SAME || is_bad;
+    report->num_trusted += step->outcome == NT_OUTCOME_SAME && step->check.trusts_layout;
+    if (is_bad && !report->num_bad++)
+        add_culprit(report, step, failure, change);
+    else if (is_bad || step->outcome == NT_OUTCOME_UNCHECKED)
+        add_note(report, step);
+    if (report->wants_html) {
+        nt_buf details = {0};
+        if (failure)
+            add_place(report, step, failure, &details);
+        add_evidence(step, false, &details);
+        nt_page_add_step(report, step, change, nt_buf_span(&details));
+        nt_buf_free(&details);
+    }
+}
+
+nt_status nt_bisect_report_status(const nt_bisect_report *report) {
+    if (report->num_bad)
+        return report->status;
+    bool all_unchanged = !report->num_unchecked && (report->num_unchanged || !report->of_log);
+    return report->num_checked || all_unchanged ? NT_OK : NT_INCONCLUSIVE;
+}
+
+void nt_bisect_report_last_line(const nt_bisect_report *report, nt_buf *out) {
+    if (report->num_bad)
+        nt_buf_add(out, report->verdict.data, report->verdict.length);
+    else
+        nt_buf_printf(out, "no bad %s: %" PRIu64 " of %" PRIu64 " steps checked",
+                      report->of_log ? "dump" : "pass", report->num_checked,
+                      report->num_checked + report->num_unchecked);
+}
+
+void nt_bisect_report_text(nt_bisect_report *report, nt_span saved, nt_buf *out) {
+    add_span(out, nt_buf_span(&report->notes));
+    if (report->of_log)
+        nt_buf_printf(out, "read %" PRIu64 " dump%s of %" PRIu64 " shader%s", report->num_steps,
+                      nt_plural(report->num_steps), report->num_lineages,
+                      nt_plural(report->num_lineages));
+    else
+        nt_buf_printf(out, "ran %" PRIu64 " step%s", report->num_steps,
+                      nt_plural(report->num_steps));
+    nt_buf_printf(out, "; %" PRIu64 " changed nothing\n", report->num_unchanged);
+    if (report->num_trusted && !report->num_bad)
+        nt_buf_printf(out, "the new offsets of %" PRIu64 " step%s were taken on trust\n",
+                      report->num_trusted, nt_plural(report->num_trusted));
+    if (report->input.undefined_behaviour)
+        nt_buf_puts(out, "the input itself has undefined behaviour; where it does, a pass may do "
+                         "anything\n");
+    else if (report->input.undefined_result)
+        nt_buf_puts(out, "the input itself writes undefined values, which a pass may change\n");
+    if (report->of_log && report->num_steps == report->num_lineages && !report->num_bad)
+        nt_buf_puts(out, "no shader is dumped twice; NIR_DEBUG=print dumps after every pass\n");
+    if (report->num_bad)
+        nt_buf_printf(out, "\n%s\n", nt_buf_text(&report->culprit));
+    add_span(out, saved);
+    nt_bisect_report_last_line(report, out);
+    nt_buf_putc(out, '\n');
+}
+
+void nt_bisect_report_json(nt_bisect_report *report, nt_buf *out) {
+    nt_buf line = {0};
+    nt_bisect_report_last_line(report, &line);
+    nt_buf_printf(out, "{\"status\": %d", nt_bisect_report_status(report));
+    nt_json_member(out, "file", report->file);
+    nt_json_member(out, "summary", nt_buf_text(&line));
+    if (report->of_log)
+        nt_buf_printf(out, ", \"dumps\": %" PRIu64 ", \"shaders\": %" PRIu64, report->num_steps,
+                      report->num_lineages);
+    else
+        nt_buf_printf(
+            out, ", \"input_undefined\": %s",
+            report->input.undefined_behaviour || report->input.undefined_result ? "true" : "false");
+    nt_buf_printf(out,
+                  ", \"unchanged\": %" PRIu64 ", \"checked\": %" PRIu64 ", \"unchecked\": %" PRIu64
+                  ", \"trusted\": %" PRIu64 ",\n \"first_bad\": %s,\n \"listed\": [%s]}\n",
+                  report->num_unchanged, report->num_checked, report->num_unchecked,
+                  report->num_trusted,
+                  report->num_bad ? nt_buf_text(&report->json_culprit) : "null",
+                  nt_buf_text(&report->json_notes));
+    nt_buf_free(&line);
+}
+
+void nt_bisect_report_free(nt_bisect_report *report) {
+    nt_buf *texts[] = {&report->verdict,    &report->notes,        &report->culprit,
+                       &report->json_notes, &report->json_culprit, &report->page_steps};
+    for (unsigned i = 0; i < NT_COUNT(texts); i++)
+        nt_buf_free(texts[i]);
+}

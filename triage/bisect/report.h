@@ -1,0 +1,46 @@
+/* What a bisect tells its user, as text, as JSON and as a web page. Steps are added in order, and
+ * only what will be shown is kept. */
+#pragma once
+
+#include "triage/harness/pipeline_search.h"
+
+typedef struct nt_bisect_report {
+    /* Set by the caller; the rest starts zeroed. */
+    const char *file;
+    bool of_log; /* else of a pipeline */
+    bool colour, wants_json, wants_html;
+
+    uint64_t num_steps, num_lineages, num_unchanged, num_checked, num_unchecked, num_bad;
+    uint64_t num_trusted; /* of those checked, the ones whose new offsets were taken on trust */
+    nt_definedness input; /* of a pipeline */
+    nt_status status;     /* of the first bad step */
+    nt_buf verdict;       /* the last line, once a step is bad */
+    nt_buf notes;         /* a line for each step that was not checked, and for later bad ones */
+    nt_buf culprit;       /* all about the first bad step */
+    nt_buf json_notes;    /* array elements */
+    nt_buf json_culprit;
+    nt_buf page_steps; /* array elements */
+    size_t page_diff_bytes;
+} nt_bisect_report;
+
+/* `failure` and `change` tell more about a pipeline's bad step; either may be NULL. */
+void nt_bisect_report_add(nt_bisect_report *report, const nt_transition *step,
+                          const nt_failure *failure, const nt_transition *change);
+nt_status nt_bisect_report_status(const nt_bisect_report *report);
+/* Without a newline. */
+void nt_bisect_report_last_line(const nt_bisect_report *report, nt_buf *out);
+/* `saved` is whole lines that go just above the last. */
+void nt_bisect_report_text(nt_bisect_report *report, nt_span saved, nt_buf *out);
+void nt_bisect_report_json(nt_bisect_report *report, nt_buf *out);
+void nt_bisect_report_free(nt_bisect_report *report);
+
+/* Appends `, "key": "text"`; NULL is the empty text. */
+void nt_json_member(nt_buf *out, const char *key, const char *text);
+/* "licm: differs [value] at hoisted". */
+void nt_failure_describe(const nt_failure *failure, nt_buf *out);
+
+/* ---- page.c */
+
+void nt_page_add_step(nt_bisect_report *report, const nt_transition *step,
+                      const nt_transition *change, nt_span details);
+void nt_page_write(nt_bisect_report *report, nt_buf *out);

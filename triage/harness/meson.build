@@ -1,0 +1,4 @@
+lib_sources += files(
+  'pipeline_search.c',
+  'step.c',
+)

@@ -1,0 +1,6 @@
+triage_sources += files(
+  'instrs.c',
+  'repair.c',
+  'search.c',
+  'structure.c',
+)
