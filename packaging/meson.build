@@ -37,8 +37,8 @@ foreach name, tool : compiled_tools
 endforeach
 install_man('nir-lit.1', 'nir-update-checks.1')
 
-install_subdir('../editors/vim', install_dir: datadir / 'vim/vimfiles', strip_directory: true)
-install_subdir('../editors/textmate', install_dir: datadir / 'nirtext')
+install_subdir('editors/vim', install_dir: datadir / 'vim/vimfiles', strip_directory: true)
+install_subdir('editors/textmate', install_dir: datadir / 'nirtext')
 install_data('../README.md', install_dir: datadir / 'doc/nirtext')
 install_subdir('../docs', install_dir: datadir / 'doc/nirtext')
 install_subdir('../examples', install_dir: datadir / 'doc/nirtext', exclude_directories: 'Output')
