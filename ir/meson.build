@@ -10,6 +10,7 @@ core_sources += files(
   'header.c',
   'instr.c',
   'query.c',
+  'reshape.c',
   'shader.c',
   'type.c',
   'var.c',

@@ -6,7 +6,7 @@
  *
  * The second goes from the inside out, and finds the ifs and loops that have no effect and yield no
  * value. As in Mesa, such a loop is assumed to end unless it reads what others may write. */
-#include "passes/opt/reshape.h"
+#include "ir/reshape.h"
 #include "passes/pass.h"
 
 /* ---- Constant conditions and unreachable code */

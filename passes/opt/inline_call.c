@@ -3,7 +3,7 @@
  * vars-to-ssa would take the caller's variable to escape. */
 #include "passes/opt/inline_call.h"
 
-#include "passes/opt/reshape.h"
+#include "ir/reshape.h"
 
 enum { MAX_INIT_SCALARS = 1 << 16 };
 

@@ -3,7 +3,7 @@
  * test of the flag. A flag that is never tested is taken out again. */
 #include "passes/opt/jumps.h"
 
-#include "passes/opt/reshape.h"
+#include "ir/reshape.h"
 
 /* How control may reach the end of a list, once its jumps fall through. */
 enum { NORMALLY = 1, BY_JUMP = 2 };

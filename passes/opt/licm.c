@@ -9,7 +9,7 @@
  * a user could go; whether its block is sure to run tells how far it may. */
 #include "passes/opt/licm.h"
 
-#include "passes/opt/reshape.h"
+#include "ir/reshape.h"
 #include "passes/opt/values.h"
 
 /* How an invocation may get out of a loop without passing its exit. */

@@ -6,8 +6,8 @@
  *
  * All loops are chosen, inner ones first, before any is changed, so that the analyses which SSA
  * repair needs are computed once. */
+#include "ir/reshape.h"
 #include "passes/opt/jumps.h"
-#include "passes/opt/reshape.h"
 #include "passes/opt/trip_count.h"
 
 /* For a loop marked `unroll`, and the most that the options can ask for. */

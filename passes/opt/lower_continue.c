@@ -3,8 +3,8 @@
  *     continue { B }
  * Mesa 26.2 allows `continue` only with such a construct, so those jumps go too. The lanes of a
  * subgroup still meet again before B. A loop that has no construct is left as it is. */
+#include "ir/reshape.h"
 #include "passes/opt/jumps.h"
-#include "passes/opt/reshape.h"
 #include "passes/pass.h"
 
 typedef struct {

@@ -18,7 +18,6 @@ endforeach
 lib_sources += files(
   'inline_call.c',
   'jumps.c',
-  'reshape.c',
   'select_cost.c',
   'trip_count.c',
   'values.c',

@@ -5,7 +5,7 @@
  *
  * Inner ifs go first, so a nest collapses in one run. The pass reads the tree alone, and looks into
  * an arm only up to the first instruction that must stay; select_cost.c says which those are. */
-#include "passes/opt/reshape.h"
+#include "ir/reshape.h"
 #include "passes/opt/select_cost.h"
 #include "passes/opt/values.h"
 

@@ -3,7 +3,7 @@
  * (sums, products, shifts, floats, several variables) and wraps exactly as the shader would. */
 #include "passes/opt/trip_count.h"
 
-#include "passes/opt/reshape.h"
+#include "ir/reshape.h"
 #include "passes/opt/values.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Writes the preamble, and edits the entry point. The preamble gets the chosen values with all that
  * they depend on, in source order. An `if` is rebuilt for a phi, or for a load that it guards;
  * other ifs, and all loops, are flattened. */
-#include "passes/opt/reshape.h"
+#include "ir/reshape.h"
 #include "passes/preamble/plan.h"
 #include "passes/ssa/ssa.h"
 

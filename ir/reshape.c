@@ -1,5 +1,5 @@
 /* See reshape.h. */
-#include "passes/opt/reshape.h"
+#include "ir/reshape.h"
 
 static void touch_cf(nt_function *fn) {
     nt_touch(fn);
