@@ -10,11 +10,11 @@ nt_result nt_shader_interpret(nt_context *context, nt_shader *shader, const char
     nt_buf_puts(&text, script ? script : "");
     nt_source source = {"<script>", nt_buf_span(&text), 1};
     nt_diags *diags = nt_context_begin(context);
-    nt_run_options options = {.seed = context->seed};
+    nt_exec_options options = {.seed = context->seed};
     nt_status status = NT_BAD_INPUT;
     if (nt_verify(shader, diags))
-        status =
-            nt_run_script(shader, script ? &source : NULL, &options, NULL, &context->output, diags);
+        status = nt_exec_script(shader, script ? &source : NULL, &options, NULL, &context->output,
+                                diags);
     nt_buf_free(&text);
     return nt_result_of(status);
 }

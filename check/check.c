@@ -28,18 +28,18 @@ static bool set_up(nt_checker *c, nt_shader *const *shaders, unsigned count, uns
                    nt_check_result *result) {
     *result = (nt_check_result){.reason = "", .script = "", .output = "", .values = {"", ""}};
     c->budget = FIRST_BUDGET;
-    c->layouts.arena = &c->world.arena;
+    c->layouts.arena = &c->env.arena;
     c->whole = nt_default_launch(shaders[0]);
     c->whole.subgroup_size = NT_MAX(c->whole.subgroup_size, c->subgroup_sizes[0]);
     for (unsigned side = 0; side < count; side++)
         nt_layouts_learn(&c->layouts, shaders[side]);
     for (unsigned side = 0; side < count; side++) {
         nt_program *program = &c->programs[side];
-        if (!nt_decode_shader(program, shaders[side], &c->world, &c->layouts, watches))
+        if (!nt_decode_shader(program, shaders[side], &c->env, &c->layouts, watches))
             return refuse(result, NT_CAUSE_UNSUPPORTED, program->refusal);
-        if (!nt_machine_init(&c->machines[side], program, &c->world, side, c->whole.count))
+        if (!nt_machine_init(&c->machines[side], program, &c->env, side, c->whole.count))
             return refuse(result, NT_CAUSE_UNSUPPORTED, NT_TOO_LARGE);
-        nt_world_learn_constants(&c->world, shaders[side], count > 1 ? shaders[!side] : NULL);
+        nt_env_learn_constants(&c->env, shaders[side], count > 1 ? shaders[!side] : NULL);
     }
     return true;
 }
@@ -88,7 +88,7 @@ static nt_check_cause try_inputs(nt_checker *c, nt_check_result *result) {
         uint32_t number = result->trials, covered = c->machines[0].num_covered;
         bool steer = number >= 8 && !cause && (promising || number % 4 == 3);
         nt_choose_input(c, number, &rng, steer);
-        cause = nt_judge_trial(c);
+        cause = nt_compare_runs(c);
         count_trial(c, cause, result);
         promising = c->machines[0].num_covered > covered;
         /* A shader that is long on every input gets more room. */
@@ -102,10 +102,10 @@ static nt_check_cause try_given(nt_checker *c, nt_check_result *result) {
     c->trial = (nt_scenario){c->whole};
     c->budget = 4 * FIRST_BUDGET;
     for (nt_span text = c->options.input; text.length;)
-        nt_scenario_read_line(&c->trial, &c->world, nt_span_cut(&text, '\n'));
+        nt_scenario_read_line(&c->trial, &c->env, nt_span_cut(&text, '\n'));
     nt_launch *launch = &c->trial.launch;
     launch->count = NT_MIN(launch->count, c->whole.count);
-    nt_check_cause cause = nt_judge_trial(c);
+    nt_check_cause cause = nt_compare_runs(c);
     count_trial(c, cause, result);
     return cause;
 }
@@ -136,23 +136,23 @@ static nt_check_cause try_bridged(nt_checker *c, nt_check_cause cause, nt_check_
     if (try_inputs(c, &second))
         return cause;
     *result = second;
-    result->trusts_layout = c->bridge.realms;
+    result->trusts_layout = c->bridge.spaces;
     return NT_CAUSE_NONE;
 }
 
-static void judge(nt_checker *c, nt_check_result *result) {
+static void compare_shaders(nt_checker *c, nt_check_result *result) {
     nt_match_interfaces(c);
     nt_check_cause cause = c->options.input.length ? try_given(c, result) : try_inputs(c, result);
-    if (nt_cause_differs(cause) && (c->bridge.realms || c->bridge.colour_targets))
+    if (nt_cause_differs(cause) && (c->bridge.spaces || c->bridge.colour_targets))
         cause = try_bridged(c, cause, result);
-    if (!cause && nt_find_lost_mark(c))
+    if (!cause && nt_find_lost_exact(c))
         cause = NT_CAUSE_EXACT;
     note_coverage(c, result);
     if (!nt_cause_differs(cause)) {
         conclude(result, cause, why_dropped(cause));
-    } else if (c->excuse && cause != NT_CAUSE_EXACT) {
+    } else if (c->interface_change && cause != NT_CAUSE_EXACT) {
         nt_buf reason = {0};
-        nt_describe_excuse(c, &reason);
+        nt_describe_interface_change(c, &reason);
         conclude(result, NT_CAUSE_INTERFACE, nt_keep_text(result, &reason));
     } else {
         if (!c->options.verdict_only && cause != NT_CAUSE_EXACT)
@@ -164,8 +164,8 @@ static void judge(nt_checker *c, nt_check_result *result) {
 
 static void check_pair(nt_checker *c, nt_shader *const shaders[2], nt_check_result *result) {
     if (set_up(c, shaders, 2, 0, result) && same_launch(c, result))
-        judge(c, result);
-    nt_world_free(&c->world);
+        compare_shaders(c, result);
+    nt_env_free(&c->env);
 }
 
 static bool agree_at_sizes(const nt_checker *first, nt_shader *const shaders[2], uint32_t before,
@@ -216,13 +216,13 @@ static void watch_marks(nt_checker *c, nt_check_result *result) {
     nt_rng rng = {c->options.seed};
     nt_machine *m = &c->machines[0];
     uint32_t trials = c->options.trials ? c->options.trials : DIVERGENCE_TRIALS;
-    m->keeps_company = true;
+    m->whole_subgroups = true;
     while (result->trials < trials && !m->diverged.instr &&
            (c->options.trials || c->spent < MAX_WORK)) {
         nt_choose_input(c, result->trials, &rng, false);
         c->trial.launch.serial = true;
         /* What a run has shown holds even if it does not end. */
-        nt_run_side(c, 0, true, c->budget);
+        nt_check_run_side(c, 0, true, c->budget);
         count_trial(c, NT_CAUSE_NONE, result);
     }
     note_coverage(c, result);
@@ -238,10 +238,10 @@ nt_verdict nt_check_divergence(nt_shader *shader, const nt_check_options *option
     nt_checker c = {options ? *options : (nt_check_options){0}};
     bool marked = false;
     nt_foreach_body(fn, shader)
-        marked |= fn->marks != NT_MARKS_NONE;
+        marked |= fn->divergence_info != NT_DIVERGENCE_NONE;
     if (set_up(&c, &shader, marked, NT_WATCH_DIVERGENCE, result) && marked)
         watch_marks(&c, result);
-    nt_world_free(&c.world);
+    nt_env_free(&c.env);
     return result->verdict;
 }
 

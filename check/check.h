@@ -74,7 +74,7 @@ typedef struct nt_check_result {
     bool trusts_layout;
 
     /* The rest is set for "differs". */
-    const char *script;    /* the smallest input found, for nt_run_script and `input` above */
+    const char *script;    /* the smallest input found, for nt_exec_script and `input` above */
     const char *output;    /* what changed: "ssbo 0:1, byte 16"; may be empty */
     const char *values[2]; /* "0x3f800000 (1.0)", "undefined", "not written" */
     /* The instructions that wrote it, or that are at fault; either may be NULL. They point into the

@@ -14,9 +14,9 @@ enum {
 #define MIN_ALLOWANCE UINT64_C(50000)
 #define MAX_ALLOWANCE UINT64_C(200000000)
 
-bool nt_run_side(nt_checker *c, unsigned side, bool tracking, uint64_t budget) {
+bool nt_check_run_side(nt_checker *c, unsigned side, bool tracking, uint64_t budget) {
     nt_machine *m = &c->machines[side];
-    nt_world_forget_deeds(&c->world, side);
+    nt_env_forget_accesses(&c->env, side);
     m->budget = budget;
     nt_scenario_prepare(&c->trial, m, tracking);
     if (c->subgroup_sizes[side])
@@ -52,29 +52,30 @@ static bool fates_differ(nt_checker *c) {
 }
 
 static bool cell_differs(nt_checker *c, nt_cell *cell) {
-    const nt_deed *deeds = cell->deeds;
-    if ((!deeds[0].written && !deeds[1].written) || !nt_is_observed(&c->machines[0], cell))
+    const nt_word_access *accesses = cell->accesses;
+    if ((!accesses[0].written && !accesses[1].written) || !nt_is_observed(&c->machines[0], cell))
         return false;
-    unsigned realm = nt_place_at(&c->world, cell->at.place)->realm;
-    nt_number before = nt_final_word(&c->machines[0], cell),
-              after = nt_final_word(&c->machines[1], cell);
-    uint32_t sure = ~(uint32_t)nt_blur(before).unknown;
-    c->let_undefined_out |= before.unknown & deeds[0].written && before.flags & NT_SHADOW_UNDEFINED;
-    bool lost = nt_realm_starts_empty(realm) && deeds[0].written & ~deeds[1].written & sure;
-    bool added = realm == NT_REALM_EFFECT && !deeds[0].written;
+    unsigned space = nt_place_at(&c->env, cell->at.place)->space;
+    nt_exec_value before = nt_final_word(&c->machines[0], cell),
+                  after = nt_final_word(&c->machines[1], cell);
+    uint32_t sure = ~(uint32_t)nt_error_to_bits(before).unknown;
+    c->let_undefined_out |=
+        before.unknown & accesses[0].written && before.flags & NT_SHADOW_UNDEFINED;
+    bool lost = nt_space_starts_empty(space) && accesses[0].written & ~accesses[1].written & sure;
+    bool added = space == NT_SPACE_EFFECT && !accesses[0].written;
     if (!lost && !added && nt_words_agree(before, after))
         return false;
-    bool undefined = after.flags & NT_SHADOW_UNDEFINED && deeds[1].written;
-    find(c, undefined ? NT_CAUSE_UNDEFINED : NT_CAUSE_VALUE, deeds[0].written ? deeds[0].by : NULL,
-         deeds[1].written ? deeds[1].by : NULL);
+    bool undefined = after.flags & NT_SHADOW_UNDEFINED && accesses[1].written;
+    find(c, undefined ? NT_CAUSE_UNDEFINED : NT_CAUSE_VALUE,
+         accesses[0].written ? accesses[0].by : NULL, accesses[1].written ? accesses[1].by : NULL);
     nt_difference *finding = &c->finding;
     finding->expects = true;
     finding->expectation = (nt_expectation){NT_EXPECT_WORD, cell->at, (uint32_t)before.bits,
                                             ~(uint32_t)before.unknown};
-    finding->is_float = deeds[0].is_float || deeds[1].is_float;
+    finding->is_float = accesses[0].is_float || accesses[1].is_float;
     for (unsigned side = 0; side < 2; side++) {
         finding->words[side] = side ? after : before;
-        finding->written[side] = deeds[side].written;
+        finding->written[side] = accesses[side].written;
     }
     return true;
 }
@@ -86,13 +87,13 @@ static bool minds_new_reads(const nt_checker *c) {
 }
 
 /* A buffer need be no longer than the last word that "before" touches, but is at least as long. */
-static bool is_past_the_end(const nt_world *world, const nt_cell *read) {
-    const nt_place *place = nt_place_at(world, read->at.place);
-    nt_foreach_item(cell, &world->cells) {
-        if (!cell->deeds[0].read && !cell->deeds[0].written)
+static bool is_past_the_end(const nt_environment *env, const nt_cell *read) {
+    const nt_mem_place *place = nt_place_at(env, read->at.place);
+    nt_foreach_item(cell, &env->cells) {
+        if (!cell->accesses[0].read && !cell->accesses[0].written)
             continue;
         uint64_t block = cell->at.word / WIDENING_WORDS, wanted = read->at.word / WIDENING_WORDS;
-        bool in_flat_memory = place->realm == NT_REALM_GLOBAL && block - wanted > 1U << 20;
+        bool in_flat_memory = place->space == NT_SPACE_GLOBAL && block - wanted > 1U << 20;
         if (cell->at.place == read->at.place && block >= wanted && !in_flat_memory)
             return false;
     }
@@ -116,14 +117,14 @@ static bool reaches_further(nt_checker *c) {
     if (m[1].out_of_bounds.instr && !m[0].out_of_bounds.instr)
         return find(c, NT_CAUSE_OUT_OF_BOUNDS, NULL, m[1].out_of_bounds.instr);
     unsigned tried = 0;
-    nt_foreach_item(cell, &c->world.cells) {
-        const nt_deed *deeds = cell->deeds;
-        if (!deeds[1].risky || deeds[0].read || deeds[0].written)
+    nt_foreach_item(cell, &c->env.cells) {
+        const nt_word_access *accesses = cell->accesses;
+        if (!accesses[1].risky || accesses[0].read || accesses[0].written)
             continue;
         if (!minds_new_reads(c) || ++tried > 64)
             break;
-        if (is_past_the_end(&c->world, cell)) {
-            find(c, NT_CAUSE_OUT_OF_BOUNDS, NULL, deeds[1].by);
+        if (is_past_the_end(&c->env, cell)) {
+            find(c, NT_CAUSE_OUT_OF_BOUNDS, NULL, accesses[1].by);
             c->finding.expectation.at = cell->at;
             return true;
         }
@@ -140,8 +141,8 @@ static bool runs_differ(nt_checker *c) {
     if (c->bridge.broken)
         return find(c, NT_CAUSE_VALUE, NULL, NULL);
     bool differ = fates_differ(c);
-    for (uint32_t i = 0; !differ && i < c->world.cells.count; i++)
-        differ = cell_differs(c, &c->world.cells.items[i]);
+    for (uint32_t i = 0; !differ && i < c->env.cells.count; i++)
+        differ = cell_differs(c, &c->env.cells.items[i]);
     differ = differ || reaches_further(c);
     if (!lost_barrier(c) || (!differ && c->options.from_driver))
         return differ;
@@ -152,20 +153,21 @@ static bool runs_differ(nt_checker *c) {
     return true;
 }
 
-/* Leaves the invocations that were lost out of the trial; NT_NOT_LOST if there were none. */
-static nt_loss skip_lost(nt_checker *c, unsigned side) {
+/* Leaves the invocations that were excluded out of the trial; NT_NOT_EXCLUDED if there were none.
+ */
+static nt_exclusion skip_excluded(nt_checker *c, unsigned side) {
     const nt_machine *m = &c->machines[side];
-    nt_loss loss = NT_NOT_LOST;
+    nt_exclusion exclusion = NT_NOT_EXCLUDED;
     for (uint32_t i = 0; i < m->invocations.count; i++) {
-        if (!m->invocations.items[i].loss)
+        if (!m->invocations.items[i].exclusion)
             continue;
-        loss = m->invocations.items[i].loss;
-        c->met_undefined |= loss == NT_LOST_UNDEFINED;
+        exclusion = m->invocations.items[i].exclusion;
+        c->met_undefined |= exclusion == NT_EXCLUDED_UNDEFINED;
         uint32_t first = i - i % m->strand_size;
         for (uint32_t k = first; k < NT_MIN(first + m->strand_size, m->invocations.count); k++)
             nt_scenario_skip(&c->trial, m->launch.first + k);
     }
-    return loss;
+    return exclusion;
 }
 
 static bool skips_all(const nt_scenario *trial) {
@@ -184,42 +186,44 @@ static uint64_t allowance(const nt_checker *c, uint64_t growth) {
 static nt_check_cause wait_for_after(nt_checker *c) {
     uint64_t patience = allowance(c, ENDLESS_GROWTH);
     uint64_t most = NT_MIN(c->options.max_work ?: UINT64_MAX, MAX_ALLOWANCE);
-    if (nt_run_side(c, 1, false, NT_MIN(patience, most)))
-        return nt_run_side(c, 1, true, 2 * c->machines[1].work) ? NT_CAUSE_NONE : NT_CAUSE_BUDGET;
+    if (nt_check_run_side(c, 1, false, NT_MIN(patience, most)))
+        return nt_check_run_side(c, 1, true, 2 * c->machines[1].work) ? NT_CAUSE_NONE
+                                                                      : NT_CAUSE_BUDGET;
     if (patience > most)
         return NT_CAUSE_BUDGET;
     find(c, NT_CAUSE_ENDLESS, NULL, NULL);
     return NT_CAUSE_ENDLESS;
 }
 
-/* Whatever a lost invocation did is in doubt, so both shaders run again without it. */
-static nt_check_cause judge_tracked(nt_checker *c) {
-    nt_loss loss = NT_NOT_LOST, latest;
+/* Whatever an excluded invocation did is unknown, so both shaders run again without it. */
+static nt_check_cause compare_tracked(nt_checker *c) {
+    nt_exclusion exclusion = NT_NOT_EXCLUDED, latest;
     c->trial.launch.serial = true;
-    for (unsigned round = 0; round < MAX_ROUNDS && !skips_all(&c->trial); round++, loss = latest) {
-        bool ended = nt_run_side(c, 0, true, 8 * c->budget);
-        if ((latest = skip_lost(c, 0)))
+    for (unsigned round = 0; round < MAX_ROUNDS && !skips_all(&c->trial);
+         round++, exclusion = latest) {
+        bool ended = nt_check_run_side(c, 0, true, 8 * c->budget);
+        if ((latest = skip_excluded(c, 0)))
             continue;
         if (!ended)
             return NT_CAUSE_BUDGET;
-        ended = nt_run_side(c, 1, true, allowance(c, USUAL_GROWTH));
-        if ((latest = skip_lost(c, 1)))
+        ended = nt_check_run_side(c, 1, true, allowance(c, USUAL_GROWTH));
+        if ((latest = skip_excluded(c, 1)))
             continue;
         nt_check_cause cause = ended ? NT_CAUSE_NONE : wait_for_after(c);
         if (cause)
             return cause;
-        if (!(latest = skip_lost(c, 1)))
+        if (!(latest = skip_excluded(c, 1)))
             return runs_differ(c) ? c->finding.cause : NT_CAUSE_NONE;
     }
-    return loss == NT_LOST_UNDEFINED ? NT_CAUSE_BEFORE_UNDEFINED : NT_CAUSE_UNSTABLE;
+    return exclusion == NT_EXCLUDED_UNDEFINED ? NT_CAUSE_BEFORE_UNDEFINED : NT_CAUSE_UNSTABLE;
 }
 
-nt_check_cause nt_judge_trial(nt_checker *c) {
+nt_check_cause nt_compare_runs(nt_checker *c) {
     c->met_undefined = c->let_undefined_out = false;
-    if (!nt_run_side(c, 0, false, c->trial.launch.serial ? 4 * c->budget : c->budget))
+    if (!nt_check_run_side(c, 0, false, c->trial.launch.serial ? 4 * c->budget : c->budget))
         return NT_CAUSE_BUDGET;
-    if (!c->options.always_track && nt_run_side(c, 1, false, allowance(c, USUAL_GROWTH)) &&
+    if (!c->options.always_track && nt_check_run_side(c, 1, false, allowance(c, USUAL_GROWTH)) &&
         !lost_barrier(c) && !runs_differ(c))
         return NT_CAUSE_NONE;
-    return judge_tracked(c);
+    return compare_tracked(c);
 }

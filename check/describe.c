@@ -41,7 +41,7 @@ static void write_values(const nt_checker *c, nt_check_result *result) {
     nt_address at = finding->expectation.at;
     nt_buf text = {0};
     if (kind == NT_EXPECT_WORD)
-        nt_spell_address(&c->world, c->programs[0].shader->stage, at, &text);
+        nt_spell_address(&c->env, c->programs[0].shader->stage, at, &text);
     else
         nt_buf_printf(&text, "the fate of invocation %" PRIu32, at.owner - 1);
     result->output = nt_keep_text(result, &text);
@@ -72,7 +72,7 @@ static void write_reason(const nt_checker *c, const nt_check_result *result, nt_
     case NT_CAUSE_OUT_OF_BOUNDS:
         if (nt_has_def(finding->writers[NT_AFTER]) && !c->machines[1].out_of_bounds.instr) {
             nt_buf_puts(out, "a load that may not be speculated now reaches ");
-            nt_spell_address(&c->world, c->programs[0].shader->stage, finding->expectation.at, out);
+            nt_spell_address(&c->env, c->programs[0].shader->stage, finding->expectation.at, out);
         } else {
             nt_buf_puts(out, "a store is now out of bounds");
         }
@@ -94,10 +94,10 @@ void nt_write_finding(nt_checker *c, nt_check_result *result) {
         write_values(c, result);
     write_reason(c, result, &text);
     result->reason = nt_keep_text(result, &text);
-    nt_scenario_write(&c->trial, &c->world, stage, &text);
+    nt_scenario_write(&c->trial, &c->env, stage, &text);
     if (finding->expects &&
         (finding->expectation.mask || finding->expectation.kind != NT_EXPECT_WORD))
-        nt_expectation_write(&finding->expectation, &c->world, stage, &text);
+        nt_expectation_write(&finding->expectation, &c->env, stage, &text);
     result->script = nt_keep_text(result, &text);
 }
 

@@ -12,7 +12,7 @@ enum { TRIALS = 3 };
 
 typedef struct operation {
     const nt_instr *instrs[2];
-    unsigned kept, seen; /* the marks that all of it has before, and any of it after */
+    unsigned kept, seen; /* the exact flags that all of it has before, and any of it after */
 } operation;
 
 typedef struct census {
@@ -31,10 +31,11 @@ static void observe(void *data, const nt_machine *m, const nt_uop *uop, unsigned
     const nt_alu_form *form = &uop->alu->form;
     if (!nt_rounds(form))
         return;
-    uint64_t result = nt_get(m, uop->dest, form->dest_bits, lane).bits, key = form->call.info->op;
+    uint64_t result = nt_lane_get(m, uop->dest, form->dest_bits, lane).bits,
+             key = form->call.info->op;
     bool trivial = !has_many_digits(result, form->dest_bits);
     for (unsigned i = 0; i < form->call.info->num_srcs; i++) {
-        nt_number operand = nt_get(m, uop->alu->rows[i][0], form->src_bits[i], lane);
+        nt_exec_value operand = nt_lane_get(m, uop->alu->vregs[i][0], form->src_bits[i], lane);
         trivial |= operand.bits == result || operand.unknown;
         key += nt_mix(operand.bits);
     }
@@ -63,11 +64,11 @@ static bool lost_on_input(nt_checker *c) {
         nt_machine *m = &c->machines[side];
         m->observer = observe;
         m->observer_data = &tally;
-        m->relentless = true;
-        ended = ended && nt_run_side(c, side, true, c->budget);
+        m->never_excludes = true;
+        ended = ended && nt_check_run_side(c, side, true, c->budget);
         m->observer = NULL;
         m->observer_data = NULL;
-        m->relentless = false;
+        m->never_excludes = false;
     }
     nt_foreach_item(each, &tally.operations) {
         const operation *op = *each;
@@ -80,11 +81,11 @@ static bool lost_on_input(nt_checker *c) {
     return lost;
 }
 
-bool nt_find_lost_mark(nt_checker *c) {
+bool nt_find_lost_exact(nt_checker *c) {
     if (!c->programs[0].has_exact || !c->programs[1].has_inexact)
         return false;
     for (unsigned i = 0; i < TRIALS; i++) {
-        nt_world_restart(&c->world, 1 + i, NT_MOOD_SMOOTH);
+        nt_env_restart(&c->env, 1 + i, NT_PROFILE_SMOOTH);
         c->trial = (nt_scenario){c->whole};
         if (!c->programs[0].has_barrier)
             c->trial.launch.count = NT_MIN(c->whole.count, c->whole.subgroup_size);

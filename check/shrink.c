@@ -17,9 +17,9 @@ static bool still_differs(shrinker *s, nt_scenario trial) {
     if (c->spent > s->limit)
         return false;
     c->spent += 64 * (uint64_t)c->givens.count + 1000;
-    nt_give_kept(c, NT_MOOD_ZERO);
+    nt_give_kept(c, NT_PROFILE_ZERO);
     c->trial = trial;
-    if (nt_judge_trial(c) != s->cause)
+    if (nt_compare_runs(c) != s->cause)
         return false;
     s->best = c->trial;
     return true;
@@ -35,7 +35,7 @@ static bool differs_within(shrinker *s, uint32_t first, uint32_t count) {
 static void drop_invocations(shrinker *s) {
     const nt_checker *c = s->c;
     const nt_launch *launch = &s->best.launch;
-    uint32_t unit = c->machines->keeps_company ? launch->subgroup_size : 1;
+    uint32_t unit = c->machines->whole_subgroups ? launch->subgroup_size : 1;
     if (c->programs[0].has_barrier || c->programs[1].has_barrier)
         return;
     for (uint32_t at = 0; launch->count > unit && at < launch->count; at += unit) {
@@ -64,7 +64,7 @@ static bool drop_cells(shrinker *s, uint32_t first, uint32_t count, nt_given *sa
 
 static void zero_cells(shrinker *s) {
     nt_givens *givens = &s->c->givens;
-    nt_given *saved = nt_raw_array(&s->c->world.arena, nt_given, givens->count);
+    nt_given *saved = nt_raw_array(&s->c->env.arena, nt_given, givens->count);
     for (uint32_t size = givens->count; size && s->c->spent <= s->limit; size /= 2) {
         for (uint32_t at = 0; at < givens->count && s->c->spent <= s->limit;) {
             if (!drop_cells(s, at, NT_MIN(size, givens->count - at), saved))
@@ -75,7 +75,7 @@ static void zero_cells(shrinker *s) {
 
 static void simplify_cell(shrinker *s, nt_given *given) {
     uint32_t original = given->bits;
-    bool is_float = given->wish.uses & NT_USE_FLOAT && given->wish.bits == 32;
+    bool is_float = given->hint.uses & NT_USE_FLOAT && given->hint.bits == 32;
     const uint32_t floats[] = {(uint32_t)nt_float_bits(1, 32), (uint32_t)nt_float_bits(2, 32),
                                original & 0xfff00000};
     const uint32_t integers[] = {1, 2, original & 0xff};
@@ -89,8 +89,8 @@ static void simplify_cell(shrinker *s, nt_given *given) {
 
 void nt_shrink_input(nt_checker *c) {
     shrinker s = {c, c->trial, c->finding.cause, c->spent + SHRINKING_BUDGET};
-    c->world.mood = NT_MOOD_ZERO;
-    nt_keep_drawn(c);
+    c->env.profile = NT_PROFILE_ZERO;
+    nt_keep_generated(c);
     drop_invocations(&s);
     zero_cells(&s);
     nt_foreach_item(given, &c->givens)

@@ -4,23 +4,23 @@
 #include "ir/ir.h"
 
 /* Zeroed gives the defaults. */
-typedef struct nt_run_options {
+typedef struct nt_exec_options {
     uint64_t seed;  /* for whatever the script does not give */
     uint64_t steps; /* the most instructions that one dispatch may execute; 0 for the default */
     bool trace;     /* report every value that invocation `traced` of each dispatch computes */
     uint32_t traced;
     bool check_divergence; /* a `con` value that differs between lanes is an error */
-} nt_run_options;
+} nt_exec_options;
 
-typedef struct nt_run_result {
+typedef struct nt_exec_result {
     uint32_t probes, failed_probes;
     uint64_t instructions; /* executed, counted once for each invocation */
-} nt_run_result;
+} nt_exec_result;
 
 /* Runs `script`, or, if that is NULL, one dispatch on seeded inputs. Appends to `out` the trace
  * and, when there is no probe, the outputs. Each failed probe is an error in `diags`.
  * NT_BAD_INPUT: the script is wrong. NT_DIFFERS: a probe or a divergence mark failed.
  * NT_INCONCLUSIVE: the shader cannot be run, or does not end. `options` and `result` may be NULL.
  */
-nt_status nt_run_script(nt_shader *shader, const nt_source *script, const nt_run_options *options,
-                        nt_run_result *result, nt_buf *out, nt_diags *diags);
+nt_status nt_exec_script(nt_shader *shader, const nt_source *script, const nt_exec_options *options,
+                         nt_exec_result *result, nt_buf *out, nt_diags *diags);

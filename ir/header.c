@@ -17,6 +17,12 @@ const char *nt_header_get(const nt_shader *shader, const char *key) {
     return line ? line->value : NULL;
 }
 
+uint32_t nt_header_number(const nt_shader *shader, const char *key, const char *older_key) {
+    const char *value = nt_header_get(shader, key);
+    value = value ? value : nt_header_get(shader, older_key);
+    return value ? (uint32_t)strtoul(value, NULL, 0) : 0;
+}
+
 static uint32_t read_float_controls(const nt_shader *shader, uint32_t printed) {
     /* The bits moved when the preserve bits left, at about the time `subgroup_size` did. */
     if (shader->release != NT_RELEASE_24_0 && !find(shader, "subgroup_size"))

@@ -79,7 +79,11 @@ typedef struct nt_param {
 } nt_param;
 
 /* Where `con` and `div` are printed, and so where the divergence marks mean something. */
-typedef enum nt_marks { NT_MARKS_NONE, NT_MARKS_VALUES, NT_MARKS_ALL } nt_marks;
+typedef enum nt_divergence_info {
+    NT_DIVERGENCE_NONE,
+    NT_DIVERGENCE_VALUES,
+    NT_DIVERGENCE_ALL
+} nt_divergence_info;
 
 typedef enum nt_analysis {
     NT_ANALYSIS_CFG,
@@ -114,7 +118,7 @@ struct nt_function {
     nt_block *end;   /* empty, and in no list */
     nt_var *vars, **vars_tail;
     bool unstructured;
-    nt_marks marks;
+    nt_divergence_info divergence_info;
     uint32_t num_ids;     /* the size of an array indexed by nt_instr.id */
     uint32_t next_number; /* for the next new value */
     /* Every edit raises `epoch`; one to control flow raises `cf_epoch` too. */
@@ -176,6 +180,8 @@ void nt_renumber(nt_shader *shader);
 
 /* The value of a header line, or NULL. */
 const char *nt_header_get(const nt_shader *shader, const char *key);
+/* A number from the header, under whichever of the two keys it has; else 0. */
+uint32_t nt_header_number(const nt_shader *shader, const char *key, const char *older_key);
 /* Replaces the line or adds it at the end. A NULL value removes it. */
 void nt_header_set(nt_shader *shader, const char *key, const char *value);
 /* Adds a line that was read at `offset`, even if its key is there already. */

@@ -28,7 +28,7 @@ nt_builder nt_parse_builder(nt_parser *p) {
 
 static bool read_mark(nt_parser *p) {
     if (p->line.mark)
-        p->fn->marks = NT_MARKS_ALL;
+        p->fn->divergence_info = NT_DIVERGENCE_ALL;
     return p->line.mark == MARK_DIV;
 }
 

@@ -126,7 +126,7 @@ static void define(nt_parser *p, nt_instr *value) {
     if (name.debug_name.text)
         nt_edit_notes(p->fn, value)->debug_name = nt_intern(p->shader, name.debug_name);
     if (p->line.mark)
-        p->fn->marks = NT_MAX(p->fn->marks, NT_MARKS_VALUES);
+        p->fn->divergence_info = NT_MAX(p->fn->divergence_info, NT_DIVERGENCE_VALUES);
     value->flags |= p->line.mark == MARK_DIV ? NT_DIVERGENT : 0;
 }
 

@@ -56,7 +56,7 @@ static nt_status run_on_functions(nt_run *run, const nt_step *step, nt_shader *s
         uint64_t epoch = fn->epoch;
         nt_status status = count_and_run(run, step, shader, fn);
         if (fn->epoch != epoch && !step->pass->keeps_marks)
-            fn->marks = NT_MARKS_NONE;
+            fn->divergence_info = NT_DIVERGENCE_NONE;
         if (status != NT_OK)
             return status;
     }
@@ -70,13 +70,13 @@ static nt_status run_on_shader(nt_run *run, const nt_step *step, nt_shader *shad
     nt_arena arena = {0};
     nt_map epochs = {0};
     nt_foreach_function(fn, shader) {
-        if (fn->marks != NT_MARKS_NONE)
+        if (fn->divergence_info != NT_DIVERGENCE_NONE)
             *nt_map_slot(&arena, &epochs, fn->id) = (void *)(uintptr_t)(fn->epoch + 1);
     }
     nt_status status = count_and_run(run, step, shader, NULL);
     nt_foreach_function(fn, shader) {
         if ((uintptr_t)nt_map_get(&epochs, fn->id) != (uintptr_t)(fn->epoch + 1))
-            fn->marks = NT_MARKS_NONE;
+            fn->divergence_info = NT_DIVERGENCE_NONE;
     }
     nt_arena_free(&arena);
     return status;

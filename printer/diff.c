@@ -11,7 +11,7 @@ enum { WITH_ALL_SOURCES, WITH_OPERANDS, ALONE };
 
 typedef struct side {
     const char *text;
-    nt_lines lines;
+    nt_printed_lines lines;
     nt_align_item *items;
     /* By function and id, the line of a value, or of a terminator's label, counted from 1. */
     uint32_t **line_numbers;
@@ -53,7 +53,9 @@ static uint64_t own_key(const side *s, uint32_t i, nt_buf *buffer) {
         if (line->kind == NT_LINE_IF)
             detail = nt_as_if(block->cf.next)->hint;
         else if (line->kind == NT_LINE_LABEL)
-            detail = block ? 1 + (line->fn->marks == NT_MARKS_ALL && block->divergent) : 0;
+            detail = block
+                         ? 1 + (line->fn->divergence_info == NT_DIVERGENCE_ALL && block->divergent)
+                         : 0;
     }
     return nt_hash_combine(nt_hash_combine(nt_hash_bytes(text.text, text.length), line->kind),
                            detail);

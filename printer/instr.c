@@ -64,7 +64,7 @@ void nt_put_block_name(nt_printer *p, const nt_block *block) {
 
 static void put_result(nt_printer *p, const nt_instr *instr, const nt_notes *notes) {
     nt_buf *out = p->out;
-    if (p->fn->marks)
+    if (p->fn->divergence_info)
         nt_buf_add(out, instr->flags & NT_DIVERGENT ? "div " : "con ", 4);
     size_t start = out->length;
     nt_put_unsigned(out, instr->bit_size);

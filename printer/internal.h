@@ -18,7 +18,7 @@ typedef struct nt_line {
     const nt_instr *instr; /* for a label and for `succs`, the block's terminator */
 } nt_line;
 
-typedef NT_VEC(nt_line) nt_lines;
+typedef NT_VEC(nt_line) nt_printed_lines;
 
 /* Zeroed but for `out` and `fn`, it prints instructions without padding or inference. */
 typedef struct nt_printer {
@@ -35,7 +35,7 @@ typedef struct nt_printer {
 /* ---- shader.c */
 
 /* nt_print_shader, which also lists the lines, in `arena`. */
-void nt_print_lines(nt_shader *shader, nt_buf *out, nt_arena *arena, nt_lines *lines);
+void nt_print_lines(nt_shader *shader, nt_buf *out, nt_arena *arena, nt_printed_lines *lines);
 /* Sets up padding and inference for a function. The caller frees `scratch` after the last one. */
 void nt_printer_enter(nt_printer *p, const nt_function *fn);
 

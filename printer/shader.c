@@ -14,7 +14,7 @@ typedef struct layout {
     nt_write_fn write; /* or NULL */
     void *stream;
     bool failed;
-    nt_lines *lines; /* or NULL */
+    nt_printed_lines *lines; /* or NULL */
     nt_arena *line_arena;
 } layout;
 
@@ -42,7 +42,7 @@ static void text_line(layout *l, size_t indent, const char *text) {
 /* ---- Blocks */
 
 static void put_mark(nt_printer *p, bool divergent) {
-    if (p->fn->marks == NT_MARKS_ALL)
+    if (p->fn->divergence_info == NT_DIVERGENCE_ALL)
         nt_buf_puts(p->out, divergent ? "div " : "con ");
 }
 
@@ -50,7 +50,8 @@ static void put_mark(nt_printer *p, bool divergent) {
 static size_t opcode_column(const nt_printer *p, const nt_block *block) {
     nt_foreach_instr(instr, block) {
         if (nt_has_def(instr))
-            return strlen("32x16 % = ") + p->name_width + (p->fn->marks ? strlen("con ") : 0);
+            return strlen("32x16 % = ") + p->name_width +
+                   (p->fn->divergence_info ? strlen("con ") : 0);
     }
     return 0;
 }
@@ -297,7 +298,7 @@ static void print_shader(layout *l, nt_shader *shader) {
     nt_arena_free(&l->printer.scratch);
 }
 
-void nt_print_lines(nt_shader *shader, nt_buf *out, nt_arena *arena, nt_lines *lines) {
+void nt_print_lines(nt_shader *shader, nt_buf *out, nt_arena *arena, nt_printed_lines *lines) {
     layout l = {.printer.out = out, .lines = lines, .line_arena = arena};
     print_shader(&l, shader);
 }

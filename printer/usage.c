@@ -51,7 +51,7 @@ static unsigned result_type(const nt_instr *instr) {
     }
 }
 
-static unsigned mark_of(unsigned type) {
+static unsigned usage_of(unsigned type) {
     if (!type)
         return 0;
     return nt_type_base(type) == NT_TYPE_float ? NT_USED_AS_FLOAT : NT_USED_AS_INT;
@@ -89,26 +89,26 @@ static void join_group(nt_printer *p, const nt_instr *value) {
 /* The marks that a member brings to its group. Its neighbours join. */
 static unsigned visit_member(nt_printer *p, const nt_instr *value) {
     uint32_t first = first_link(value);
-    unsigned marks = first == value->num_srcs ? mark_of(result_type(value)) : 0;
+    unsigned usage_bits = first == value->num_srcs ? usage_of(result_type(value)) : 0;
     for (uint32_t i = first; i < value->num_srcs; i++)
         join_group(p, nt_src(value, i));
     nt_foreach_use(use, value) {
         if (is_link(use))
             join_group(p, use->user);
         else if (use->user->block)
-            marks |= mark_of(nt_expected_type(use));
+            usage_bits |= usage_of(nt_expected_type(use));
     }
-    return marks;
+    return usage_bits;
 }
 
 static unsigned group_usage(nt_printer *p, const nt_instr *member) {
     p->linked.count = 0;
     join_group(p, member);
-    unsigned marks = SEEN;
+    unsigned usage_bits = SEEN;
     for (uint32_t i = 0; i < p->linked.count; i++)
-        marks |= visit_member(p, p->linked.items[i]);
+        usage_bits |= visit_member(p, p->linked.items[i]);
     nt_foreach_item(value, &p->linked)
-        p->usage[(*value)->id] = marks;
+        p->usage[(*value)->id] = usage_bits;
     return p->usage[member->id];
 }
 
@@ -116,12 +116,13 @@ unsigned nt_constant_usage(nt_printer *p, const nt_instr *constant) {
     if (!p->usage || !constant->block || constant->block->fn != p->fn)
         return 0;
     if (!p->usage[constant->id]) {
-        unsigned marks = SEEN;
+        unsigned usage_bits = SEEN;
         nt_foreach_use(use, constant) {
             if (use->user->block && use->user->block->fn == p->fn)
-                marks |= is_link(use) ? group_usage(p, use->user) : mark_of(nt_expected_type(use));
+                usage_bits |=
+                    is_link(use) ? group_usage(p, use->user) : usage_of(nt_expected_type(use));
         }
-        p->usage[constant->id] = marks;
+        p->usage[constant->id] = usage_bits;
     }
     return p->usage[constant->id] & MARKS;
 }

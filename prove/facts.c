@@ -1,7 +1,7 @@
 /* Holds what proofs rest on against the evaluator, an opcode at a time: the range analysis, whose
  * answers are assumed wherever a rule has a predicate, and the solver's definitions. */
 #include "prove/prove.h"
-#include "prove/smt/smt.h"
+#include "prove/query.h"
 #include "utils/floats.h"
 
 enum { TESTS_PER_SOLVED_TEST = 128, RANGE_TESTS_FACTOR = 4 };
@@ -20,12 +20,12 @@ static unsigned src_channels(const nt_alu_call *call, unsigned i) {
     return (unsigned)NT_MAX(call->info->src_components[i], 1);
 }
 
-static uint64_t draw_operand(nt_rng *rng, const nt_alu_call *call, unsigned i) {
-    return draw_value(rng, src_size(call, i), is_float_type(call->info->src_types[i]));
+static uint64_t generate_operand(nt_rng *rng, const nt_alu_call *call, unsigned i) {
+    return generate_value(rng, src_size(call, i), is_float_type(call->info->src_types[i]));
 }
 
 /* Any size that the opcode has, and half the time any float mode. */
-static void draw_sample(nt_rng *rng, nt_op op, sample *s) {
+static void generate_sample(nt_rng *rng, nt_op op, sample *s) {
     const nt_op_info *info = &nt_op_infos[op];
     unsigned size = 0, modes = nt_rng_below(rng, 2) ? nt_rng_below(rng, 64) : 0;
     while (info->bit_sizes && !(size & info->bit_sizes))
@@ -36,7 +36,7 @@ static void draw_sample(nt_rng *rng, nt_op op, sample *s) {
     for (unsigned i = 0; i < info->num_srcs; i++) {
         s->srcs[i] = (result){0};
         for (unsigned c = 0; c < src_channels(&s->call, i); c++)
-            s->srcs[i].bits[c] = draw_operand(rng, &s->call, i);
+            s->srcs[i].bits[c] = generate_operand(rng, &s->call, i);
     }
 }
 
@@ -66,7 +66,7 @@ static void refute(claim *c, const sample *s) {
 /* ---- Ranges */
 
 /* Each holds the sample's operand, and often other values besides. */
-static nt_range_operands draw_ranges(nt_rng *rng, sample *s) {
+static nt_range_operands generate_ranges(nt_rng *rng, sample *s) {
     const nt_alu_call *call = &s->call;
     unsigned count = NT_MIN(call->info->num_srcs, NT_RANGE_MAX_SRCS);
     nt_range_operands in = {.src_size = (uint8_t)src_size(call, 0),
@@ -80,7 +80,7 @@ static nt_range_operands draw_ranges(nt_rng *rng, sample *s) {
                                         nt_range_of_value(s->srcs[i].bits[c], src_size(call, i)));
         while (!nt_rng_below(rng, 3))
             in.srcs[i] = nt_range_union(
-                in.srcs[i], nt_range_of_value(draw_operand(rng, call, i), src_size(call, i)));
+                in.srcs[i], nt_range_of_value(generate_operand(rng, call, i), src_size(call, i)));
     }
     in.second_known = count > 1 && src_channels(call, 1) == 1 && nt_rng_below(rng, 2);
     in.second = in.second_known ? s->srcs[1].bits[0] : 0;
@@ -92,8 +92,8 @@ void check_range_fact(const settings *s, claim *c) {
     c->verdict = TESTED;
     for (int64_t i = 0; i < s->tests * RANGE_TESTS_FACTOR && c->verdict == TESTED; i++) {
         sample one;
-        draw_sample(&rng, c->op, &one);
-        nt_range_operands in = draw_ranges(&rng, &one);
+        generate_sample(&rng, c->op, &one);
+        nt_range_operands in = generate_ranges(&rng, &one);
         evaluate(&one);
         if (!nt_range_within(nt_range_of_value(one.dest.bits[0], in.dest_size),
                              nt_range_transfer(c->op, &in)))
@@ -114,62 +114,65 @@ static bool packs_nan(const sample *s) {
     return false;
 }
 
-static const char *disagrees(formula *f, const sample *s) {
+static const char *disagrees(nt_smt_formula *f, const sample *s) {
     const nt_alu_call *call = &s->call;
-    term_vector srcs[NT_MAX_SRCS] = {0}, dest;
+    nt_smt_term_vector srcs[NT_MAX_SRCS] = {0}, dest;
     for (unsigned i = 0; i < call->info->num_srcs; i++) {
         for (unsigned c = 0; c < src_channels(call, i); c++)
-            srcs[i].at[c] = known_bits(f, s->srcs[i].bits[c], src_size(call, i));
+            srcs[i].at[c] = nt_smt_known_bits(f, s->srcs[i].bits[c], src_size(call, i));
     }
-    encode_alu(f, call, srcs, &dest);
+    nt_smt_encode_alu(f, call, srcs, &dest);
     const char *all = NULL;
     for (unsigned c = 0; c < result_channels(call); c++) {
-        term expected = known_bits(f, s->dest.bits[c], dest.at[c].size);
+        nt_smt_term expected = nt_smt_known_bits(f, s->dest.bits[c], dest.at[c].size);
         const char *undefined = dest.undefined[c] ? dest.undefined[c] : "false";
-        all = both(f, all,
-                   s->dest.undefined >> c & 1
-                       ? undefined
-                       : let(f, "(and (not %s) (= %s %s))", undefined, dest.at[c].text,
-                             (dest.at[c].is_number ? as_number(f, expected) : expected).text));
+        all = nt_smt_both(
+            f, all,
+            s->dest.undefined >> c & 1
+                ? undefined
+                : nt_smt_let(
+                      f, "(and (not %s) (= %s %s))", undefined, dest.at[c].text,
+                      (dest.at[c].is_number ? nt_smt_as_number(f, expected) : expected).text));
     }
-    return let(f, "(not %s)", all);
+    return nt_smt_let(f, "(not %s)", all);
 }
 
 bool has_definition(nt_op op) {
-    formula f = {0};
+    nt_smt_formula f = {0};
     sample one = {0};
-    draw_sample(&(nt_rng){0}, op, &one);
+    generate_sample(&(nt_rng){0}, op, &one);
     disagrees(&f, &one);
-    free_formula(&f);
+    nt_smt_free_formula(&f);
     return !f.opaque;
 }
 
-static void draw_numbered(const settings *s, nt_op op, uint64_t number, sample *one) {
+static void generate_numbered(const settings *s, nt_op op, uint64_t number, sample *one) {
     nt_rng rng = {nt_hash_combine((uint64_t)s->seed, number)};
     do
-        draw_sample(&rng, op, one);
+        generate_sample(&rng, op, one);
     while (packs_nan(one));
     evaluate(one);
 }
 
 /* One question covers all the samples; its model is the number of one that disagrees. */
 void check_definition(const settings *s, claim *c) {
-    formula f = {0};
+    nt_smt_formula f = {0};
     sample one;
-    const char *which = declare(&f, "v", "", sort_of(&f, 32, false)), *any = NULL;
+    const char *which = nt_smt_declare(&f, "v", "", nt_smt_sort_of(&f, 32, false)), *any = NULL;
     for (uint64_t i = 0; i <= (uint64_t)s->tests / TESTS_PER_SOLVED_TEST; i++) {
-        draw_numbered(s, c->op, i, &one);
-        any = either(&f, any,
-                     let(&f, "(and (= v %s) %s)", known_bits(&f, i, 32).text, disagrees(&f, &one)));
+        generate_numbered(s, c->op, i, &one);
+        any = nt_smt_either(&f, any,
+                            nt_smt_let(&f, "(and (= v %s) %s)", nt_smt_known_bits(&f, i, 32).text,
+                                       disagrees(&f, &one)));
     }
     nt_buf script = {0}, reply = {0};
-    write_script(&f, any, which, &script);
-    answer given = solve(&s->solver, nt_buf_span(&script), &reply);
+    nt_smt_write_script(&f, any, which, &script);
+    answer given = s->solver.ask(&s->solver, nt_buf_span(&script), &reply);
     const char *model = nt_buf_text(&reply);
     uint64_t number;
     c->verdict = given == UNSATISFIABLE ? TESTED : UNKNOWN;
     if (given == SATISFIABLE && take_model_value(&model, 32, &number)) {
-        draw_numbered(s, c->op, number, &one);
+        generate_numbered(s, c->op, number, &one);
         refute(c, &one);
     } else if (c->verdict == UNKNOWN) {
         nt_buf_printf(&c->detail, "the solver %s",
@@ -177,5 +180,5 @@ void check_definition(const settings *s, claim *c) {
     }
     nt_buf_free(&script);
     nt_buf_free(&reply);
-    free_formula(&f);
+    nt_smt_free_formula(&f);
 }

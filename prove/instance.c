@@ -9,14 +9,6 @@ nt_alu_call call_of(const instance *in, const nt_node *node) {
                          (uint8_t)channels_of(node)};
 }
 
-unsigned size_in_call(const nt_alu_call *call, unsigned type) {
-    return nt_type_size(type) ? nt_type_size(type) : call->bit_size;
-}
-
-unsigned result_channels(const nt_alu_call *call) {
-    return call->info->dest_components ? call->info->dest_components : call->num_components;
-}
-
 static bool has_predicate(const nt_node *node, nt_predicate_kind kind) {
     foreach_predicate(predicate, node) {
         if (predicate->kind == kind)
@@ -60,8 +52,8 @@ static uint32_t open_controls(const instance *in) {
             continue;
         unsigned own = float_sizes(in, node);
         sizes |= own | (unpacks_half(node) ? 16 : 0);
-        excluded |= (node->marks & NT_MARK_NO_FTZ ? flush_controls(own) : 0) |
-                    (node->marks & NT_MARK_NO_RTZ ? truncating_controls(own) : 0);
+        excluded |= (node->rule_flags & NT_RULE_NO_FTZ ? flush_controls(own) : 0) |
+                    (node->rule_flags & NT_RULE_NO_RTZ ? truncating_controls(own) : 0);
     }
     return (flush_controls(sizes) | truncating_controls(sizes)) & ~excluded;
 }
@@ -119,9 +111,9 @@ bool holds_floats(const instance *in, unsigned var) {
     return is_read_as_float(&in->set->nodes[in->rule->pattern], view_of(in).is_float, var);
 }
 
-static unsigned marked_classes(const nt_node *node) {
-    return (node->marks & NT_PRESERVE_NAN ? NT_FLOAT_NAN : 0) |
-           (node->marks & NT_PRESERVE_INF ? NT_FLOAT_INF : 0);
+static unsigned flagged_classes(const nt_node *node) {
+    return (node->rule_flags & NT_PRESERVE_NAN ? NT_FLOAT_NAN : 0) |
+           (node->rule_flags & NT_PRESERVE_INF ? NT_FLOAT_INF : 0);
 }
 
 bool packs_half(nt_op op) {
@@ -130,18 +122,18 @@ bool packs_half(nt_op op) {
 
 unsigned void_operand_classes(const nt_node *node, unsigned i) {
     if (is_float_type(nt_op_infos[node->op].src_types[i]))
-        return marked_classes(node) | (packs_half(node->op) ? NT_FLOAT_NAN : 0);
+        return flagged_classes(node) | (packs_half(node->op) ? NT_FLOAT_NAN : 0);
     return !passes_bits_on(node, i) && is_computed_float(nt_node_src(node, i)) ? NT_FLOAT_NAN : 0;
 }
 
 unsigned void_result_classes(const nt_node *node) {
-    return is_float_type(nt_op_infos[node->op].dest_type) ? marked_classes(node) : 0;
+    return is_float_type(nt_op_infos[node->op].dest_type) ? flagged_classes(node) : 0;
 }
 
 /* ---- The sign of zero */
 
 static bool ignores_zero_sign(const nt_node *node) {
-    return node->kind == NT_NODE_OP && (node->marks & NT_PRESERVE_SZ);
+    return node->kind == NT_NODE_OP && (node->rule_flags & NT_PRESERVE_SZ);
 }
 
 /* In every other opcode, the sign of a zero operand reaches at most the sign of a zero result. */

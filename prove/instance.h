@@ -1,9 +1,8 @@
 /* What a rule claims, in the terms that the tests and the proofs share. */
 #pragma once
 
-#include "ir/eval/eval.h"
+#include "prove/smt/sizes.h"
 #include "rules/rules.h"
-#include "utils/floats.h"
 
 enum { MAX_INSTANCES = 4096, MAX_SIGN_CHOICES = 4 };
 
@@ -25,27 +24,6 @@ typedef struct inputs {
 /* The default mode comes first, and small sizes within a mode. False if there are too many. */
 bool list_instances(const nt_rule_set *set, const nt_rule *rule, bool all_modes, nt_arena *arena,
                     instance_list *list);
-
-/* The controls that flush, and that round toward zero, at a set of float sizes. */
-static inline uint32_t flush_controls(unsigned sizes) {
-    return sizes / 16 * NT_FLOAT_CONTROLS_denorm_flush16;
-}
-
-static inline uint32_t truncating_controls(unsigned sizes) {
-    return sizes / 16 * NT_FLOAT_CONTROLS_round_zero16;
-}
-
-static inline int max_exponent(unsigned size) {
-    return size == 16 ? 15 : size == 32 ? 127 : 1023;
-}
-
-static inline uint64_t sign_bit(unsigned size) {
-    return UINT64_C(1) << (size - 1);
-}
-
-static inline bool is_float_type(unsigned type) {
-    return nt_type_base(type) == NT_TYPE_float;
-}
 
 /* Channels are independent where a rule takes any width, so one stands for all. */
 static inline unsigned channels_of(const nt_node *node) {
@@ -81,15 +59,12 @@ static inline bool in_pattern(const instance *in, const nt_node *node) {
              predicate##_at++)
 
 nt_alu_call call_of(const instance *in, const nt_node *node);
-/* The size of an operand or result of that type. */
-unsigned size_in_call(const nt_alu_call *call, unsigned type);
-unsigned result_channels(const nt_alu_call *call);
 
 /* The remainder of the most negative number by -1 is unspecified, so a pattern promises nothing for
  * it. But it has just one sensible value, 0, and a replacement may count on that. */
 bool trusts_remainder(const instance *in, const nt_node *node);
 
-/* Whether the variable's values are best drawn and shown as floats. */
+/* Whether the variable's values are best generated and shown as floats. */
 bool holds_floats(const instance *in, unsigned var);
 bool packs_half(nt_op op);
 /* Whether a float opcode may have made the value, so that a NaN in it has no fixed payload. */

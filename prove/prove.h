@@ -1,8 +1,8 @@
 /* The things that nir-prove judges, and its verdicts. */
 #pragma once
 
+#include "prove/smt/solver.h"
 #include "prove/tester.h"
-#include "tools/prove/solver.h"
 
 typedef enum verdict { PROVED, TESTED, REFUTED, UNKNOWN, NUM_VERDICTS } verdict;
 typedef enum subject { RULE, RANGE_FACT, DEFINITION, NUM_SUBJECTS } subject;

@@ -3,49 +3,52 @@
  * A variable with few possible values, a boolean or a power of two, is not left to the solver's
  * search: the question is put once for each value. With a constant in place, a product becomes a
  * shift and a selection one of its arms, and the two sides often fold to the same term. */
-#include "prove/smt/smt.h"
+#include "prove/query.h"
 
 enum { MAX_SPLITS = 64 };
 
 typedef struct encoder {
-    formula *f;
+    nt_smt_formula *f;
     const instance *in;
     view view;
-    term_vector vars[NT_RULE_MAX_VARS];
+    nt_smt_term_vector vars[NT_RULE_MAX_VARS];
     unsigned sign_choice;
     const char *assumed;
 } encoder;
 
-static void encode(encoder *e, const nt_node *node, term_vector *out);
+static void encode(encoder *e, const nt_node *node, nt_smt_term_vector *out);
 
-static term with_zero_flipped(formula *f, term value) {
-    value = as_number(f, value);
-    return choose(f, let(f, "(fp.isZero %s)", value.text),
-                  number_term(let(f, "(fp.neg %s)", value.text), value.size), value);
+static nt_smt_term with_zero_flipped(nt_smt_formula *f, nt_smt_term value) {
+    value = nt_smt_as_number(f, value);
+    return nt_smt_choose(f, nt_smt_let(f, "(fp.isZero %s)", value.text),
+                         nt_smt_number_term(nt_smt_let(f, "(fp.neg %s)", value.text), value.size),
+                         value);
 }
 
 /* What a node of the pattern does to an operand or to its result. */
-static void loosen(formula *f, term_vector *value, unsigned count, unsigned classes, bool flips) {
+static void loosen(nt_smt_formula *f, nt_smt_term_vector *value, unsigned count, unsigned classes,
+                   bool flips) {
     for (unsigned i = 0; i < count; i++) {
-        value->undefined[i] = either(f, value->undefined[i], in_classes(f, value->at[i], classes));
+        value->undefined[i] =
+            nt_smt_either(f, value->undefined[i], in_classes(f, value->at[i], classes));
         if (flips)
             value->at[i] = with_zero_flipped(f, value->at[i]);
     }
 }
 
-static void assume_no_wrap(encoder *e, const nt_node *node, const term_vector *srcs) {
+static void assume_no_wrap(encoder *e, const nt_node *node, const nt_smt_term_vector *srcs) {
     foreach_predicate(predicate, node) {
         for (unsigned i = 0; forbids_wrap(predicate, node) && i < channels_of(node); i++)
-            e->assumed =
-                both(e->f, e->assumed,
-                     does_not_wrap(e->f, node->op, srcs[0].at[i], srcs[node->num_srcs - 1].at[i],
-                                   predicate->kind == NT_PREDICATE_NO_SIGNED_WRAP));
+            e->assumed = nt_smt_both(e->f, e->assumed,
+                                     does_not_wrap(e->f, node->op, srcs[0].at[i],
+                                                   srcs[node->num_srcs - 1].at[i],
+                                                   predicate->kind == NT_PREDICATE_NO_SIGNED_WRAP));
     }
 }
 
-static void encode_operation(encoder *e, const nt_node *node, term_vector *out) {
+static void encode_operation(encoder *e, const nt_node *node, nt_smt_term_vector *out) {
     bool is_pattern = in_pattern(e->in, node);
-    term_vector srcs[node->num_srcs], made;
+    nt_smt_term_vector srcs[node->num_srcs], made;
     for (unsigned i = 0; i < node->num_srcs; i++) {
         encode(e, nt_node_src(node, i), &srcs[i]);
         if (is_pattern)
@@ -54,11 +57,13 @@ static void encode_operation(encoder *e, const nt_node *node, term_vector *out) 
     }
     /* The remainder by 1 is the same, and is defined. */
     for (unsigned i = 0; trusts_remainder(e->in, node) && i < channels_of(node); i++) {
-        operation divisor = {e->f, .size = srcs[1].at[i].size, .a = as_bits(e->f, srcs[1].at[i])};
-        srcs[1].at[i] = bits_term(expand(&divisor, "(ite (= $a [-1]) [1] $a)"), divisor.size);
+        nt_smt_operation divisor = {e->f, .size = srcs[1].at[i].size,
+                                    .a = nt_smt_as_bits(e->f, srcs[1].at[i])};
+        srcs[1].at[i] =
+            nt_smt_bits_term(nt_smt_expand(&divisor, "(ite (= $a [-1]) [1] $a)"), divisor.size);
     }
     nt_alu_call call = call_of(e->in, node);
-    encode_alu(e->f, &call, srcs, &made);
+    nt_smt_encode_alu(e->f, &call, srcs, &made);
     if (is_pattern)
         loosen(e->f, &made, result_channels(&call), void_result_classes(node),
                flips_result(e->in, node, e->sign_choice));
@@ -70,67 +75,70 @@ static void encode_operation(encoder *e, const nt_node *node, term_vector *out) 
     }
 }
 
-static void encode(encoder *e, const nt_node *node, term_vector *out) {
-    *out = (term_vector){0};
+static void encode(encoder *e, const nt_node *node, nt_smt_term_vector *out) {
+    *out = (nt_smt_term_vector){0};
     if (node->kind == NT_NODE_OP)
         encode_operation(e, node, out);
     for (unsigned i = 0; node->kind != NT_NODE_OP && i < channels_of(node); i++)
         out->at[i] = node->kind == NT_NODE_VAR
                          ? e->vars[node->var].at[nt_swizzle_at(node->swizzle, i)]
-                         : known_bits(e->f, nt_node_literal(node, &e->in->sizes),
-                                      nt_node_size(node, &e->in->sizes));
+                         : nt_smt_known_bits(e->f, nt_node_literal(node, &e->in->sizes),
+                                             nt_node_size(node, &e->in->sizes));
     nt_value_test tests[MAX_VALUE_TESTS];
     unsigned count =
         in_pattern(e->in, node) && !e->sign_choice ? value_tests(e->in, node, tests) : 0;
     for (unsigned t = 0; t < count; t++) {
         for (unsigned i = 0; i < channels_of(node); i++)
-            e->assumed = both(e->f, e->assumed, passes_test(e->f, out->at[i], &tests[t]));
+            e->assumed = nt_smt_both(e->f, e->assumed, passes_test(e->f, out->at[i], &tests[t]));
     }
 }
 
 /* ---- The comparison */
 
-static term as_seen(const encoder *e, term value) {
-    formula *f = e->f;
+static nt_smt_term as_seen(const encoder *e, nt_smt_term value) {
+    nt_smt_formula *f = e->f;
     if (e->view.mask != nt_bit_mask(value.size))
-        return resized(f, as_bits(f, value), (unsigned)__builtin_popcountll(e->view.mask), false);
+        return nt_smt_resized(f, nt_smt_as_bits(f, value),
+                              (unsigned)__builtin_popcountll(e->view.mask), false);
     if (!e->view.is_float)
         return value;
-    return e->view.flushed ? flushed(f, value) : as_number(f, value);
+    return e->view.flushed ? nt_smt_flushed(f, value) : nt_smt_as_number(f, value);
 }
 
-static const char *differ(const encoder *e, term a, term b) {
-    formula *f = e->f;
+static const char *differ(const encoder *e, nt_smt_term a, nt_smt_term b) {
+    nt_smt_formula *f = e->f;
     a = as_seen(e, a);
     b = as_seen(e, b);
     if (a.is_number || b.is_number) {
-        a = as_number(f, a);
-        b = as_number(f, b);
+        a = nt_smt_as_number(f, a);
+        b = nt_smt_as_number(f, b);
     }
-    const char *same = let(f, "(= %s %s)", a.text, b.text);
+    const char *same = nt_smt_let(f, "(= %s %s)", a.text, b.text);
     if (e->view.zeros_alike && a.is_number && !f->over_reals)
-        same = either(f, same, let(f, "(and (fp.isZero %s) (fp.isZero %s))", a.text, b.text));
-    return let(f, "(not %s)", same);
+        same = nt_smt_either(f, same,
+                             nt_smt_let(f, "(and (fp.isZero %s) (fp.isZero %s))", a.text, b.text));
+    return nt_smt_let(f, "(not %s)", same);
 }
 
-static const char *negation(formula *f, const char *condition) {
-    return condition ? let(f, "(not %s)", condition) : NULL;
+static const char *negation(nt_smt_formula *f, const char *condition) {
+    return condition ? nt_smt_let(f, "(not %s)", condition) : NULL;
 }
 
 static void assume_guard(encoder *e) {
     const nt_node *node = &e->in->set->nodes[e->in->rule->guard];
-    term_vector guard;
+    nt_smt_term_vector guard;
     encode(e, node, &guard);
     for (unsigned i = 0; i < channels_of(node); i++)
-        e->assumed = both(e->f, both(e->f, e->assumed, let(e->f, "(= %s #b1)", guard.at[i].text)),
-                          negation(e->f, guard.undefined[i]));
+        e->assumed = nt_smt_both(
+            e->f, nt_smt_both(e->f, e->assumed, nt_smt_let(e->f, "(= %s #b1)", guard.at[i].text)),
+            negation(e->f, guard.undefined[i]));
 }
 
 /* With the variables as they stand. */
 static const char *is_broken(encoder *e) {
-    formula *f = e->f;
+    nt_smt_formula *f = e->f;
     const nt_node *root = &e->in->set->nodes[e->in->rule->pattern];
-    term_vector pattern, replacement;
+    nt_smt_term_vector pattern, replacement;
     e->assumed = NULL;
     e->sign_choice = 0;
     if (e->in->rule->guard)
@@ -140,13 +148,13 @@ static const char *is_broken(encoder *e) {
     for (; e->sign_choice < (f->over_reals ? 1 : num_sign_choices(e->in)); e->sign_choice++) {
         encode(e, root, &pattern);
         for (unsigned i = 0; i < channels_of(root); i++)
-            wrong[i] = both(
-                f, both(f, wrong[i], negation(f, pattern.undefined[i])),
-                either(f, replacement.undefined[i], differ(e, pattern.at[i], replacement.at[i])));
+            wrong[i] = nt_smt_both(f, nt_smt_both(f, wrong[i], negation(f, pattern.undefined[i])),
+                                   nt_smt_either(f, replacement.undefined[i],
+                                                 differ(e, pattern.at[i], replacement.at[i])));
     }
     for (unsigned i = 0; i < channels_of(root); i++)
-        any = either(f, any, wrong[i]);
-    return both(f, e->assumed, any);
+        any = nt_smt_either(f, any, wrong[i]);
+    return nt_smt_both(f, e->assumed, any);
 }
 
 /* ---- Splitting */
@@ -178,33 +186,33 @@ static const char *split_from(encoder *e, unsigned var, unsigned splits) {
     if (var == e->in->rule->num_vars)
         return is_broken(e);
     uint64_t values[MAX_SPLITS];
-    term open = e->vars[var].at[0];
+    nt_smt_term open = e->vars[var].at[0];
     unsigned count = open.is_number ? 0 : few_values(e, var, values);
     if (!count || count * splits > MAX_SPLITS)
         return split_from(e, var + 1, splits);
     const char *any = NULL;
     for (unsigned i = 0; i < count; i++) {
-        term value = e->vars[var].at[0] = known_bits(e->f, values[i], open.size);
-        any = either(e->f, any,
-                     both(e->f, let(e->f, "(= %s %s)", open.text, value.text),
-                          split_from(e, var + 1, splits * count)));
+        nt_smt_term value = e->vars[var].at[0] = nt_smt_known_bits(e->f, values[i], open.size);
+        any = nt_smt_either(e->f, any,
+                            nt_smt_both(e->f, nt_smt_let(e->f, "(= %s %s)", open.text, value.text),
+                                        split_from(e, var + 1, splits * count)));
     }
     e->vars[var].at[0] = open;
     return any;
 }
 
-void write_query(formula *f, const instance *in, nt_buf *out) {
+void write_query(nt_smt_formula *f, const instance *in, nt_buf *out) {
     encoder e = {f, in, view_of(in)};
     const char *wanted = "";
     for (unsigned var = 0; var < in->rule->num_vars; var++) {
         unsigned size = var_size(in, var);
         bool is_real = f->over_reals && holds_floats(in, var);
         for (unsigned i = 0; i < var_channels(in, var); i++) {
-            const char *name =
-                declare(f, text_of(f, "v%u.%u", var, i), "", sort_of(f, size, is_real));
-            e.vars[var].at[i] = (term){name, (uint8_t)size, is_real};
-            wanted = text_of(f, "%s %s", wanted, name);
+            const char *name = nt_smt_declare(f, nt_smt_text_of(f, "v%u.%u", var, i), "",
+                                              nt_smt_sort_of(f, size, is_real));
+            e.vars[var].at[i] = (nt_smt_term){name, (uint8_t)size, is_real};
+            wanted = nt_smt_text_of(f, "%s %s", wanted, name);
         }
     }
-    write_script(f, split_from(&e, 0, 1), wanted, out);
+    nt_smt_write_script(f, split_from(&e, 0, 1), wanted, out);
 }

@@ -3,14 +3,14 @@
 #include <inttypes.h>
 
 #include "prove/prove.h"
-#include "prove/smt/smt.h"
+#include "prove/query.h"
 
 typedef struct prover {
     const settings *settings;
     claim *claim;
     nt_arena arena, scratch;
     instance_list open; /* those that the tests did not settle */
-    uint64_t judged;
+    uint64_t compared;
     nt_map proved; /* the hashes of scripts: many modes make no difference to a rule */
 } prover;
 
@@ -40,7 +40,7 @@ static verdict test_all(prover *p, const instance_list *all) {
         search_result found = search(&m, (uint64_t)p->settings->tests, seed, &p->claim->example);
         if (found.refuted)
             return REFUTED;
-        p->judged += found.judged;
+        p->compared += found.compared;
         if (!found.exhaustive)
             nt_push(&p->arena, &p->open, *in);
     }
@@ -56,7 +56,7 @@ static bool replay(prover *p, const instance *in, const char *model) {
         }
     }
     machine m = machine_for(p, in);
-    return judge(&m, &values, &p->claim->example) >= DIFFERS;
+    return test_rule(&m, &values, &p->claim->example) >= DIFFERS;
 }
 
 static unsigned largest_size(const instance *in) {
@@ -84,25 +84,26 @@ static void explain(prover *p, const instance *in, answer given, const char *opa
 
 static verdict ask_solver(prover *p, const instance *in) {
     nt_buf script = {0}, reply = {0};
-    formula f = {.over_reals = in->rule->inexact};
+    nt_smt_formula f = {.over_reals = in->rule->inexact};
     write_query(&f, in, &script);
     /* A real has no bits to look at; but what holds bit for bit is good enough. */
     if (f.failed) {
-        free_formula(&f);
-        f = (formula){0};
+        nt_smt_free_formula(&f);
+        f = (nt_smt_formula){0};
         script.length = 0;
         write_query(&f, in, &script);
     }
     void **known = nt_map_slot(&p->arena, &p->proved, nt_hash_bytes(script.data, script.length));
     answer given =
-        *known ? UNSATISFIABLE : solve(&p->settings->solver, nt_buf_span(&script), &reply);
+        *known ? UNSATISFIABLE
+               : p->settings->solver.ask(&p->settings->solver, nt_buf_span(&script), &reply);
     *known = p;
     verdict found = given == UNSATISFIABLE                                       ? PROVED
                     : given == SATISFIABLE && replay(p, in, nt_buf_text(&reply)) ? REFUTED
                                                                                  : TESTED;
     if (found == TESTED)
         explain(p, in, given, f.opaque, &reply);
-    free_formula(&f);
+    nt_smt_free_formula(&f);
     nt_buf_free(&script);
     nt_buf_free(&reply);
     return found;
@@ -141,7 +142,7 @@ static verdict decide(prover *p) {
     }
     if (found == REFUTED) {
         describe_inputs(&c->example, &c->detail);
-    } else if (!p->judged) {
+    } else if (!p->compared) {
         nt_buf_printf(&c->detail, "%sno test met the rule's conditions with a defined result",
                       c->detail.length ? ", and " : "");
         return found == PROVED ? PROVED : UNKNOWN;

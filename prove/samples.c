@@ -55,7 +55,7 @@ uint64_t edge_value(unsigned index, unsigned size, bool is_float) {
     return is_float ? float_edge(index, size) : integer_edge(index, size) & nt_bit_mask(size);
 }
 
-static uint64_t draw_integer(nt_rng *rng, unsigned size) {
+static uint64_t generate_integer(nt_rng *rng, unsigned size) {
     uint64_t bit = UINT64_C(1) << nt_rng_below(rng, size), any = nt_rng_next(rng);
     switch (nt_rng_below(rng, 8)) {
     case 0: return bit;
@@ -69,7 +69,7 @@ static uint64_t draw_integer(nt_rng *rng, unsigned size) {
     }
 }
 
-static uint64_t draw_float(nt_rng *rng, unsigned size) {
+static uint64_t generate_float(nt_rng *rng, unsigned size) {
     double sign = nt_rng_below(rng, 2) ? -1 : 1, unit = (double)(nt_rng_next(rng) >> 11) * 0x1p-53;
     int limit = max_exponent(size), exponent = (int)nt_rng_below(rng, 2 * limit + 1) - limit;
     switch (nt_rng_below(rng, 6)) {
@@ -82,10 +82,10 @@ static uint64_t draw_float(nt_rng *rng, unsigned size) {
     }
 }
 
-uint64_t draw_value(nt_rng *rng, unsigned size, bool is_float) {
+uint64_t generate_value(nt_rng *rng, unsigned size, bool is_float) {
     if (nt_rng_below(rng, 2))
         return edge_value(nt_rng_below(rng, num_edges(size, is_float)), size, is_float);
-    return (is_float ? draw_float(rng, size) : draw_integer(rng, size)) & nt_bit_mask(size);
+    return (is_float ? generate_float(rng, size) : generate_integer(rng, size)) & nt_bit_mask(size);
 }
 
 unsigned num_plain_floats(void) {
@@ -98,7 +98,7 @@ uint64_t plain_float(unsigned index, unsigned size) {
                          size);
 }
 
-uint64_t draw_plain_float(nt_rng *rng, unsigned size) {
+uint64_t generate_plain_float(nt_rng *rng, unsigned size) {
     if (nt_rng_below(rng, 2))
         return plain_float(nt_rng_below(rng, num_plain_floats()), size);
     return nt_float_bits(((int)nt_rng_below(rng, 65) - 32) / 4.0, size);

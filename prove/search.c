@@ -3,7 +3,7 @@
  */
 #include "prove/tester.h"
 
-enum { MAX_SLOTS = NT_RULE_MAX_VARS * NT_MAX_COMPONENTS, MAX_DRAWS = 64 };
+enum { MAX_SLOTS = NT_RULE_MAX_VARS * NT_MAX_COMPONENTS, MAX_SAMPLES = 64 };
 
 /* One channel of one variable. */
 typedef struct slot {
@@ -40,8 +40,8 @@ static void add_slots(searcher *s, unsigned var) {
 
 /* False once the rule is refuted. */
 static bool try_values(searcher *s) {
-    outcome verdict = judge(s->m, &s->values, s->found);
-    s->result.judged += verdict != NOT_JUDGED;
+    outcome verdict = test_rule(s->m, &s->values, s->found);
+    s->result.compared += verdict != NOT_COMPARED;
     s->result.refuted = verdict >= DIFFERS;
     return !s->result.refuted;
 }
@@ -103,7 +103,7 @@ static uint64_t akin_to(searcher *s, const slot *at, uint64_t bits) {
     }
 }
 
-static uint64_t draw(searcher *s, const slot *at) {
+static uint64_t generate(searcher *s, const slot *at) {
     const instance *in = &s->m->in;
     const slot *other = &s->slots[nt_rng_below(&s->rng, s->num_slots)];
     const nt_node *node = &in->set->nodes[in->rule->pattern] +
@@ -113,8 +113,8 @@ static uint64_t draw(searcher *s, const slot *at) {
         return akin_to(s, at, *other->bits);
     if (way == 1 && node->kind > NT_NODE_VAR && nt_node_size(node, &in->sizes) == at->size)
         return akin_to(s, at, nt_node_literal(node, &in->sizes));
-    return at->is_plain ? draw_plain_float(&s->rng, at->size)
-                        : draw_value(&s->rng, at->size, at->is_float);
+    return at->is_plain ? generate_plain_float(&s->rng, at->size)
+                        : generate_value(&s->rng, at->size, at->is_float);
 }
 
 static bool is_acceptable(const slot *at) {
@@ -125,12 +125,12 @@ static bool is_acceptable(const slot *at) {
     return true;
 }
 
-static void draw_inputs(searcher *s) {
+static void generate_inputs(searcher *s) {
     for (slot *at = s->slots; at != s->slots + s->num_slots; at++) {
         unsigned draws = 0;
         do
-            *at->bits = draw(s, at) & nt_bit_mask(at->size);
-        while (++draws < MAX_DRAWS && !is_acceptable(at));
+            *at->bits = generate(s, at) & nt_bit_mask(at->size);
+        while (++draws < MAX_SAMPLES && !is_acceptable(at));
     }
 }
 
@@ -146,7 +146,7 @@ search_result search(machine *m, uint64_t count, uint64_t seed, counterexample *
         UINT64_C(1) << bits <= count * EXHAUSTIVE_FACTOR)
         try_all(&s, bits);
     for (; done < count && !s.result.refuted && !s.result.exhaustive; done++) {
-        draw_inputs(&s);
+        generate_inputs(&s);
         try_values(&s);
     }
     return s.result;

@@ -143,12 +143,12 @@ static bool overflows_needlessly(const machine *m, const result *replacement, un
            steps.most <= 0.125;
 }
 
-static outcome judge_inexact(machine *m, const inputs *values, const result *replacement,
-                             uint32_t channels) {
+static outcome test_inexact(machine *m, const inputs *values, const result *replacement,
+                            uint32_t channels) {
     const nt_rule *rule = m->in.rule;
     unsigned channel = (unsigned)__builtin_ctz(channels);
     if (has_undefined_power(m))
-        return NOT_JUDGED;
+        return NOT_COMPARED;
     if (overflows_needlessly(m, replacement, channel))
         return OVERFLOWS;
     scale before = scale_of(m, rule->pattern, rule->replacement, UINT32_MAX);
@@ -157,7 +157,7 @@ static outcome judge_inexact(machine *m, const inputs *values, const result *rep
     bool is_singular = isinf(after.most) && root_size(m) != 16;
     if (fmin(before.least, after.least) < -0.5 || before.most > 0.5 ||
         (after.most > 0.5 && !is_singular))
-        return NOT_JUDGED;
+        return NOT_COMPARED;
     for (; channels; channels &= channels - 1) {
         if (stay_apart(m, values, (unsigned)__builtin_ctz(channels)))
             return DIFFERS;
@@ -165,17 +165,17 @@ static outcome judge_inexact(machine *m, const inputs *values, const result *rep
     return AGREES;
 }
 
-outcome judge(machine *m, const inputs *values, counterexample *found) {
+outcome test_rule(machine *m, const inputs *values, counterexample *found) {
     const nt_rule *rule = m->in.rule;
     result pattern = *run_tree(m, rule->pattern, values, 0);
     if (pattern.undefined == nt_bit_mask(channels_of(root_of(m))) || !may_fire(m, values))
-        return NOT_JUDGED;
+        return NOT_COMPARED;
     result replacement = *run_tree(m, rule->replacement, values, 0);
     uint32_t channels = differing_channels(m, &pattern, &replacement);
     for (unsigned choice = 1; channels && !rule->inexact && choice < m->sign_choices; choice++)
         channels &= differing_channels(m, run_tree(m, rule->pattern, values, choice), &replacement);
     outcome verdict = !channels       ? AGREES
-                      : rule->inexact ? judge_inexact(m, values, &replacement, channels)
+                      : rule->inexact ? test_inexact(m, values, &replacement, channels)
                                       : DIFFERS;
     if (verdict >= DIFFERS)
         *found = (counterexample){m->in, *values, pattern, replacement, verdict == OVERFLOWS};

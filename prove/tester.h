@@ -35,7 +35,7 @@ static inline const result *result_at(const machine *m, const nt_node *node) {
 
 /* ---- test_rule.c */
 
-typedef enum outcome { NOT_JUDGED, AGREES, DIFFERS, OVERFLOWS } outcome;
+typedef enum outcome { NOT_COMPARED, AGREES, DIFFERS, OVERFLOWS } outcome;
 
 typedef struct counterexample {
     instance in;
@@ -45,25 +45,25 @@ typedef struct counterexample {
 } counterexample;
 
 /* Fills `found` if the outcome is DIFFERS or OVERFLOWS. */
-outcome judge(machine *m, const inputs *values, counterexample *found);
+outcome test_rule(machine *m, const inputs *values, counterexample *found);
 
 /* ---- samples.c */
 
 /* The values on which code most often goes wrong, plainest first. */
 unsigned num_edges(unsigned size, bool is_float);
 uint64_t edge_value(unsigned index, unsigned size, bool is_float);
-uint64_t draw_value(nt_rng *rng, unsigned size, bool is_float);
+uint64_t generate_value(nt_rng *rng, unsigned size, bool is_float);
 /* The same for inexact rules: floats on which little is lost to rounding, and a few large ones. */
 unsigned num_plain_floats(void);
 uint64_t plain_float(unsigned index, unsigned size);
-uint64_t draw_plain_float(nt_rng *rng, unsigned size);
+uint64_t generate_plain_float(nt_rng *rng, unsigned size);
 
 /* ---- search.c */
 
 typedef struct search_result {
     bool refuted;
     bool exhaustive; /* every input was tried, bit for bit */
-    uint64_t judged;
+    uint64_t compared;
 } search_result;
 
 /* Tries `count` inputs, or all there are if that is at most EXHAUSTIVE_FACTOR times as many. */

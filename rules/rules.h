@@ -38,7 +38,7 @@ typedef enum nt_node_kind {
     NT_NODE_FLAG,
 } nt_node_kind;
 
-/* nt_node.marks of an operation.
+/* nt_node.rule_flags of an operation.
  *
  * In a pattern, an NT_FP_FLAGS bit says that the instruction must lack that flag:
  *   NT_PRESERVE_SZ  (`nsz`)   a zero that it reads or gives may be taken to have either sign
@@ -46,13 +46,13 @@ typedef enum nt_node_kind {
  *   NT_PRESERVE_NAN (`nnan`)  likewise for NaN
  *   any of NT_EXACT (`contract`, `reassoc`, `transform`)  the rule is inexact
  * The two bits below exclude float modes, for the sizes of the node's float operands and result.
- * `~` puts all of these but NT_MARK_NO_RTZ on every operation of the pattern. `approximate` makes
+ * `~` puts all of these but NT_RULE_NO_RTZ on every operation of the pattern. `approximate` makes
  * the rule inexact without any.
  *
  * In a replacement, NT_FP_FLAGS bits are flags that the new instruction gets. */
 enum {
-    NT_MARK_NO_FTZ = 1 << 6, /* `nftz`: denormals are not flushed */
-    NT_MARK_NO_RTZ = 1 << 7, /* `nrtz`: rounding is to nearest even */
+    NT_RULE_NO_FTZ = 1 << 6, /* `nftz`: denormals are not flushed */
+    NT_RULE_NO_RTZ = 1 << 7, /* `nrtz`: rounding is to nearest even */
 };
 
 typedef struct nt_node {
@@ -67,7 +67,7 @@ typedef struct nt_node {
      * read 0 as 1. A per-component operation is computed at this width. */
     uint8_t width;
     uint8_t var;
-    uint8_t marks;
+    uint8_t rule_flags;
     bool generic : 1;
     bool constant : 1; /* `#a` in a pattern; elsewhere, no variable below but those */
     bool swaps : 1;    /* in a pattern: the first two operands are worth trying both ways */

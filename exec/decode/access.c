@@ -12,14 +12,14 @@ static nt_access_uop shaped(nt_access_uop access, unsigned count, unsigned bits)
     return access;
 }
 
-nt_access_uop nt_pointer_access(nt_rows pointer, uint32_t modes, unsigned count, unsigned bits) {
+nt_access_uop nt_pointer_access(nt_vregs pointer, uint32_t modes, unsigned count, unsigned bits) {
     bool in_slots = modes == NT_MODE_shader_in || modes == NT_MODE_shader_out;
     nt_access_uop access = {pointer, .mask = UINT16_MAX, .stride = in_slots ? 4 : 0};
     return count ? shaped(access, count, bits) : access;
 }
 
-/* The row at which the access starts, if that is known and each component has rows of its own. */
-static bool fixed_row(const nt_decoder *d, const nt_access_uop *access, uint32_t *row) {
+/* The vreg at which the access starts, if that is known and each component has vregs of its own. */
+static bool fixed_vreg(const nt_decoder *d, const nt_access_uop *access, uint32_t *vreg) {
     uint64_t at, size = (uint64_t)access->count * access->stride;
     if (access->reach == NT_REACH_POINTER) {
         if (!nt_constant_of(d, access->handle, &at) ||
@@ -34,49 +34,49 @@ static bool fixed_row(const nt_decoder *d, const nt_access_uop *access, uint32_t
             return false;
         at += access->origin;
     }
-    *row = (uint32_t)(at / 4);
+    *vreg = (uint32_t)(at / 4);
     for (uint64_t word = at / 4; word < (at + size) / 4; word++) {
-        if (word >= d->program->rows.count || !d->program->rows.items[word].is_memory)
+        if (word >= d->program->vregs.count || !d->program->vregs.items[word].is_memory)
             return false;
     }
     return at % 4 == 0 && access->stride >= 4;
 }
 
-static void emit_access(nt_decoder *d, nt_uop_fn *run, nt_access_uop access, nt_rows result) {
+static void emit_access(nt_decoder *d, nt_uop_fn *run, nt_access_uop access, nt_vregs result) {
     nt_access_uop *kept = nt_new(d->arena, nt_access_uop);
     *kept = access;
     nt_uop *uop = nt_add_uop(d, run);
     uop->access = kept;
-    uop->dest = result.count ? result.rows[0] : 0;
+    uop->dest = result.count ? result.vregs[0] : 0;
     nt_note_uses(d, access.offset, access.offset.bits == 64 ? NT_USE_ADDRESS : NT_USE_INDEX);
     nt_note_uses(d, access.extra, NT_USE_INDEX);
     if (access.reach == NT_REACH_BUFFER)
         nt_note_uses(d, access.handle, NT_USE_INDEX);
 }
 
-nt_rows nt_add_load(nt_decoder *d, nt_access_uop access) {
-    nt_rows result = nt_new_value(d, access.count, access.bits);
-    uint32_t row;
-    if (!fixed_row(d, &access, &row)) {
-        emit_access(d, nt_run_load, access, result);
+nt_vregs nt_add_load(nt_decoder *d, nt_access_uop access) {
+    nt_vregs result = nt_new_value(d, access.count, access.bits);
+    uint32_t vreg;
+    if (!fixed_vreg(d, &access, &vreg)) {
+        emit_access(d, nt_uop_load, access, result);
         return result;
     }
     for (unsigned c = 0; c < access.count; c++)
-        nt_add_copy(d, result.rows[c], row + c * access.stride / 4, access.bits);
+        nt_add_copy(d, result.vregs[c], vreg + c * access.stride / 4, access.bits);
     return result;
 }
 
-void nt_add_store(nt_decoder *d, nt_access_uop access, nt_rows value) {
-    uint32_t row;
+void nt_add_store(nt_decoder *d, nt_access_uop access, nt_vregs value) {
+    uint32_t vreg;
     access.value = value;
-    if (!fixed_row(d, &access, &row)) {
+    if (!fixed_vreg(d, &access, &vreg)) {
         nt_note_uses(d, value, access.uses);
-        emit_access(d, nt_run_store, access, (nt_rows){0});
+        emit_access(d, nt_uop_store, access, (nt_vregs){0});
         return;
     }
     for (unsigned c = 0; c < access.count; c++) {
         if (access.mask >> c & 1)
-            nt_add_copy(d, row + c * access.stride / 4, value.rows[c], access.bits);
+            nt_add_copy(d, vreg + c * access.stride / 4, value.vregs[c], access.bits);
     }
 }
 
@@ -127,7 +127,7 @@ static void finish_atomic(nt_decoder *d, nt_access_uop access, unsigned data) {
         access.uses = NT_USE_FLOAT;
     access =
         shaped(access, NT_MIN(access.value.count, d->instr->num_components), access.value.bits);
-    emit_access(d, nt_run_atomic, access, nt_new_result(d));
+    emit_access(d, nt_uop_atomic, access, nt_new_result(d));
 }
 
 void nt_finish_access(nt_decoder *d, nt_access_uop access, unsigned data) {
@@ -143,7 +143,7 @@ void nt_finish_access(nt_decoder *d, nt_access_uop access, unsigned data) {
         access.frozen = nt_can_reorder(instr);
         nt_define(d, nt_add_load(d, shaped(access, instr->num_components, instr->bit_size)));
     } else {
-        nt_rows value = nt_operand(d, data);
+        nt_vregs value = nt_operand(d, data);
         nt_add_store(d, shaped(access, value.count, value.bits), value);
     }
 }
@@ -157,32 +157,32 @@ static void decode_through_pointer(nt_decoder *d) {
     access.risky = modes & RISKY_MODES;
     bool stores_pointer = d->instr->op == NT_INTR_store_deref && nt_is_deref(nt_src(d->instr, 1));
     if (stores_pointer && modes & ~NT_LOCAL_MODES)
-        nt_note_trait(d, NT_TRAIT_POINTER, "a deref stored in memory", 0);
+        nt_note_interface_use(d, NT_INTERFACE_POINTER, "a deref stored in memory", 0);
     nt_finish_access(d, access, 1);
 }
 
 /* The memories that are reached by a byte offset, by what follows `load_` or `store_`. */
 typedef struct family {
     char name[24];
-    uint8_t reach, realm;
+    uint8_t reach, space;
 } family;
 
 static const family families[] = {
-    {"ubo", NT_REACH_BUFFER, NT_REALM_UBO},
-    {"ubo_vec4", NT_REACH_BUFFER, NT_REALM_UBO},
-    {"ssbo", NT_REACH_BUFFER, NT_REALM_SSBO},
+    {"ubo", NT_REACH_BUFFER, NT_SPACE_UBO},
+    {"ubo_vec4", NT_REACH_BUFFER, NT_SPACE_UBO},
+    {"ssbo", NT_REACH_BUFFER, NT_SPACE_SSBO},
     {"shared", NT_REACH_SHARED},
     {"scratch", NT_REACH_PRIVATE},
-    {"push_constant", NT_REACH_PLACE, NT_REALM_PUSH},
-    {"kernel_input", NT_REACH_PLACE, NT_REALM_PUSH},
-    {"uniform", NT_REACH_PLACE, NT_REALM_UNIFORM},
-    {"constant", NT_REACH_PLACE, NT_REALM_CONSTANT},
-    {"task_payload", NT_REACH_PLACE, NT_REALM_MEMORY},
-    {"global", NT_REACH_PLACE, NT_REALM_GLOBAL},
-    {"global_constant", NT_REACH_PLACE, NT_REALM_GLOBAL},
-    {"global_constant_offset", NT_REACH_PLACE, NT_REALM_GLOBAL},
-    {"global_constant_bounded", NT_REACH_PLACE, NT_REALM_GLOBAL},
-    {"global_bounded", NT_REACH_PLACE, NT_REALM_GLOBAL},
+    {"push_constant", NT_REACH_PLACE, NT_SPACE_PUSH},
+    {"kernel_input", NT_REACH_PLACE, NT_SPACE_PUSH},
+    {"uniform", NT_REACH_PLACE, NT_SPACE_UNIFORM},
+    {"constant", NT_REACH_PLACE, NT_SPACE_CONSTANT},
+    {"task_payload", NT_REACH_PLACE, NT_SPACE_MEMORY},
+    {"global", NT_REACH_PLACE, NT_SPACE_GLOBAL},
+    {"global_constant", NT_REACH_PLACE, NT_SPACE_GLOBAL},
+    {"global_constant_offset", NT_REACH_PLACE, NT_SPACE_GLOBAL},
+    {"global_constant_bounded", NT_REACH_PLACE, NT_SPACE_GLOBAL},
+    {"global_bounded", NT_REACH_PLACE, NT_SPACE_GLOBAL},
 };
 
 static void decode_by_offset(nt_decoder *d, const family *kind) {
@@ -192,7 +192,7 @@ static void decode_by_offset(nt_decoder *d, const family *kind) {
                             .scale = 1U << (nt_index_value(instr, NT_IDX_offset_shift) & 31),
                             .extra_scale = 1,
                             .reach = kind->reach,
-                            .realm = kind->realm};
+                            .space = kind->space};
     if (kind->reach == NT_REACH_BUFFER)
         access.handle = nt_operand(d, next++);
     access.offset = nt_operand(d, next++);
@@ -214,10 +214,10 @@ static void decode_by_offset(nt_decoder *d, const family *kind) {
     } else if (kind->reach == NT_REACH_SHARED) {
         access.size = d->explicit_shared_bytes;
     } else {
-        access.origin = nt_place_by_handle(d->world, kind->realm, 0);
+        access.origin = nt_place_by_handle(d->env, kind->space, 0);
         access.risky =
-            kind->reach == NT_REACH_BUFFER || (kind->realm == NT_REALM_GLOBAL && !is_bounded);
-        nt_note_naming(d, kind->realm, is_bounded ? "bounded offsets" : "offsets",
+            kind->reach == NT_REACH_BUFFER || (kind->space == NT_SPACE_GLOBAL && !is_bounded);
+        nt_note_naming(d, kind->space, is_bounded ? "bounded offsets" : "offsets",
                        access.handle.count);
         /* A hand-written access has an alignment whether or not its author meant one. */
         uint32_t align_mul = (uint32_t)nt_index_value(instr, NT_IDX_align_mul);
@@ -228,7 +228,7 @@ static void decode_by_offset(nt_decoder *d, const family *kind) {
     }
     /* How much such a load covers is for the driver to say, so it may not be split or merged. */
     if (instr->op == NT_INTR_load_uniform)
-        nt_note_trait(d, NT_TRAIT_OPERATION, "load_uniform", 0)->counted = true;
+        nt_note_interface_use(d, NT_INTERFACE_OPERATION, "load_uniform", 0)->counted = true;
     nt_finish_access(d, access, nt_has_def(instr) ? next : 0);
 }
 
@@ -260,14 +260,14 @@ bool nt_decode_access(nt_decoder *d) {
 
 bool nt_decode_slot_access(nt_decoder *d) {
     const nt_instr *instr = d->instr;
-    nt_realm realm = NT_REALM_OUTPUT;
+    nt_mem_space space = NT_SPACE_OUTPUT;
     bool has_vertex = false;
     switch (instr->op) {
     case NT_INTR_load_per_vertex_input:
     case NT_INTR_load_input_vertex: has_vertex = true; /* fall through */
     case NT_INTR_load_input:
     case NT_INTR_load_per_primitive_input:
-    case NT_INTR_load_interpolated_input: realm = NT_REALM_INPUT; break;
+    case NT_INTR_load_interpolated_input: space = NT_SPACE_INPUT; break;
     case NT_INTR_load_output:
     case NT_INTR_store_output: break;
     case NT_INTR_load_per_vertex_output:
@@ -286,17 +286,17 @@ bool nt_decode_slot_access(nt_decoder *d) {
         location = (unsigned)nt_index_value(instr, NT_IDX_base);
     nt_access_uop access = {
         .offset = nt_operand(d, instr->num_srcs - 1),
-        .extra = has_vertex ? nt_operand(d, instr->num_srcs - 2) : (nt_rows){0},
+        .extra = has_vertex ? nt_operand(d, instr->num_srcs - 2) : (nt_vregs){0},
         .base = (int64_t)location * NT_SLOT_BYTES + 4 * (int64_t)component +
                 (flags & NT_IO_high_16bits ? 2 : 0) + (flags & NT_IO_dualsrc ? NT_VERTEX_BYTES : 0),
         .scale = NT_SLOT_BYTES,
         .extra_scale = NT_VERTEX_BYTES,
-        .origin = nt_place_by_handle(d->world, realm, 0),
+        .origin = nt_place_by_handle(d->env, space, 0),
         .reach = NT_REACH_PLACE,
         .stride = 4,
     };
-    nt_note_slot(d, realm, location, component);
-    nt_note_naming(d, realm, "slots", 0);
+    nt_note_slot(d, space, location, component);
+    nt_note_naming(d, space, "slots", 0);
     nt_finish_access(d, access, 0);
     return true;
 }

@@ -3,13 +3,13 @@
 
 enum { INTEGER_USES = NT_USE_INDEX | NT_USE_COUNT | NT_USE_ADDRESS };
 
-static nt_rows swizzled(nt_decoder *d, unsigned i) {
-    nt_rows whole = nt_operand(d, i);
+static nt_vregs swizzled(nt_decoder *d, unsigned i) {
+    nt_vregs whole = nt_operand(d, i);
     unsigned channels = nt_alu_channels(d->instr, i);
-    uint32_t *rows = nt_raw_array(d->arena, uint32_t, channels);
+    uint32_t *vregs = nt_raw_array(d->arena, uint32_t, channels);
     for (unsigned c = 0; c < channels; c++)
-        rows[c] = whole.rows[nt_swizzle_at(d->instr->srcs[i].swizzle, c)];
-    return (nt_rows){rows, channels, whole.bits};
+        vregs[c] = whole.vregs[nt_swizzle_at(d->instr->srcs[i].swizzle, c)];
+    return (nt_vregs){vregs, channels, whole.bits};
 }
 
 static void note_operands(nt_decoder *d, const nt_uop *uop) {
@@ -17,32 +17,32 @@ static void note_operands(nt_decoder *d, const nt_uop *uop) {
     const nt_op_info *info = form->call.info;
     bool compares = nt_type_base(info->dest_type) == NT_TYPE_bool;
     for (unsigned i = 0; i < info->num_srcs; i++) {
-        nt_rows operand = {uop->alu->rows[i], form->channels[i]};
+        nt_vregs operand = {uop->alu->vregs[i], form->channels[i]};
         unsigned base = nt_type_base(info->src_types[i]);
         bool moved = info->flags & NT_SELECTION && i > 0;
         if (!moved && (base == NT_TYPE_float || base == NT_TYPE_bool))
             nt_note_uses(d, operand, base == NT_TYPE_float ? NT_USE_FLOAT : NT_USE_BOOL);
         for (unsigned c = 0; c < operand.count; c++)
-            nt_note_flow(d, uop->dest, operand.rows[c], moved ? UINT8_MAX : INTEGER_USES);
+            nt_note_flow(d, uop->dest, operand.vregs[c], moved ? UINT8_MAX : INTEGER_USES);
     }
     if (compares && info->num_srcs == 2 && form->src_bits[0] == 32)
         nt_push(d->arena, &d->program->comparisons, (nt_comparison){{uop->src[0], uop->src[1]}});
 }
 
-static nt_rows emit_form(nt_decoder *d, nt_alu_form form, const nt_rows *srcs, unsigned count) {
+static nt_vregs emit_form(nt_decoder *d, nt_alu_form form, const nt_vregs *srcs, unsigned count) {
     const nt_op_info *info = form.call.info;
-    nt_rows result = nt_new_value(d, count, form.dest_bits);
+    nt_vregs result = nt_new_value(d, count, form.dest_bits);
     for (unsigned c = 0; c < count; c += form.outputs) {
         nt_alu_uop *alu = nt_new(d->arena, nt_alu_uop);
         alu->form = form;
         nt_uop *uop = nt_add_uop(d, nt_find_kernel(&form));
         uop->track = nt_track_alu;
-        uop->dest = result.rows[c];
+        uop->dest = result.vregs[c];
         uop->alu = alu;
         for (unsigned i = 0; i < info->num_srcs; i++) {
-            alu->rows[i] = srcs[i].rows + (info->src_components[i] ? 0 : c);
+            alu->vregs[i] = srcs[i].vregs + (info->src_components[i] ? 0 : c);
             if (i < NT_COUNT(uop->src))
-                uop->src[i] = alu->rows[i][0];
+                uop->src[i] = alu->vregs[i][0];
         }
         note_operands(d, uop);
     }
@@ -54,35 +54,35 @@ static nt_rows emit_form(nt_decoder *d, nt_alu_form form, const nt_rows *srcs, u
     return result;
 }
 
-nt_rows nt_add_alu(nt_decoder *d, nt_op op, nt_rows a, nt_rows b) {
+nt_vregs nt_add_alu(nt_decoder *d, nt_op op, nt_vregs a, nt_vregs b) {
     nt_alu_form form = nt_alu_form_of(op, a.bits, d->shader->release, d->shader->float_controls, 0);
-    const nt_rows srcs[NT_ALU_SRCS] = {a, b};
+    const nt_vregs srcs[NT_ALU_SRCS] = {a, b};
     return emit_form(d, form, srcs, a.count);
 }
 
-static void define_moved(nt_decoder *d, const nt_rows *srcs) {
+static void define_moved(nt_decoder *d, const nt_vregs *srcs) {
     const nt_instr *instr = d->instr;
-    uint32_t *rows = nt_raw_array(d->arena, uint32_t, instr->num_components);
+    uint32_t *vregs = nt_raw_array(d->arena, uint32_t, instr->num_components);
     for (unsigned c = 0; c < instr->num_components; c++)
-        rows[c] = instr->op == NT_ALU_mov ? srcs[0].rows[c] : srcs[c].rows[0];
-    nt_define(d, (nt_rows){rows, instr->num_components, instr->bit_size});
+        vregs[c] = instr->op == NT_ALU_mov ? srcs[0].vregs[c] : srcs[c].vregs[0];
+    nt_define(d, (nt_vregs){vregs, instr->num_components, instr->bit_size});
 }
 
 void nt_decode_alu(nt_decoder *d) {
     const nt_instr *instr = d->instr;
-    nt_rows *srcs = nt_new_array(d->arena, nt_rows, instr->num_srcs);
+    nt_vregs *srcs = nt_new_array(d->arena, nt_vregs, instr->num_srcs);
     bool moves = nt_is_vec_or_mov(instr);
     for (unsigned i = 0; i < instr->num_srcs; i++) {
         srcs[i] = swizzled(d, i);
         if (!moves && !(nt_info(instr)->flags & NT_SELECTION) && nt_is_deref(nt_src(instr, i)))
-            nt_note_trait(d, NT_TRAIT_POINTER, "arithmetic on a deref", 0);
+            nt_note_interface_use(d, NT_INTERFACE_POINTER, "arithmetic on a deref", 0);
     }
     if (moves) {
         define_moved(d, srcs);
     } else if (nt_info(instr)->flags & NT_DERIVATIVE) {
-        nt_add_call(d, nt_run_derivative)->srcs = srcs;
+        nt_add_call(d, nt_uop_derivative)->srcs = srcs;
         nt_note_uses(d, srcs[0], NT_USE_FLOAT);
-        nt_note_trait(d, NT_TRAIT_OPERATION, nt_info(instr)->name, 0);
+        nt_note_interface_use(d, NT_INTERFACE_OPERATION, nt_info(instr)->name, 0);
         d->program->crosses_lanes = true;
     } else {
         unsigned flags = nt_fp_flags(d->shader, instr) | (instr->flags & (NT_NSW | NT_NUW));

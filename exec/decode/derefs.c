@@ -7,37 +7,37 @@ static bool is_io(uint32_t modes) {
     return modes == NT_MODE_shader_in || modes == NT_MODE_shader_out;
 }
 
-/* A pointer has two rows, so that it can be read at 64 bits. */
+/* A pointer has two vregs, so that it can be read at 64 bits. */
 static uint32_t constant_pointer(nt_decoder *d, uint32_t pointer) {
-    return nt_constant_row(d, (uint64_t)NT_POINTER_MARK << 32 | pointer, 64);
+    return nt_constant_vreg(d, (uint64_t)NT_POINTER_MARK << 32 | pointer, 64);
 }
 
 static uint32_t emit_link(nt_decoder *d, nt_uop_fn *run, uint32_t parent, nt_link link) {
-    uint32_t row = nt_new_rows(d, 2);
-    d->program->rows.items[row + 1] = (nt_row_info){NT_POINTER_MARK, .is_constant = true};
+    uint32_t vreg = nt_new_vregs(d, 2);
+    d->program->vregs.items[vreg + 1] = (nt_vreg_info){NT_POINTER_MARK, .is_constant = true};
     nt_link *kept = nt_new(d->arena, nt_link);
     *kept = link;
     nt_uop *uop = nt_add_uop(d, run);
-    uop->dest = row;
+    uop->dest = vreg;
     uop->src[0] = parent;
     uop->link = kept;
-    return row;
+    return vreg;
 }
 
 static uint32_t follow(nt_decoder *d, uint32_t parent, nt_link link) {
-    nt_row_info from = d->program->rows.items[parent];
+    nt_vreg_info from = d->program->vregs.items[parent];
     uint64_t index;
     if (!from.is_constant || !nt_constant_of(d, link.operand, &index)) {
         nt_note_uses(d, link.operand, NT_USE_INDEX);
-        return emit_link(d, nt_run_link, parent, link);
+        return emit_link(d, nt_uop_link, parent, link);
     }
     int64_t signed_index = link.operand.count ? nt_sign_extend(index, link.operand.bits) : 0;
-    return constant_pointer(d, nt_follow_link(d->world, &link, from.bits, signed_index));
+    return constant_pointer(d, nt_follow_link(d->env, &link, from.bits, signed_index));
 }
 
 /* `array` is the deref of `type`, or of something that holds it. */
 static nt_link element_link(nt_decoder *d, const nt_instr *array, const nt_type *type,
-                            nt_rows index) {
+                            nt_vregs index) {
     nt_link link = {.operand = index, .in_vector = type->cls == NT_CLASS_VECTOR};
     link.length = link.in_vector ? type->components : type->length;
     if (!type->element)
@@ -56,12 +56,12 @@ static nt_link member_link(nt_decoder *d, const nt_instr *holder, const nt_type 
     return link;
 }
 
-static nt_link link_of(nt_decoder *d, const nt_instr *instr, nt_rows wildcard) {
+static nt_link link_of(nt_decoder *d, const nt_instr *instr, nt_vregs wildcard) {
     const nt_instr *parent = nt_src(instr, 0);
     const nt_deref *deref = nt_as_deref(instr), *above = nt_as_deref(parent);
     if (instr->op == NT_OP_deref_struct)
         return member_link(d, parent, above->type, deref->member, deref->type);
-    nt_rows index = instr->num_srcs > 1 ? nt_value_of(d, nt_src(instr, 1)) : wildcard;
+    nt_vregs index = instr->num_srcs > 1 ? nt_value_of(d, nt_src(instr, 1)) : wildcard;
     if (instr->op != NT_OP_deref_ptr_as_array)
         return element_link(d, parent, above->type, index);
     bool given = parent->op == NT_OP_deref_cast && above->ptr_stride &&
@@ -75,39 +75,40 @@ static nt_link link_of(nt_decoder *d, const nt_instr *instr, nt_rows wildcard) {
 static uint32_t cast(nt_decoder *d) {
     const nt_deref *deref = nt_as_deref(d->instr);
     const nt_instr *from = nt_src(d->instr, 0);
-    nt_rows source = nt_operand(d, 0);
+    nt_vregs source = nt_operand(d, 0);
     if (nt_is_deref(from) && nt_as_deref(from)->type->bare != deref->type->bare)
-        nt_note_trait(d, NT_TRAIT_OPERATION, "a cast to another type", 0)->counted = true;
+        nt_note_interface_use(d, NT_INTERFACE_OPERATION, "a cast to another type", 0)->counted =
+            true;
     bool is_local = !(deref->modes & ~NT_LOCAL_MODES);
-    nt_row_info row = d->program->rows.items[source.rows[0]];
-    if (row.is_constant && (nt_is_deref(from) || is_local))
-        return constant_pointer(d, row.bits);
-    nt_realm realm = nt_realm_of(deref->modes, deref->type);
+    nt_vreg_info vreg = d->program->vregs.items[source.vregs[0]];
+    if (vreg.is_constant && (nt_is_deref(from) || is_local))
+        return constant_pointer(d, vreg.bits);
+    nt_mem_space space = nt_space_of(deref->modes, deref->type);
     if (!is_local && !nt_is_deref(from))
-        nt_note_naming(d, realm, "derefs", 0);
+        nt_note_naming(d, space, "derefs", 0);
     nt_note_uses(d, source, NT_USE_ADDRESS);
     if (is_local || nt_is_deref(from))
-        return emit_link(d, nt_run_link, source.rows[0], (nt_link){.is_sibling = true});
-    return emit_link(d, nt_run_cast, 0, (nt_link){.realm = realm, .operand = source});
+        return emit_link(d, nt_uop_link, source.vregs[0], (nt_link){.is_sibling = true});
+    return emit_link(d, nt_uop_cast, 0, (nt_link){.space = space, .operand = source});
 }
 
 void nt_decode_deref(nt_decoder *d) {
     const nt_instr *instr = d->instr;
-    uint32_t row;
+    uint32_t vreg;
     if (instr->op == NT_OP_deref_var) {
-        row = constant_pointer(d, nt_variable_pointer(d, nt_as_deref(instr)->var));
+        vreg = constant_pointer(d, nt_variable_pointer(d, nt_as_deref(instr)->var));
     } else if (instr->op == NT_OP_deref_cast) {
-        row = cast(d);
+        vreg = cast(d);
     } else if (nt_is_deref(nt_src(instr, 0))) {
-        row = follow(d, nt_operand(d, 0).rows[0], link_of(d, instr, nt_constant_value(d, 0, 32)));
+        vreg = follow(d, nt_operand(d, 0).vregs[0], link_of(d, instr, nt_constant_value(d, 0, 32)));
     } else {
         nt_cannot_run(d, "a deref has a parent whose type is not known");
         return;
     }
-    uint32_t *rows = nt_raw_array(d->arena, uint32_t, instr->num_components);
+    uint32_t *vregs = nt_raw_array(d->arena, uint32_t, instr->num_components);
     for (unsigned c = 0; c < instr->num_components; c++)
-        rows[c] = c ? nt_constant_row(d, NT_POINTER_MARK, instr->bit_size) : row;
-    nt_define(d, (nt_rows){rows, instr->num_components, instr->bit_size});
+        vregs[c] = c ? nt_constant_vreg(d, NT_POINTER_MARK, instr->bit_size) : vreg;
+    nt_define(d, (nt_vregs){vregs, instr->num_components, instr->bit_size});
 }
 
 /* ---- copy_deref. Side 0 is the destination. */
@@ -142,7 +143,7 @@ static void copy_whole(nt_decoder *d, const nt_instr *const ends[2], const uint3
         }
     } else if (type->cls == NT_CLASS_ARRAY || type->cls == NT_CLASS_MATRIX) {
         for (uint32_t n = 0; n < type->length && types[1]->element && !d->program->refusal; n++) {
-            nt_rows index = nt_constant_value(d, n, 32);
+            nt_vregs index = nt_constant_value(d, n, 32);
             for (unsigned i = 0; i < 2; i++)
                 parts[i] = follow(d, pointers[i], element_link(d, ends[i], types[i], index));
             copy_whole(d, ends, parts, (const nt_type *[]){type->element, types[1]->element},
@@ -170,7 +171,7 @@ static unsigned wildcards_of(const nt_instr *deref, uint32_t lengths[MAX_WILDCAR
 static uint32_t pointer_with(nt_decoder *d, const nt_instr *deref, const uint32_t *indices,
                              unsigned count) {
     if (!count || !has_parent(deref))
-        return nt_value_of(d, deref).rows[0];
+        return nt_value_of(d, deref).vregs[0];
     bool wild = deref->op == NT_OP_deref_array_wildcard;
     uint32_t parent = pointer_with(d, nt_src(deref, 0), indices + wild, count - wild);
     return follow(d, parent, link_of(d, deref, nt_constant_value(d, indices[0], 32)));

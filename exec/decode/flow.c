@@ -60,8 +60,8 @@ static void jump(nt_decoder *d, nt_label *label) {
 
 /* ---- Edges */
 
-static nt_rows phi_rows(nt_decoder *d, const nt_instr *phi) {
-    nt_rows *value = &d->frame->values[phi->id];
+static nt_vregs phi_vregs(nt_decoder *d, const nt_instr *phi) {
+    nt_vregs *value = &d->frame->values[phi->id];
     if (!value->count)
         *value = nt_new_value(d, phi->num_components, phi->bit_size);
     return *value;
@@ -76,22 +76,22 @@ static void copy_phis(nt_decoder *d, const nt_block *from, const nt_block *to) {
     NT_VEC(move) moves = {0};
     uint32_t low = UINT32_MAX, high = 0;
     nt_foreach_phi(phi, to) {
-        nt_rows dest = phi_rows(d, phi), src = nt_junk_value(d, dest.count, dest.bits);
+        nt_vregs dest = phi_vregs(d, phi), src = nt_undef_value(d, dest.count, dest.bits);
         nt_foreach_operand(use, phi) {
             if (use->edge == from->last)
                 src = nt_value_of(d, use->def);
         }
         for (unsigned c = 0; c < dest.count; c++) {
-            if (dest.rows[c] != src.rows[c])
-                nt_push(&d->scratch, &moves, (move){dest.rows[c], src.rows[c], dest.bits});
-            low = NT_MIN(low, dest.rows[c]);
-            high = NT_MAX(high, dest.rows[c]);
+            if (dest.vregs[c] != src.vregs[c])
+                nt_push(&d->scratch, &moves, (move){dest.vregs[c], src.vregs[c], dest.bits});
+            low = NT_MIN(low, dest.vregs[c]);
+            high = NT_MAX(high, dest.vregs[c]);
         }
     }
     /* The phis read together, so one that reads another gets a copy made beforehand. */
     nt_foreach_item(each, &moves) {
         if (each->src >= low && each->src <= high) {
-            uint32_t spare = nt_new_rows(d, nt_rows_for(each->bits));
+            uint32_t spare = nt_new_vregs(d, nt_vregs_for(each->bits));
             nt_add_copy(d, spare, each->src, each->bits);
             each->src = spare;
         }
@@ -113,14 +113,14 @@ static bool breaks_at_once(const nt_cf_list *list) {
 }
 
 static void branch(nt_decoder *d, const nt_block *block, nt_block *sides[2]) {
-    nt_rows condition = nt_operand(d, 0);
+    nt_vregs condition = nt_operand(d, 0);
     const nt_cf *next = block->cf.next;
     if (block->fn->unstructured || breaks_at_once(&nt_as_if(next)->then_list) ||
         breaks_at_once(&nt_as_if(next)->else_list))
         nt_note_uses(d, condition, NT_USE_COUNT);
     if (condition.bits == 64)
         condition = nt_add_alu(d, NT_ALU_ine, condition, nt_constant_value(d, 0, 64));
-    current(d)->condition = condition.rows[0];
+    current(d)->condition = condition.vregs[0];
     d->program->computes = true;
     nt_label *labels[2];
     for (unsigned i = 0; i < 2; i++)
@@ -170,7 +170,7 @@ static void decode_block(nt_decoder *d, const nt_block *block) {
         d->instr = instr;
         current(d)->instructions++;
         if (nt_is_phi(instr))
-            phi_rows(d, instr);
+            phi_vregs(d, instr);
         nt_decode_instr(d);
     }
     current(d)->instructions += nt_block_jumps(block);
@@ -195,7 +195,7 @@ static void decode_list(nt_decoder *d, const nt_cf_list *list) {
     }
 }
 
-static void inline_function(nt_decoder *d, nt_function *fn, const nt_rows *arguments,
+static void inline_function(nt_decoder *d, nt_function *fn, const nt_vregs *arguments,
                             uint32_t num_arguments) {
     nt_frame *caller = d->frame;
     const nt_instr *site = d->instr;
@@ -204,7 +204,7 @@ static void inline_function(nt_decoder *d, nt_function *fn, const nt_rows *argum
                       arguments,
                       num_arguments,
                       caller ? caller->depth + 1 : 0,
-                      nt_new_array(&d->scratch, nt_rows, fn->num_ids)};
+                      nt_new_array(&d->scratch, nt_vregs, fn->num_ids)};
     d->frame = &frame;
     nt_decode_variables(d, fn);
     jump(d, label_of(d, fn->body.first));
@@ -230,7 +230,7 @@ void nt_decode_call(nt_decoder *d) {
         nt_cannot_run(d, "it is too long once its calls and copies are expanded");
         return;
     }
-    nt_rows *arguments = nt_new_array(&d->scratch, nt_rows, d->instr->num_srcs);
+    nt_vregs *arguments = nt_new_array(&d->scratch, nt_vregs, d->instr->num_srcs);
     for (unsigned i = 0; i < d->instr->num_srcs; i++)
         arguments[i] = nt_operand(d, i);
     inline_function(d, call->callee, arguments, d->instr->num_srcs);
@@ -256,7 +256,7 @@ static void survey(nt_decoder *d, const nt_instr *instr) {
 }
 
 static void decode_shader(nt_decoder *d, nt_function *entry) {
-    nt_new_rows(d, NT_FIRST_FREE_ROW);
+    nt_new_vregs(d, NT_FIRST_FREE_VREG);
     start_block(d, new_label(d));
     nt_foreach_body(fn, d->shader) {
         nt_foreach_block(block, fn) {
@@ -277,10 +277,10 @@ static void decode_shader(nt_decoder *d, nt_function *entry) {
     }
 }
 
-bool nt_decode_shader(nt_program *program, nt_shader *shader, nt_world *world, nt_layouts *layouts,
-                      unsigned watches) {
+bool nt_decode_shader(nt_program *program, nt_shader *shader, nt_environment *env,
+                      nt_layouts *layouts, unsigned watches) {
     *program = (nt_program){shader};
-    nt_decoder d = {program, shader, world, &world->arena, .layouts = layouts, .watches = watches};
+    nt_decoder d = {program, shader, env, &env->arena, .layouts = layouts, .watches = watches};
     nt_function *entry = nt_entrypoint(shader);
     if (entry)
         decode_shader(&d, entry);

@@ -4,16 +4,16 @@
 
 static void decode_constant(nt_decoder *d) {
     const nt_instr *instr = d->instr;
-    uint32_t *rows = nt_raw_array(d->arena, uint32_t, instr->num_components);
+    uint32_t *vregs = nt_raw_array(d->arena, uint32_t, instr->num_components);
     for (unsigned c = 0; c < instr->num_components; c++)
-        rows[c] = nt_constant_row(d, nt_const_values(instr)[c], instr->bit_size);
-    nt_define(d, (nt_rows){rows, instr->num_components, instr->bit_size});
+        vregs[c] = nt_constant_vreg(d, nt_const_values(instr)[c], instr->bit_size);
+    nt_define(d, (nt_vregs){vregs, instr->num_components, instr->bit_size});
 }
 
 /* ---- Registers. Each component has a word, or two, whatever its size. */
 
 static uint32_t register_element_bytes(const nt_instr *decl) {
-    return 4 * nt_rows_for((unsigned)nt_index_value(decl, NT_IDX_bit_size)) *
+    return 4 * nt_vregs_for((unsigned)nt_index_value(decl, NT_IDX_bit_size)) *
            (uint32_t)nt_index_value(decl, NT_IDX_num_components);
 }
 
@@ -26,26 +26,26 @@ static void decode_register(nt_decoder *d) {
     const nt_instr *instr = d->instr;
     unsigned handle = !nt_has_def(instr);
     const nt_instr *decl = nt_src(instr, handle);
-    uint64_t row;
-    if (decl->op != NT_INTR_decl_reg || !nt_constant_of(d, nt_operand(d, handle), &row)) {
+    uint64_t vreg;
+    if (decl->op != NT_INTR_decl_reg || !nt_constant_of(d, nt_operand(d, handle), &vreg)) {
         nt_cannot_run(d, "a register is used that is not declared");
         return;
     }
     const nt_instr *shape = handle ? nt_src(instr, 0) : instr;
     const nt_index *mask = nt_find_index(instr, NT_IDX_write_mask);
     nt_access_uop access = {
-        .offset = instr->num_srcs > handle + 1 ? nt_operand(d, handle + 1) : (nt_rows){0},
+        .offset = instr->num_srcs > handle + 1 ? nt_operand(d, handle + 1) : (nt_vregs){0},
         .base = (int64_t)nt_index_value(instr, NT_IDX_base) * register_element_bytes(decl),
         .scale = register_element_bytes(decl),
-        .origin = 4 * (uint32_t)row,
+        .origin = 4 * (uint32_t)vreg,
         .size = (uint32_t)register_bytes(decl),
         .mask = mask ? (uint16_t)mask->value : UINT16_MAX,
         .reach = NT_REACH_PRIVATE,
         .count = shape->num_components,
         .bits = shape->bit_size,
-        .stride = 4 * nt_rows_for(shape->bit_size),
+        .stride = 4 * nt_vregs_for(shape->bit_size),
     };
-    nt_rows value = handle ? nt_operand(d, 0) : nt_add_load(d, access);
+    nt_vregs value = handle ? nt_operand(d, 0) : nt_add_load(d, access);
     if (nt_index_value(instr, NT_IDX_legacy_fabs))
         value = nt_add_alu(d, NT_ALU_fabs, value, value);
     if (nt_index_value(instr, NT_IDX_legacy_fneg))
@@ -65,19 +65,19 @@ static void decode_preamble_access(nt_decoder *d) {
     const nt_instr *instr = d->instr, *shape = nt_has_def(instr) ? instr : nt_src(instr, 0);
     uint64_t key = (uint64_t)nt_index_value(instr, NT_IDX_preamble_class) << 32 |
                    (uint32_t)nt_index_value(instr, NT_IDX_base);
-    nt_rows **slot = (nt_rows **)nt_map_slot(&d->scratch, &d->preamble, key);
+    nt_vregs **slot = (nt_vregs **)nt_map_slot(&d->scratch, &d->preamble, key);
     if (!*slot && !nt_has_def(instr)) {
-        *slot = nt_new(&d->scratch, nt_rows);
+        *slot = nt_new(&d->scratch, nt_vregs);
         **slot = nt_new_value(d, shape->num_components, shape->bit_size);
     }
     if (!*slot || (*slot)->count < shape->num_components || (*slot)->bits != shape->bit_size) {
         nt_decode_opaque(d);
         return;
     }
-    nt_rows to = nt_has_def(instr) ? nt_new_result(d) : **slot;
-    nt_rows from = nt_has_def(instr) ? **slot : nt_operand(d, 0);
+    nt_vregs to = nt_has_def(instr) ? nt_new_result(d) : **slot;
+    nt_vregs from = nt_has_def(instr) ? **slot : nt_operand(d, 0);
     for (unsigned c = 0; c < shape->num_components; c++)
-        nt_add_copy(d, to.rows[c], from.rows[c], shape->bit_size);
+        nt_add_copy(d, to.vregs[c], from.vregs[c], shape->bit_size);
 }
 
 static bool is_invocations_own(const nt_instr *instr) {
@@ -104,7 +104,7 @@ static bool is_invocations_own(const nt_instr *instr) {
 
 static void decode_barrier(nt_decoder *d) {
     const nt_instr *instr = d->instr;
-    nt_add_uop(d, nt_run_fence);
+    nt_add_uop(d, nt_uop_fence);
     if (instr->op == NT_INTR_control_barrier ||
         nt_index_value(instr, NT_IDX_execution_scope) >= NT_SCOPE_WORKGROUP) {
         d->program->has_barrier = true;
@@ -123,13 +123,13 @@ static void decode_parameter(nt_decoder *d) {
 }
 
 static void decode_buffer_size(nt_decoder *d) {
-    nt_realm realm = d->instr->op == NT_INTR_get_ubo_size ? NT_REALM_UBO : NT_REALM_SSBO;
+    nt_mem_space space = d->instr->op == NT_INTR_get_ubo_size ? NT_SPACE_UBO : NT_SPACE_SSBO;
     bool is_pointer = d->instr->op == NT_INTR_deref_buffer_array_length;
-    nt_resource buffer = {nt_operand(d, 0), .realm = realm, .is_pointer = is_pointer};
-    nt_note_naming(d, realm, is_pointer ? "derefs" : "offsets",
+    nt_resource buffer = {nt_operand(d, 0), .space = space, .is_pointer = is_pointer};
+    nt_note_naming(d, space, is_pointer ? "derefs" : "offsets",
                    is_pointer ? 0 : buffer.handle.count);
     nt_note_size_query(d);
-    nt_add_call(d, nt_run_buffer_size)->resource = buffer;
+    nt_add_call(d, nt_uop_buffer_size)->resource = buffer;
 }
 
 static bool decode_lone_intrinsic(nt_decoder *d) {
@@ -146,12 +146,12 @@ static bool decode_lone_intrinsic(nt_decoder *d) {
     case NT_INTR_store_preamble: decode_preamble_access(d); break;
     case NT_INTR_load_param: decode_parameter(d); break;
     case NT_INTR_copy_deref: nt_decode_copy(d); break;
-    case NT_INTR_memcpy_deref: nt_add_call(d, nt_run_memcpy); break;
+    case NT_INTR_memcpy_deref: nt_add_call(d, nt_uop_memcpy); break;
     case NT_INTR_vulkan_resource_index:
     case NT_INTR_vulkan_resource_reindex:
     case NT_INTR_load_vulkan_descriptor:
         nt_note_uses(d, nt_operand(d, d->instr->num_srcs - 1), NT_USE_INDEX);
-        nt_add_call(d, nt_run_descriptor);
+        nt_add_call(d, nt_uop_descriptor);
         break;
     case NT_INTR_get_ssbo_size:
     case NT_INTR_get_ubo_size:
@@ -162,15 +162,15 @@ static bool decode_lone_intrinsic(nt_decoder *d) {
     case NT_INTR_demote_if:
     case NT_INTR_discard:
     case NT_INTR_discard_if:
-        nt_add_call(d, nt_run_kill);
+        nt_add_call(d, nt_uop_kill);
         nt_split_block(d, NT_EXIT_JUMP);
         break;
     case NT_INTR_emit_vertex:
     case NT_INTR_emit_vertex_with_counter:
         nt_decode_opaque(d);
-        nt_add_uop(d, nt_run_next_vertex);
+        nt_add_uop(d, nt_uop_next_vertex);
         break;
-    case NT_INTR_is_helper_invocation: nt_add_call(d, nt_run_sysval); break;
+    case NT_INTR_is_helper_invocation: nt_add_call(d, nt_uop_sysval); break;
     case NT_INTR_barrier:
     case NT_INTR_scoped_barrier:
     case NT_INTR_control_barrier:
@@ -190,15 +190,15 @@ static void decode_intrinsic(nt_decoder *d) {
     const nt_instr *instr = d->instr;
     nt_uop_fn *subgroup = nt_find_subgroup_uop(instr->op);
     if (d->in_preamble && is_invocations_own(instr)) {
-        nt_define(d, nt_junk_value(d, instr->num_components, instr->bit_size));
+        nt_define(d, nt_undef_value(d, instr->num_components, instr->bit_size));
     } else if (subgroup) {
         nt_add_call(d, subgroup);
         d->program->crosses_lanes = true;
-        if (subgroup == nt_run_derivative) {
+        if (subgroup == nt_uop_derivative) {
             nt_note_uses(d, nt_operand(d, 0), NT_USE_FLOAT);
-            nt_note_trait(d, NT_TRAIT_OPERATION, nt_info(instr)->name, 0);
+            nt_note_interface_use(d, NT_INTERFACE_OPERATION, nt_info(instr)->name, 0);
         } else {
-            nt_note_trait(d, NT_TRAIT_SUBGROUP, nt_info(instr)->name, 0);
+            nt_note_interface_use(d, NT_INTERFACE_SUBGROUP, nt_info(instr)->name, 0);
         }
     } else if (!decode_lone_intrinsic(d) && !nt_decode_slot_access(d) && !nt_decode_image(d) &&
                !nt_decode_access(d)) {
@@ -207,7 +207,8 @@ static void decode_intrinsic(nt_decoder *d) {
 }
 
 static bool is_marked_convergent(const nt_function *fn, const nt_instr *instr) {
-    if (fn->marks == NT_MARKS_NONE || instr->op == NT_INTR_decl_reg || nt_is_deref(instr))
+    if (fn->divergence_info == NT_DIVERGENCE_NONE || instr->op == NT_INTR_decl_reg ||
+        nt_is_deref(instr))
         return false;
     bool is_load = instr->op == NT_INTR_load_reg;
     if ((is_load || instr->op == NT_INTR_store_reg) &&
@@ -237,8 +238,8 @@ void nt_decode_instr(nt_decoder *d) {
     case NT_KIND_JUMP: break;
     }
     if (d->watches & NT_WATCH_DIVERGENCE && is_marked_convergent(d->frame->fn, instr))
-        watch(d, nt_run_watch_divergence, nt_has_def(instr) ? instr : nt_src(instr, 0));
+        watch(d, nt_uop_watch_divergence, nt_has_def(instr) ? instr : nt_src(instr, 0));
     if (d->watches & NT_WATCH_TRACE && nt_has_def(instr) && !nt_is_deref(instr) &&
         instr->op != NT_INTR_decl_reg)
-        watch(d, nt_run_trace, instr);
+        watch(d, nt_uop_trace, instr);
 }

@@ -16,8 +16,8 @@ static nt_struct *find_struct(nt_layouts *layouts, const nt_type *type) {
 }
 
 /* Two structs can share a name, so a member is known by its type too. */
-static const nt_member *find_member(const nt_struct *layout, const char *name,
-                                    const nt_type *type) {
+static const nt_struct_member *find_member(const nt_struct *layout, const char *name,
+                                           const nt_type *type) {
     nt_foreach_item(member, &layout->members) {
         if (!strcmp(member->name, name) && !strcmp(member->type->bare->name, type->bare->name))
             return member;
@@ -31,7 +31,7 @@ static void learn_member(nt_layouts *layouts, const nt_instr *instr) {
     const nt_deref *deref = nt_as_deref(instr);
     nt_struct *layout = find_struct(layouts, nt_as_deref(nt_src(instr, 0))->type);
     if (!find_member(layout, deref->member, deref->type))
-        nt_push(layouts->arena, &layout->members, (nt_member){deref->member, deref->type});
+        nt_push(layouts->arena, &layout->members, (nt_struct_member){deref->member, deref->type});
 }
 
 void nt_layouts_learn(nt_layouts *layouts, const nt_shader *shader) {
@@ -91,6 +91,6 @@ uint64_t nt_size_of(nt_layouts *layouts, const nt_type *type) {
 
 uint64_t nt_member_offset(nt_layouts *layouts, const nt_type *type, const char *name,
                           const nt_type *member_type) {
-    const nt_member *member = find_member(nt_struct_of(layouts, type), name, member_type);
+    const nt_struct_member *member = find_member(nt_struct_of(layouts, type), name, member_type);
     return member ? member->offset : 0;
 }

@@ -5,8 +5,8 @@
 enum { MAX_POINTEE_BYTES = 4096 };
 
 /* The name, and a number for the indices that can change the result. */
-static uint32_t place_of(nt_decoder *d, nt_realm realm, const char *name) {
-    uint32_t place = nt_place_by_name(d->world, realm, nt_span_of(name));
+static uint32_t place_of(nt_decoder *d, nt_mem_space space, const char *name) {
+    uint32_t place = nt_place_by_name(d->env, space, nt_span_of(name));
     if (d->instr->kind != NT_KIND_INTRINSIC)
         return place;
     const nt_intrinsic *intrinsic = nt_as_intrinsic(d->instr);
@@ -26,7 +26,7 @@ static uint32_t place_of(nt_decoder *d, nt_realm realm, const char *name) {
         if (index->text || index->value)
             hash = nt_hash_combine(hash + index->key, nt_hash_index(index));
     }
-    return hash ? nt_place_element(d->world, place, hash >> 40) : place;
+    return hash ? nt_place_element(d->env, place, hash >> 40) : place;
 }
 
 static bool is_per_invocation(const nt_op_info *info) {
@@ -39,29 +39,30 @@ static const char *sysval_name(const char *name) {
     return rest.text;
 }
 
-nt_rows nt_add_sysval(nt_decoder *d, nt_op op, const char *name, unsigned count, unsigned bits) {
+nt_vregs nt_add_sysval(nt_decoder *d, nt_op op, const char *name, unsigned count, unsigned bits) {
     if (op == NT_INTR_load_frag_coord) {
-        nt_note_slot(d, NT_REALM_INPUT, NT_VARYING_SLOT_POS, 0);
+        nt_note_slot(d, NT_SPACE_INPUT, NT_VARYING_SLOT_POS, 0);
         uint32_t at = nt_pointer(NT_POINTER_INPUT, (uint64_t)NT_VARYING_SLOT_POS * NT_SLOT_BYTES);
         return nt_add_load(
             d, nt_pointer_access(nt_constant_value(d, at, 32), NT_MODE_shader_in, count, bits));
     }
-    bool has_row = op != NT_INTR_unknown && op != NT_SYSVAL_INSTANCE_INDEX;
-    name = has_row ? nt_op_infos[op].name : name;
+    bool has_vreg = op != NT_INTR_unknown && op != NT_SYSVAL_INSTANCE_INDEX;
+    name = has_vreg ? nt_op_infos[op].name : name;
     nt_call_uop *call = nt_new(d->arena, nt_call_uop);
     *call = (nt_call_uop){.result = nt_new_value(d, count, bits), .op = op, .is_pure = true};
     bool modelled = nt_is_modelled_sysval(op, d->shader->stage);
-    nt_add_uop(d, modelled ? nt_run_sysval : nt_run_opaque)->call = call;
+    nt_add_uop(d, modelled ? nt_uop_sysval : nt_uop_opaque)->call = call;
     if (!modelled) {
-        call->place = place_of(d, NT_REALM_SYSVAL, sysval_name(name));
-        call->per_invocation = !has_row || is_per_invocation(&nt_op_infos[op]);
+        call->place = place_of(d, NT_SPACE_SYSVAL, sysval_name(name));
+        call->per_invocation = !has_vreg || is_per_invocation(&nt_op_infos[op]);
         call->uses = NT_USE_TAME;
-        nt_note_trait(d, NT_TRAIT_OPERATION, name, nt_place_at(d->world, call->place)->hash);
+        nt_note_interface_use(d, NT_INTERFACE_OPERATION, name,
+                              nt_place_at(d->env, call->place)->hash);
     } else if (nt_driver_may_fix(op)) {
-        nt_note_trait(d, NT_TRAIT_OPERATION, name, 0);
+        nt_note_interface_use(d, NT_INTERFACE_OPERATION, name, 0);
     }
     if (modelled && strstr(name, "subgroup"))
-        nt_note_trait(d, NT_TRAIT_SUBGROUP, name, 0);
+        nt_note_interface_use(d, NT_INTERFACE_SUBGROUP, name, 0);
     return call->result;
 }
 
@@ -72,12 +73,12 @@ static bool is_function_of_operands(const nt_instr *instr) {
 }
 
 /* A pointer to where operand `i` of this effect has its pointee, outside the shader. */
-static uint32_t outside_pointee(nt_decoder *d, nt_realm realm, const char *name, unsigned i) {
-    uint32_t row = nt_new_rows(d, 1);
-    nt_uop *uop = nt_add_uop(d, nt_run_effect_pointer);
-    uop->dest = row;
-    uop->imm = nt_place_element(d->world, nt_place_by_name(d->world, realm, nt_span_of(name)), i);
-    return row;
+static uint32_t outside_pointee(nt_decoder *d, nt_mem_space space, const char *name, unsigned i) {
+    uint32_t vreg = nt_new_vregs(d, 1);
+    nt_uop *uop = nt_add_uop(d, nt_uop_effect_pointer);
+    uop->dest = vreg;
+    uop->imm = nt_place_element(d->env, nt_place_by_name(d->env, space, nt_span_of(name)), i);
+    return vreg;
 }
 
 /* A callee or another shader sees the locals that it is given, and may change them. Of other
@@ -91,12 +92,12 @@ static void exchange_pointees(nt_decoder *d, const char *name) {
         if (!nt_is_deref(deref) || nt_as_deref(deref)->modes & ~NT_LOCAL_MODES ||
             nt_size_of(d->layouts, nt_as_deref(deref)->type) > MAX_POINTEE_BYTES)
             continue;
-        uint32_t local = nt_operand(d, i).rows[0];
-        nt_copy_pointee(d, deref, outside_pointee(d, NT_REALM_EFFECT, name, i), local);
+        uint32_t local = nt_operand(d, i).vregs[0];
+        nt_copy_pointee(d, deref, outside_pointee(d, NT_SPACE_EFFECT, name, i), local);
         if (writes)
-            nt_copy_pointee(d, deref, local, outside_pointee(d, NT_REALM_PAYLOAD, name, i));
-        nt_note_trait(d, NT_TRAIT_OPERATION, name,
-                      nt_size_of(d->layouts, nt_as_deref(deref)->type) + i);
+            nt_copy_pointee(d, deref, local, outside_pointee(d, NT_SPACE_PAYLOAD, name, i));
+        nt_note_interface_use(d, NT_INTERFACE_OPERATION, name,
+                              nt_size_of(d->layouts, nt_as_deref(deref)->type) + i);
     }
 }
 
@@ -111,15 +112,15 @@ void nt_decode_opaque(nt_decoder *d) {
         nt_define(d, nt_add_sysval(d, instr->op, name, instr->num_components, instr->bit_size));
         return;
     }
-    nt_call_uop *call = nt_add_call(d, nt_run_opaque);
+    nt_call_uop *call = nt_add_call(d, nt_uop_opaque);
     call->is_effect = is_effect;
     call->is_pure = is_pure;
     call->per_invocation = is_per_invocation(info) && !(is_pure && is_function_of_operands(instr));
-    call->place = place_of(d, NT_REALM_OPAQUE, name);
-    call->trail = place_of(d, NT_REALM_EFFECT, name);
-    uint64_t shape = nt_place_at(d->world, call->place)->hash;
+    call->place = place_of(d, NT_SPACE_OPAQUE, name);
+    call->trail = place_of(d, NT_SPACE_EFFECT, name);
+    uint64_t shape = nt_place_at(d->env, call->place)->hash;
     for (unsigned i = 0; i < instr->num_srcs; i++)
         shape = nt_hash_combine(shape, call->srcs[i].count + 32U * call->srcs[i].bits);
-    nt_note_trait(d, NT_TRAIT_OPERATION, name, shape + instr->bit_size)->counted = true;
+    nt_note_interface_use(d, NT_INTERFACE_OPERATION, name, shape + instr->bit_size)->counted = true;
     exchange_pointees(d, name);
 }

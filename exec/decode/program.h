@@ -1,8 +1,9 @@
 /* A shader in the flat form that the machine runs.
  *
- * Every component of every value is a row: one 32-bit word for each lane, or two such rows side by
- * side at 64 bits. Registers, local variables and scratch memory are rows too. Calls are inlined,
- * and moves and constants cost nothing, for they only name rows. Blocks stand in source order. */
+ * Every component of every value is a virtual register, or vreg: one 32-bit word for each lane, or
+ * two such vregs side by side at 64 bits. Registers, local variables and scratch memory are vregs
+ * too. Calls are inlined, and moves and constants cost nothing, for they only name vregs. Blocks
+ * stand in source order. */
 #pragma once
 
 #include "exec/env/environment.h"
@@ -11,13 +12,13 @@ typedef struct nt_machine nt_machine;
 typedef struct nt_uop nt_uop;
 typedef void nt_uop_fn(nt_machine *m, const nt_uop *uop);
 
-/* The rows of a value, one for each component. It has no `count` when it is absent. */
-typedef struct nt_rows {
-    const uint32_t *rows;
+/* The vregs of a value, one for each component. It has no `count` when it is absent. */
+typedef struct nt_vregs {
+    const uint32_t *vregs;
     uint8_t count, bits;
-} nt_rows;
+} nt_vregs;
 
-static inline unsigned nt_rows_for(unsigned bits) {
+static inline unsigned nt_vregs_for(unsigned bits) {
     return bits == 64 ? 2 : 1;
 }
 
@@ -26,21 +27,21 @@ static inline unsigned nt_scalar_bytes(unsigned bits) {
     return bits == 1 ? 4 : bits / 8;
 }
 
-/* Rows that every program has. Those of junk stand for `undefined`, by size. */
+/* Vregs that every program has. The first stand for `undefined`, by size. */
 enum {
-    NT_ROW_JUNK = 0, /* and 1 */
-    NT_ROW_JUNK16 = 2,
-    NT_ROW_JUNK8,
-    NT_ROW_JUNK1,
-    NT_FIRST_FREE_ROW,
+    NT_VREG_UNDEF = 0, /* and 1 */
+    NT_VREG_UNDEF16 = 2,
+    NT_VREG_UNDEF8,
+    NT_VREG_UNDEF1,
+    NT_FIRST_FREE_VREG,
 };
 
-typedef struct nt_row_info {
+typedef struct nt_vreg_info {
     uint32_t bits; /* of a constant */
     uint8_t uses;  /* NT_USE_ bits */
     bool is_constant;
     bool is_memory; /* a pointer may reach it */
-} nt_row_info;
+} nt_vreg_info;
 
 /* A pointer is one word: a tag, and below it a byte offset or the number of a place. Where its
  * value is wider, the second word is NT_POINTER_MARK, which tells it from a descriptor or an
@@ -49,7 +50,7 @@ enum { NT_POINTER_SHIFT = 29, NT_POINTER_MARK = 0x5eadf00d };
 
 typedef enum nt_pointer_tag {
     NT_POINTER_INVALID, /* an index was out of range, or it is a plain integer */
-    NT_POINTER_PRIVATE, /* into the rows */
+    NT_POINTER_PRIVATE, /* into the vregs */
     NT_POINTER_SHARED,
     NT_POINTER_INPUT, /* into the slots */
     NT_POINTER_OUTPUT,
@@ -68,12 +69,12 @@ static inline uint32_t nt_pointer_offset(uint32_t pointer) {
     return pointer & ((1U << NT_POINTER_SHIFT) - 1);
 }
 
-/* ---- What micro-operations carry beside their rows */
+/* ---- What micro-operations carry beside their vregs */
 
-/* One evaluation of an opcode. The results are the rows from `dest` on. */
+/* One evaluation of an opcode. The results are the vregs from `dest` on. */
 typedef struct nt_alu_uop {
     nt_alu_form form;
-    const uint32_t *rows[NT_ALU_SRCS]; /* swizzled */
+    const uint32_t *vregs[NT_ALU_SRCS]; /* swizzled */
 } nt_alu_uop;
 
 /* One link of a deref chain. */
@@ -83,8 +84,8 @@ typedef struct nt_link {
     uint32_t length;    /* 0 when any index will do */
     bool in_vector;     /* the element is a component */
     bool is_sibling;    /* deref_ptr_as_array */
-    uint8_t realm;      /* of a cast */
-    nt_rows operand;    /* the index, or what is cast */
+    uint8_t space;      /* of a cast */
+    nt_vregs operand;   /* the index, or what is cast */
 } nt_link;
 
 typedef enum nt_reach {
@@ -92,19 +93,19 @@ typedef enum nt_reach {
     NT_REACH_PRIVATE, /* `size` bytes from `origin` on */
     NT_REACH_SHARED,
     NT_REACH_PLACE,  /* the place `origin` */
-    NT_REACH_BUFFER, /* `handle` is a descriptor in `realm` */
+    NT_REACH_BUFFER, /* `handle` is a descriptor in `space` */
     NT_REACH_IMAGE,  /* `handle` is a pointer or a descriptor, and `offset` the coordinate */
 } nt_reach;
 
 /* A load, a store or an atomic, at base + offset * scale + extra * extra_scale. What is read goes
- * to the rows from `dest` on. */
+ * to the vregs from `dest` on. */
 typedef struct nt_access_uop {
-    nt_rows handle, offset, extra, value, compare;
-    nt_rows level; /* of an image, whose `extra` is the sample */
+    nt_vregs handle, offset, extra, value, compare;
+    nt_vregs level; /* of an image, whose `extra` is the sample */
     int64_t base;
     uint32_t scale, extra_scale, origin, size;
     uint16_t mask; /* of the components */
-    uint8_t reach, realm;
+    uint8_t reach, space;
     uint8_t count, bits, stride; /* of the components; the stride is in bytes */
     uint8_t uses;                /* NT_USE_ bits that the type gives away */
     uint8_t atomic;              /* nt_atomic_op */
@@ -117,23 +118,23 @@ typedef struct nt_access_uop {
 
 /* A texture, an image or a buffer, as an instruction names it. */
 typedef struct nt_resource {
-    nt_rows handle, offset;
+    nt_vregs handle, offset;
     uint32_t index;
-    uint8_t realm;
+    uint8_t space;
     uint8_t dim; /* of a texture, or NT_DIM_UNKNOWN */
     bool is_pointer;
 } nt_resource;
 
 /* Any other operation. The operands of a texture operation are indexed by nt_tex_src. */
 typedef struct nt_call_uop {
-    const nt_rows *srcs;
+    const nt_vregs *srcs;
     uint32_t num_srcs;
     uint64_t axes[2];  /* the texture operands that move the texel: without, and with, the level */
     uint32_t pointers; /* the operands that are pointers, as bits */
-    nt_rows result;
+    nt_vregs result;
     nt_resource resource;
     nt_op op;
-    uint32_t place; /* where its results are drawn */
+    uint32_t place; /* where its results are generated */
     uint32_t trail; /* where its effects are written */
     bool per_invocation, is_effect, is_pure;
     uint8_t uses;
@@ -167,39 +168,39 @@ typedef struct nt_flat_block {
     uint8_t exit;
 } nt_flat_block;
 
-/* Two 32-bit rows that are compared, for steering. */
+/* Two 32-bit vregs that are compared, for steering. */
 typedef struct nt_comparison {
-    uint32_t rows[2];
+    uint32_t vregs[2];
 } nt_comparison;
 
 /* One way in which a shader meets the outside; check/interface.c has the consequences. */
-typedef enum nt_trait_kind {
-    NT_TRAIT_OPERATION, /* one that is not modelled, or that a driver may know more about */
-    NT_TRAIT_NAMING,    /* how the resources of `realm` are named and laid out */
-    NT_TRAIT_SLOT,      /* an input or an output, at `location` */
-    NT_TRAIT_BLOCK,     /* one whose slots are not printed */
-    NT_TRAIT_SAMPLING,  /* how the level of detail is given */
-    NT_TRAIT_SUBGROUP,  /* an operation whose result depends on the size of the subgroup */
-    NT_TRAIT_SIZE,      /* the size of a resource is asked for, as a bounds check does */
-    NT_TRAIT_POINTER,   /* the bits of a pointer are looked at */
-} nt_trait_kind;
+typedef enum nt_interface_use_kind {
+    NT_INTERFACE_OPERATION, /* one that is not modelled, or that a driver may know more about */
+    NT_INTERFACE_NAMING,    /* how the resources of `space` are named and laid out */
+    NT_INTERFACE_SLOT,      /* an input or an output, at `location` */
+    NT_INTERFACE_BLOCK,     /* one whose slots are not printed */
+    NT_INTERFACE_SAMPLING,  /* how the level of detail is given */
+    NT_INTERFACE_SUBGROUP,  /* an operation whose result depends on the size of the subgroup */
+    NT_INTERFACE_SIZE,      /* the size of a resource is asked for, as a bounds check does */
+    NT_INTERFACE_POINTER,   /* the bits of a pointer are looked at */
+} nt_interface_use_kind;
 
-typedef struct nt_trait {
+typedef struct nt_interface_use {
     uint64_t key;
     const char *what;
     uint32_t count, location;
-    uint8_t kind, realm;
+    uint8_t kind, space;
     bool counted; /* a driver may merge or split these, so that their number matters */
-} nt_trait;
+} nt_interface_use;
 
 typedef struct nt_program {
     nt_shader *shader;
     NT_VEC(nt_uop) uops;
     NT_VEC(nt_flat_block) blocks;
-    NT_VEC(nt_row_info) rows;
+    NT_VEC(nt_vreg_info) vregs;
     NT_VEC(nt_comparison) comparisons;
-    NT_VEC(nt_trait *) traits;
-    nt_map trait_by_key;
+    NT_VEC(nt_interface_use *) interface_uses;
+    nt_map interface_use_by_key;
     uint32_t num_covers;
     uint32_t shared_bytes;
     bool has_barrier, crosses_lanes;
@@ -219,13 +220,11 @@ void nt_layouts_learn(nt_layouts *layouts, const nt_shader *shader);
 
 enum { NT_WATCH_TRACE = 1, NT_WATCH_DIVERGENCE = 2 };
 /* Past these a shader is refused. */
-enum { NT_MAX_UOPS = 1 << 22, NT_MAX_ROWS = 1 << 22, NT_MAX_SHARED_BYTES = 1 << 22 };
+enum { NT_MAX_UOPS = 1 << 22, NT_MAX_VREGS = 1 << 22, NT_MAX_SHARED_BYTES = 1 << 22 };
 
-/* All that it makes lives in the world's arena. False if it has set program->refusal. */
-bool nt_decode_shader(nt_program *program, nt_shader *shader, nt_world *world, nt_layouts *layouts,
-                      unsigned watches);
+/* All that it makes lives in the environment's arena. False if it has set program->refusal. */
+bool nt_decode_shader(nt_program *program, nt_shader *shader, nt_environment *env,
+                      nt_layouts *layouts, unsigned watches);
 
 /* The place that holds a variable which is known by its name. */
-uint32_t nt_variable_place(nt_world *world, const nt_var *var);
-/* A number from the header, under whichever of the two keys it has; else 0. */
-uint32_t nt_header_number(const nt_shader *shader, const char *key, const char *older_key);
+uint32_t nt_variable_place(nt_environment *env, const nt_var *var);

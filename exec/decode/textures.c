@@ -29,8 +29,8 @@ static void decode_texel(nt_decoder *d, nt_resource image) {
     /* The format is not modelled, so texels of another form are other texels. */
     const nt_index *format = nt_find_index(instr, NT_IDX_format);
     uint64_t form = texel->bit_size + 256U * (texel->num_components + 32U * dim);
-    nt_note_trait(d, NT_TRAIT_OPERATION, "an image access of that form",
-                  nt_hash_combine(form, format ? nt_hash_index(format) : 0));
+    nt_note_interface_use(d, NT_INTERFACE_OPERATION, "an image access of that form",
+                          nt_hash_combine(form, format ? nt_hash_index(format) : 0));
     nt_finish_access(d, access, 3);
 }
 
@@ -41,13 +41,13 @@ bool nt_decode_image(nt_decoder *d) {
     if (nt_info(instr)->flags & (NT_VENDOR | NT_OPAQUE) || !nt_span_take(&name, "image_"))
         return false;
     bool by_heap = nt_span_take(&name, "heap_");
-    nt_resource image = {nt_operand(d, 0), .realm = NT_REALM_IMAGE,
+    nt_resource image = {nt_operand(d, 0), .space = NT_SPACE_IMAGE,
                          .is_pointer =
                              nt_span_take(&name, "deref_") && nt_is_deref(nt_src(instr, 0))};
-    nt_note_naming(d, NT_REALM_IMAGE, "images", bindless + 2 * by_heap + 4 * image.is_pointer);
+    nt_note_naming(d, NT_SPACE_IMAGE, "images", bindless + 2 * by_heap + 4 * image.is_pointer);
     if (nt_span_is(name, "size") || nt_span_is(name, "samples") || nt_span_is(name, "levels")) {
         nt_note_size_query(d);
-        nt_add_call(d, nt_run_image_size)->resource = image;
+        nt_add_call(d, nt_uop_image_size)->resource = image;
         return true;
     }
     if (!nt_span_is(name, "load") && !nt_span_is(name, "store") && !nt_span_starts(name, "atomic"))
@@ -56,9 +56,9 @@ bool nt_decode_image(nt_decoder *d) {
     return true;
 }
 
-static nt_resource texture_of(nt_decoder *d, const nt_rows *srcs) {
+static nt_resource texture_of(nt_decoder *d, const nt_vregs *srcs) {
     nt_resource texture = {srcs[NT_TEX_SRC_texture_deref], srcs[NT_TEX_SRC_texture_offset],
-                           .realm = NT_REALM_TEXTURE, .is_pointer = true};
+                           .space = NT_SPACE_TEXTURE, .is_pointer = true};
     unsigned naming = 0;
     const nt_use *deref = nt_tex_operand(d->instr, NT_TEX_SRC_texture_deref);
     texture.dim = nt_as_tex(d->instr)->dim;
@@ -75,13 +75,13 @@ static nt_resource texture_of(nt_decoder *d, const nt_rows *srcs) {
             texture.handle = srcs[naming];
     }
     nt_note_uses(d, texture.offset, NT_USE_INDEX);
-    nt_note_naming(d, NT_REALM_TEXTURE, "textures", naming);
+    nt_note_naming(d, NT_SPACE_TEXTURE, "textures", naming);
     return texture;
 }
 
 void nt_decode_texture(nt_decoder *d) {
     const nt_instr *instr = d->instr;
-    nt_rows *srcs = nt_new_array(d->arena, nt_rows, NT_NUM_TEX_SRCS);
+    nt_vregs *srcs = nt_new_array(d->arena, nt_vregs, NT_NUM_TEX_SRCS);
     uint64_t axes = 0, level_srcs = 0, other_srcs = 0;
     for (unsigned i = 0; i < instr->num_srcs; i++) {
         nt_tex_src kind = instr->srcs[i].tex_src;
@@ -100,16 +100,16 @@ void nt_decode_texture(nt_decoder *d) {
     }
     bool samples = nt_tex_samples(instr->op);
     if (samples)
-        nt_note_trait(d, NT_TRAIT_SAMPLING, "sampling", level_srcs)->counted = true;
+        nt_note_interface_use(d, NT_INTERFACE_SAMPLING, "sampling", level_srcs)->counted = true;
     if (instr->op == NT_TEX_txs) {
         nt_note_size_query(d);
     } else {
-        nt_note_trait(d, NT_TRAIT_OPERATION,
-                      samples ? "that kind of sampling" : nt_info(instr)->name,
-                      nt_hash_combine(other_srcs, instr->bit_size + 256U * nt_as_tex(instr)->dim));
+        nt_note_interface_use(
+            d, NT_INTERFACE_OPERATION, samples ? "that kind of sampling" : nt_info(instr)->name,
+            nt_hash_combine(other_srcs, instr->bit_size + 256U * nt_as_tex(instr)->dim));
     }
     nt_resource texture = texture_of(d, srcs);
-    nt_call_uop *call = nt_add_call(d, nt_run_texture);
+    nt_call_uop *call = nt_add_call(d, nt_uop_texture);
     call->srcs = srcs;
     call->resource = texture;
     call->axes[0] = axes;

@@ -1,4 +1,4 @@
-/* Finds a home for each variable: rows, shared memory, slots, or a place known by its name. */
+/* Finds a home for each variable: vregs, shared memory, slots, or a place known by its name. */
 #include <stdlib.h>
 
 #include "exec/decode/decoder.h"
@@ -10,32 +10,26 @@ enum {
     NUM_SLOTS = NT_VERTEX_BYTES / NT_SLOT_BYTES,
 };
 
-uint32_t nt_header_number(const nt_shader *shader, const char *key, const char *older_key) {
-    const char *value = nt_header_get(shader, key);
-    value = value ? value : nt_header_get(shader, older_key);
-    return value ? (uint32_t)strtoul(value, NULL, 0) : 0;
-}
-
-nt_realm nt_realm_of(uint32_t modes, const nt_type *type) {
+nt_mem_space nt_space_of(uint32_t modes, const nt_type *type) {
     nt_type_class cls = nt_type_without_arrays(type)->cls;
     if (cls == NT_CLASS_IMAGE)
-        return NT_REALM_IMAGE;
+        return NT_SPACE_IMAGE;
     if (cls == NT_CLASS_SAMPLER || cls == NT_CLASS_TEXTURE)
-        return NT_REALM_TEXTURE;
+        return NT_SPACE_TEXTURE;
     switch (modes) {
-    case NT_MODE_ubo: return NT_REALM_UBO;
-    case NT_MODE_ssbo: return NT_REALM_SSBO;
-    case NT_MODE_push_const: return NT_REALM_PUSH;
-    case NT_MODE_uniform: return NT_REALM_UNIFORM;
-    case NT_MODE_constant: return NT_REALM_CONSTANT;
-    case NT_MODE_shader_in: return NT_REALM_INPUT;
-    case NT_MODE_shader_out: return NT_REALM_OUTPUT;
+    case NT_MODE_ubo: return NT_SPACE_UBO;
+    case NT_MODE_ssbo: return NT_SPACE_SSBO;
+    case NT_MODE_push_const: return NT_SPACE_PUSH;
+    case NT_MODE_uniform: return NT_SPACE_UNIFORM;
+    case NT_MODE_constant: return NT_SPACE_CONSTANT;
+    case NT_MODE_shader_in: return NT_SPACE_INPUT;
+    case NT_MODE_shader_out: return NT_SPACE_OUTPUT;
     case NT_MODE_shader_call_data:
     case NT_MODE_ray_hit_attrib:
     case NT_MODE_pixel_local_in:
     case NT_MODE_pixel_local_out:
-    case NT_MODE_pixel_local: return NT_REALM_PAYLOAD;
-    default: return modes & NT_MODE_global ? NT_REALM_GLOBAL : NT_REALM_MEMORY;
+    case NT_MODE_pixel_local: return NT_SPACE_PAYLOAD;
+    default: return modes & NT_MODE_global ? NT_SPACE_GLOBAL : NT_SPACE_MEMORY;
     }
 }
 
@@ -44,17 +38,17 @@ static nt_span stable_name(const char *name) {
     return (nt_span){name, strcspn(name, "#@")};
 }
 
-uint32_t nt_variable_place(nt_world *world, const nt_var *var) {
-    nt_realm realm = nt_realm_of(var->mode, var->type);
+uint32_t nt_variable_place(nt_environment *env, const nt_var *var) {
+    nt_mem_space space = nt_space_of(var->mode, var->type);
     nt_span name = stable_name(var->name);
     if (!name.length)
         name = stable_name(nt_type_without_arrays(var->type)->bare->name);
     /* A resource may have no name, or that of another. */
     nt_buf label = {0};
     nt_buf_add(&label, name.text, name.length);
-    if (nt_realm_has_descriptors(realm) && var->binding)
+    if (nt_space_has_descriptors(space) && var->binding)
         nt_buf_printf(&label, "_%u", var->binding);
-    uint32_t place = nt_place_by_name(world, realm, nt_buf_span(&label));
+    uint32_t place = nt_place_by_name(env, space, nt_buf_span(&label));
     nt_buf_free(&label);
     return place;
 }
@@ -144,7 +138,7 @@ static span_of_slots slots_taken(unsigned stage, const nt_var *var) {
     uint64_t count = var->compact ? (var->component + type->length + 3) / 4 : slots_of(type);
     if (var->location < 0 || var->location + count >= NUM_SLOTS)
         return (span_of_slots){0};
-    unsigned width = leaf->components * nt_rows_for(nt_type_size(leaf->scalar));
+    unsigned width = leaf->components * nt_vregs_for(nt_type_size(leaf->scalar));
     if (var->compact)
         width = type->length;
     return (span_of_slots){var->location, var->location + count,
@@ -164,32 +158,32 @@ static bool has_slots(const nt_shader *shader, const nt_var *var) {
     return own.end != 0;
 }
 
-void nt_note_slot(nt_decoder *d, nt_realm realm, unsigned location, unsigned component) {
-    nt_trait *trait =
-        nt_note_trait(d, NT_TRAIT_SLOT, realm == NT_REALM_INPUT ? "an input" : "an output",
-                      4 * (uint64_t)location + component);
-    trait->realm = realm;
-    trait->location = location;
+void nt_note_slot(nt_decoder *d, nt_mem_space space, unsigned location, unsigned component) {
+    nt_interface_use *use = nt_note_interface_use(
+        d, NT_INTERFACE_SLOT, space == NT_SPACE_INPUT ? "an input" : "an output",
+        4 * (uint64_t)location + component);
+    use->space = space;
+    use->location = location;
 }
 
 /* ---- Memory */
 
 uint32_t nt_new_memory(nt_decoder *d, uint64_t bytes) {
-    uint32_t first = nt_new_rows(d, NT_MAX((bytes + 3) / 4, 1)), end = d->program->rows.count;
-    for (uint32_t row = first; row < end; row++)
-        d->program->rows.items[row].is_memory = true;
-    nt_uop *uop = nt_add_uop(d, nt_run_undefine);
+    uint32_t first = nt_new_vregs(d, NT_MAX((bytes + 3) / 4, 1)), end = d->program->vregs.count;
+    for (uint32_t vreg = first; vreg < end; vreg++)
+        d->program->vregs.items[vreg].is_memory = true;
+    nt_uop *uop = nt_add_uop(d, nt_uop_undefine);
     uop->dest = first;
     uop->imm = end - first;
     return first;
 }
 
-static void store_at(nt_decoder *d, uint64_t byte, nt_rows value) {
-    nt_rows pointer = nt_constant_value(d, nt_pointer(NT_POINTER_PRIVATE, byte), 32);
+static void store_at(nt_decoder *d, uint64_t byte, nt_vregs value) {
+    nt_vregs pointer = nt_constant_value(d, nt_pointer(NT_POINTER_PRIVATE, byte), 32);
     nt_add_store(d, nt_pointer_access(pointer, 0, value.count, value.bits), value);
 }
 
-static void initialise(nt_decoder *d, const nt_var *var, uint32_t row) {
+static void initialise(nt_decoder *d, const nt_var *var, uint32_t vreg) {
     uint64_t count = nt_type_scalars(var->type);
     if (!count || d->program->refusal)
         return;
@@ -199,22 +193,22 @@ static void initialise(nt_decoder *d, const nt_var *var, uint32_t row) {
     unsigned type = nt_type_without_arrays(var->type)->scalar, bits = nt_type_size(type);
     for (uint64_t i = 0; i < count; i++) {
         /* A boolean may be loaded at either size. */
-        nt_rows value = bits == 1 ? nt_constant_value(d, scalars[i] ? UINT32_MAX : 0, 32)
-                                  : nt_constant_value(d, scalars[i], bits);
+        nt_vregs value = bits == 1 ? nt_constant_value(d, scalars[i] ? UINT32_MAX : 0, 32)
+                                   : nt_constant_value(d, scalars[i], bits);
         if (nt_type_base(type) == NT_TYPE_float) {
-            uint32_t printed = value.rows[0];
+            uint32_t printed = value.vregs[0];
             value = nt_new_value(d, 1, bits);
-            nt_add_copy(d, value.rows[0], printed, bits);
-            nt_uop *blur = nt_add_uop(d, nt_run_blur);
-            blur->dest = value.rows[0];
+            nt_add_copy(d, value.vregs[0], printed, bits);
+            nt_uop *blur = nt_add_uop(d, nt_uop_mark_printed_float);
+            blur->dest = value.vregs[0];
             blur->imm = bits;
         }
-        store_at(d, 4 * (uint64_t)row + i * nt_scalar_bytes(bits), value);
+        store_at(d, 4 * (uint64_t)vreg + i * nt_scalar_bytes(bits), value);
     }
 }
 
 /* A system value is read once, into memory of its own, since a deref may index it. */
-static void load_system_value(nt_decoder *d, const nt_var *var, uint32_t row) {
+static void load_system_value(nt_decoder *d, const nt_var *var, uint32_t vreg) {
     uint64_t count = nt_type_scalars(var->type);
     if (!count || count > NT_MAX_COMPONENTS)
         return;
@@ -223,8 +217,8 @@ static void load_system_value(nt_decoder *d, const nt_var *var, uint32_t row) {
                    : nt_system_value_intrinsic(var->location);
     const char *name = nt_spelling(NT_NAMES_system_value, (uint32_t)var->location);
     unsigned bits = nt_type_size(nt_type_without_arrays(var->type)->scalar);
-    nt_rows value = nt_add_sysval(d, op, name ? name : var->name, (unsigned)count, bits);
-    store_at(d, 4 * (uint64_t)row, value);
+    nt_vregs value = nt_add_sysval(d, op, name ? name : var->name, (unsigned)count, bits);
+    store_at(d, 4 * (uint64_t)vreg, value);
 }
 
 static uint32_t new_shared(nt_decoder *d, const nt_var *var) {
@@ -239,31 +233,32 @@ static uint32_t new_shared(nt_decoder *d, const nt_var *var) {
 
 static uint32_t new_home(nt_decoder *d, const nt_var *var) {
     if (var->mode & PRIVATE_MODES || (var->mode == NT_MODE_constant && var->init)) {
-        uint32_t row = nt_new_memory(d, nt_size_of(d->layouts, var->type));
+        uint32_t vreg = nt_new_memory(d, nt_size_of(d->layouts, var->type));
         if (var->mode == NT_MODE_system)
-            load_system_value(d, var, row);
+            load_system_value(d, var, vreg);
         else if (var->init)
-            initialise(d, var, row);
-        return nt_pointer(NT_POINTER_PRIVATE, 4 * (uint64_t)row);
+            initialise(d, var, vreg);
+        return nt_pointer(NT_POINTER_PRIVATE, 4 * (uint64_t)vreg);
     }
     if (var->mode == NT_MODE_shared)
         return new_shared(d, var);
-    nt_realm realm = nt_realm_of(var->mode, var->type);
+    nt_mem_space space = nt_space_of(var->mode, var->type);
     nt_pointer_tag slots = var->mode == NT_MODE_shader_in ? NT_POINTER_INPUT : NT_POINTER_OUTPUT;
     if (var->mode & IO_MODES && has_builtin_slots(d, var)) {
-        nt_note_slot(d, realm, NT_VARYING_SLOT_POS, 0);
+        nt_note_slot(d, space, NT_VARYING_SLOT_POS, 0);
         return nt_pointer(slots, 0);
     }
     if (var->mode & IO_MODES && has_slots(d->shader, var)) {
-        nt_note_slot(d, realm, (unsigned)var->location, var->component);
+        nt_note_slot(d, space, (unsigned)var->location, var->component);
         return nt_pointer(slots,
                           (uint64_t)var->location * NT_SLOT_BYTES + 4 * (uint64_t)var->component);
     }
-    uint32_t place = nt_variable_place(d->world, var);
-    uint64_t hash = nt_place_at(d->world, place)->hash;
+    uint32_t place = nt_variable_place(d->env, var);
+    uint64_t hash = nt_place_at(d->env, place)->hash;
     if (var->mode & IO_MODES)
-        nt_note_trait(d, NT_TRAIT_BLOCK, "an input or output without slots", hash)->realm = realm;
-    nt_note_naming(d, realm, "variables", hash);
+        nt_note_interface_use(d, NT_INTERFACE_BLOCK, "an input or output without slots", hash)
+            ->space = space;
+    nt_note_naming(d, space, "variables", hash);
     return nt_pointer(NT_POINTER_PLACE, place);
 }
 

@@ -7,24 +7,24 @@
 
 #include "utils/span.h"
 
-static const char realm_names[NT_NUM_REALMS][9] = {
-    [NT_REALM_UBO] = "ubo",         [NT_REALM_SSBO] = "ssbo",         [NT_REALM_PUSH] = "push",
-    [NT_REALM_UNIFORM] = "uniform", [NT_REALM_CONSTANT] = "constant", [NT_REALM_GLOBAL] = "global",
-    [NT_REALM_IMAGE] = "image",     [NT_REALM_TEXTURE] = "texture",   [NT_REALM_MEMORY] = "memory",
-    [NT_REALM_PAYLOAD] = "payload", [NT_REALM_INPUT] = "input",       [NT_REALM_OUTPUT] = "output",
-    [NT_REALM_SYSVAL] = "sysval",   [NT_REALM_OPAQUE] = "result",     [NT_REALM_EFFECT] = "effect",
+static const char space_names[NT_NUM_SPACES][9] = {
+    [NT_SPACE_UBO] = "ubo",         [NT_SPACE_SSBO] = "ssbo",         [NT_SPACE_PUSH] = "push",
+    [NT_SPACE_UNIFORM] = "uniform", [NT_SPACE_CONSTANT] = "constant", [NT_SPACE_GLOBAL] = "global",
+    [NT_SPACE_IMAGE] = "image",     [NT_SPACE_TEXTURE] = "texture",   [NT_SPACE_MEMORY] = "memory",
+    [NT_SPACE_PAYLOAD] = "payload", [NT_SPACE_INPUT] = "input",       [NT_SPACE_OUTPUT] = "output",
+    [NT_SPACE_SYSVAL] = "sysval",   [NT_SPACE_OPAQUE] = "result",     [NT_SPACE_EFFECT] = "effect",
 };
 
 enum { SLOT_WORDS = NT_SLOT_BYTES / 4, VERTEX_WORDS = NT_VERTEX_BYTES / 4, MAX_PATH = 256 };
 
 static const char components[] = "xyzw";
 
-const char *nt_realm_name(unsigned realm) {
-    return realm_names[realm];
+const char *nt_space_name(unsigned space) {
+    return space_names[space];
 }
 
-static bool has_slots(unsigned realm) {
-    return realm == NT_REALM_INPUT || realm == NT_REALM_OUTPUT;
+static bool has_slots(unsigned space) {
+    return space == NT_SPACE_INPUT || space == NT_SPACE_OUTPUT;
 }
 
 /* A leading digit would make it a handle. */
@@ -40,10 +40,10 @@ static void spell_name(const char *name, nt_buf *out) {
         nt_buf_putc(out, '%');
 }
 
-static void spell_handle(unsigned realm, uint64_t handle, nt_buf *out) {
+static void spell_handle(unsigned space, uint64_t handle, nt_buf *out) {
     uint64_t binding = handle & nt_bit_mask(NT_HANDLE_ELEMENT_SHIFT);
     uint64_t element = (handle & nt_bit_mask(NT_HANDLE_SET_SHIFT)) >> NT_HANDLE_ELEMENT_SHIFT;
-    if (!nt_realm_has_descriptors(realm) || handle >> 32) {
+    if (!nt_space_has_descriptors(space) || handle >> 32) {
         nt_buf_printf(out, handle < 1024 ? "%" PRIu64 : "0x%" PRIx64, handle);
         return;
     }
@@ -52,12 +52,12 @@ static void spell_handle(unsigned realm, uint64_t handle, nt_buf *out) {
         nt_buf_printf(out, ":%" PRIu64, element);
 }
 
-static void spell_path(const nt_world *world, uint32_t id, nt_buf *out) {
-    const nt_place *place = nt_place_at(world, id);
+static void spell_path(const nt_environment *env, uint32_t id, nt_buf *out) {
+    const nt_mem_place *place = nt_place_at(env, id);
     if (place->parent != id)
-        spell_path(world, place->parent, out);
+        spell_path(env, place->parent, out);
     switch ((nt_place_kind)place->kind) {
-    case NT_PLACE_HANDLE: spell_handle(place->realm, place->key, out); break;
+    case NT_PLACE_HANDLE: spell_handle(place->space, place->key, out); break;
     case NT_PLACE_MEMBER: nt_buf_putc(out, '.'); /* fall through */
     case NT_PLACE_NAME: spell_name(place->name ? place->name : "", out); break;
     case NT_PLACE_ELEMENT: nt_buf_printf(out, "[%" PRId64 "]", (int64_t)place->key); break;
@@ -65,10 +65,10 @@ static void spell_path(const nt_world *world, uint32_t id, nt_buf *out) {
     }
 }
 
-static bool spell_slot(const nt_place *place, unsigned stage, uint64_t word, nt_buf *out) {
-    if (!has_slots(place->realm) || place->kind != NT_PLACE_HANDLE || place->key)
+static bool spell_slot(const nt_mem_place *place, unsigned stage, uint64_t word, nt_buf *out) {
+    if (!has_slots(place->space) || place->kind != NT_PLACE_HANDLE || place->key)
         return false;
-    bool input = place->realm == NT_REALM_INPUT;
+    bool input = place->space == NT_SPACE_INPUT;
     nt_names names = input && stage == NT_STAGE_VERTEX      ? NT_NAMES_vert_attrib
                      : !input && stage == NT_STAGE_FRAGMENT ? NT_NAMES_frag_result
                                                             : NT_NAMES_varying_slot;
@@ -81,11 +81,11 @@ static bool spell_slot(const nt_place *place, unsigned stage, uint64_t word, nt_
     return true;
 }
 
-void nt_spell_address(const nt_world *world, unsigned stage, nt_address at, nt_buf *out) {
-    const nt_place *place = nt_place_at(world, at.place);
-    nt_buf_printf(out, "%s ", realm_names[place->realm]);
+void nt_spell_address(const nt_environment *env, unsigned stage, nt_address at, nt_buf *out) {
+    const nt_mem_place *place = nt_place_at(env, at.place);
+    nt_buf_printf(out, "%s ", space_names[place->space]);
     if (!spell_slot(place, stage, at.word, out)) {
-        spell_path(world, at.place, out);
+        spell_path(env, at.place, out);
         nt_buf_printf(out, at.word >> 30 ? " byte 0x%" PRIx64 : " byte %" PRIu64, 4 * at.word);
     }
     if (at.owner)
@@ -102,8 +102,8 @@ static nt_span take_link(nt_span *path) {
     return link;
 }
 
-static nt_span read_name(nt_world *world, nt_span text) {
-    char *name = nt_raw_array(&world->arena, char, text.length);
+static nt_span read_name(nt_environment *env, nt_span text) {
+    char *name = nt_raw_array(&env->arena, char, text.length);
     size_t length = 0;
     for (size_t i = 0; i < text.length; i++) {
         int64_t byte = 0;
@@ -119,11 +119,11 @@ static nt_span read_name(nt_world *world, nt_span text) {
     return (nt_span){name, length};
 }
 
-static bool read_root(nt_world *world, nt_realm realm, nt_span text, uint32_t *place) {
+static bool read_root(nt_environment *env, nt_mem_space space, nt_span text, uint32_t *place) {
     if (!text.length)
         return false;
     if (!nt_is_digit(text.text[0])) {
-        *place = nt_place_by_name(world, realm, read_name(world, text));
+        *place = nt_place_by_name(env, space, read_name(env, text));
         return true;
     }
     int64_t parts[3] = {0};
@@ -137,29 +137,29 @@ static bool read_root(nt_world *world, nt_realm realm, nt_span text, uint32_t *p
         handle = handle << NT_HANDLE_SET_SHIFT | (uint64_t)parts[1] |
                  (uint64_t)parts[2] << NT_HANDLE_ELEMENT_SHIFT;
     }
-    *place = nt_place_by_handle(world, realm, handle);
+    *place = nt_place_by_handle(env, space, handle);
     return true;
 }
 
-bool nt_read_links(nt_world *world, nt_span path, uint32_t *place) {
+bool nt_read_links(nt_environment *env, nt_span path, uint32_t *place) {
     for (unsigned links = 0; path.length && links < MAX_PATH; links++) {
         int64_t key;
         if (nt_span_take(&path, "."))
-            *place = nt_place_member(world, *place, read_name(world, take_link(&path)));
+            *place = nt_place_member(env, *place, read_name(env, take_link(&path)));
         else if (nt_span_take(&path, "+") && nt_span_to_int(take_link(&path), &key))
-            *place = nt_place_offset(world, *place, (uint64_t)key);
+            *place = nt_place_offset(env, *place, (uint64_t)key);
         else if (nt_span_take(&path, "[") && nt_span_to_int(take_link(&path), &key) &&
                  nt_span_take(&path, "]"))
-            *place = nt_place_element(world, *place, (uint64_t)key);
+            *place = nt_place_element(env, *place, (uint64_t)key);
         else
             return false;
     }
     return !path.length;
 }
 
-static bool read_path(nt_world *world, nt_realm realm, nt_span path, uint32_t *place) {
+static bool read_path(nt_environment *env, nt_mem_space space, nt_span path, uint32_t *place) {
     nt_span root = take_link(&path);
-    return read_root(world, realm, root, place) && nt_read_links(world, path, place);
+    return read_root(env, space, root, place) && nt_read_links(env, path, place);
 }
 
 const nt_word *nt_find_slot(nt_span name) {
@@ -187,21 +187,21 @@ bool nt_take_setting(nt_span *text, const char *key, uint64_t *value) {
     return true;
 }
 
-bool nt_read_address(nt_world *world, nt_span *text, nt_address *at) {
-    nt_span realm_name = nt_span_word(text), path = nt_span_word(text);
-    nt_realm realm = 0;
-    while (realm < NT_NUM_REALMS && !nt_span_is(realm_name, realm_names[realm]))
-        realm++;
-    if (realm == NT_NUM_REALMS)
+bool nt_read_address(nt_environment *env, nt_span *text, nt_address *at) {
+    nt_span space_name = nt_span_word(text), path = nt_span_word(text);
+    nt_mem_space space = 0;
+    while (space < NT_NUM_SPACES && !nt_span_is(space_name, space_names[space]))
+        space++;
+    if (space == NT_NUM_SPACES)
         return false;
     *at = (nt_address){0};
     uint64_t number = 0;
-    if (has_slots(realm) && read_slot(path, &at->word)) {
-        at->place = nt_place_by_handle(world, realm, 0);
+    if (has_slots(space) && read_slot(path, &at->word)) {
+        at->place = nt_place_by_handle(env, space, 0);
         if (nt_take_setting(text, "vertex", &number))
             at->word += number * VERTEX_WORDS;
-    } else if (read_path(world, realm, path, &at->place) &&
-               nt_take_setting(text, "byte", &number) && number % 4 == 0) {
+    } else if (read_path(env, space, path, &at->place) && nt_take_setting(text, "byte", &number) &&
+               number % 4 == 0) {
         at->word = number / 4;
     } else {
         return false;

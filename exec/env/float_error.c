@@ -75,8 +75,8 @@ static estimate dot_product(const nt_float_site *s) {
 
 /* Infinite when a result between the ends of the interval could be on another stair. */
 static double remainder_error(const nt_float_site *s, double quotient, double carried) {
-    double doubt = s->simple ? 0 : carried + fabs(quotient) * 8 * last_place(s->form->dest_bits);
-    return floor(quotient - doubt) == floor(quotient + doubt) ? 0 : INFINITY;
+    double taint = s->simple ? 0 : carried + fabs(quotient) * 8 * last_place(s->form->dest_bits);
+    return floor(quotient - taint) == floor(quotient + taint) ? 0 : INFINITY;
 }
 
 static estimate estimate_remainder(const nt_float_site *s, double result) {
@@ -181,7 +181,7 @@ bool nt_is_correctly_rounded(const nt_float_site *s) {
            s->shape == NT_SHAPE_FRACTION;
 }
 
-bool nt_bound_error(const nt_float_site *s, unsigned output, double result, nt_number *dest) {
+bool nt_bound_error(const nt_float_site *s, unsigned output, double result, nt_exec_value *dest) {
     unsigned size = s->form->dest_bits;
     estimate e = estimate_result(s, output, dest->bits, result);
     bool exact = (s->form->flags & NT_EXACT) == NT_EXACT && e.carried == 0;

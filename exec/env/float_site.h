@@ -65,4 +65,4 @@ double nt_sample_intervals(const nt_float_site *s, unsigned output, uint64_t cen
 /* Whether every driver must give our very bits when the instruction is exact. */
 bool nt_is_correctly_rounded(const nt_float_site *s);
 /* False if the error has no bound. */
-bool nt_bound_error(const nt_float_site *s, unsigned output, double result, nt_number *dest);
+bool nt_bound_error(const nt_float_site *s, unsigned output, double result, nt_exec_value *dest);

@@ -1,8 +1,8 @@
 /* Makes up inputs.
  *
  * Faults hide at small numbers, at the edges of a type, beside the shader's own constants and where
- * two inputs are equal, so those are what is drawn. A whole trial shares one mood: one wild value
- * among a hundred is enough to overflow a sum or to keep a loop from ending. */
+ * two inputs are equal, so those are what is generated. A whole trial shares one profile: one wild
+ * value among a hundred is enough to overflow a sum or to keep a loop from ending. */
 #include <math.h>
 
 #include "exec/env/environment.h"
@@ -10,21 +10,21 @@
 
 typedef enum flavour { SMALL, MIDDLING, ANY, EDGE, CONSTANT, ZERO } flavour;
 
-static flavour pick_flavour(nt_rng *rng, nt_mood mood) {
+static flavour pick_flavour(nt_rng *rng, nt_input_profile profile) {
     /* In sixteenths, by flavour; the rest is ZERO. */
     static const uint8_t odds[][ZERO] = {
-        [NT_MOOD_MIXED] = {4, 4, 2, 2, 4},
-        [NT_MOOD_TAME] = {14, 0, 0, 0, 2},
-        [NT_MOOD_SMOOTH] = {1, 15},
-        [NT_MOOD_EDGY] = {2, 1, 2, 6, 5},
-        [NT_MOOD_ALIKE] = {7, 3, 1, 2, 3},
-        [NT_MOOD_SPARSE] = {4, 1, 0, 0, 1},
-        [NT_MOOD_ZERO] = {0},
+        [NT_PROFILE_MIXED] = {4, 4, 2, 2, 4},
+        [NT_PROFILE_TAME] = {14, 0, 0, 0, 2},
+        [NT_PROFILE_SMOOTH] = {1, 15},
+        [NT_PROFILE_EDGY] = {2, 1, 2, 6, 5},
+        [NT_PROFILE_ALIKE] = {7, 3, 1, 2, 3},
+        [NT_PROFILE_SPARSE] = {4, 1, 0, 0, 1},
+        [NT_PROFILE_ZERO] = {0},
     };
     unsigned roll = nt_rng_below(rng, 16);
     flavour found = SMALL;
-    while (found < ZERO && roll >= odds[mood][found])
-        roll -= odds[mood][found++];
+    while (found < ZERO && roll >= odds[profile][found])
+        roll -= odds[profile][found++];
     return found;
 }
 
@@ -39,11 +39,12 @@ static uint64_t edge_integer(nt_rng *rng, unsigned bits) {
     return edges[nt_rng_below(rng, NT_COUNT(edges))];
 }
 
-static uint64_t draw_integer(const nt_world *world, nt_rng *rng, flavour kind, unsigned bits) {
+static uint64_t generate_integer(const nt_environment *env, nt_rng *rng, flavour kind,
+                                 unsigned bits) {
     uint64_t random = nt_rng_next(rng);
-    if (kind == CONSTANT && world->constants.integers.count) {
+    if (kind == CONSTANT && env->constants.integers.count) {
         uint64_t constant =
-            world->constants.integers.items[nt_rng_below(rng, world->constants.integers.count)];
+            env->constants.integers.items[nt_rng_below(rng, env->constants.integers.count)];
         const uint64_t near[] = {constant,     constant,     constant,  constant,
                                  constant + 1, constant - 1, -constant, constant * (random >> 61)};
         return near[random & 7];
@@ -77,12 +78,13 @@ static uint64_t edge_float(nt_rng *rng, unsigned bits) {
     return edges[nt_rng_below(rng, NT_COUNT(edges))] | (nt_rng_next(rng) & 1) << (bits - 1);
 }
 
-static uint64_t draw_float(const nt_world *world, nt_rng *rng, flavour kind, unsigned bits) {
+static uint64_t generate_float(const nt_environment *env, nt_rng *rng, flavour kind,
+                               unsigned bits) {
     uint64_t random = nt_rng_next(rng);
     double unit = (double)(random >> 11) * 0x1p-53, sign = random & 3 ? 1 : -1;
-    if (kind == CONSTANT && world->constants.floats.count) {
+    if (kind == CONSTANT && env->constants.floats.count) {
         double constant =
-            world->constants.floats.items[nt_rng_below(rng, world->constants.floats.count)];
+            env->constants.floats.items[nt_rng_below(rng, env->constants.floats.count)];
         uint64_t exact = nt_float_bits(constant, bits);
         switch (random & 7) {
         case 0: return exact + 1;
@@ -102,8 +104,9 @@ static uint64_t draw_float(const nt_world *world, nt_rng *rng, flavour kind, uns
     }
 }
 
-static uint64_t draw_value(const nt_world *world, nt_rng *rng, unsigned uses, unsigned bits) {
-    flavour kind = pick_flavour(rng, world->mood);
+static uint64_t generate_value(const nt_environment *env, nt_rng *rng, unsigned uses,
+                               unsigned bits) {
+    flavour kind = pick_flavour(rng, env->profile);
     if (uses & NT_USE_PIXEL)
         return nt_float_bits(nt_rng_below(rng, kind == SMALL ? 4 : 256) + 0.5, bits);
     if (kind == ZERO)
@@ -113,37 +116,38 @@ static uint64_t draw_value(const nt_world *world, nt_rng *rng, unsigned uses, un
     if (uses & NT_USE_ADDRESS && bits == 64)
         return nt_rng_below(rng, 6) ? (uint64_t)(1 + nt_rng_below(rng, 255)) << 36 : 0;
     if (uses & NT_USE_FLOAT && bits >= 16)
-        return draw_float(world, rng, uses & NT_USE_COUNT && kind == EDGE ? SMALL : kind, bits);
+        return generate_float(env, rng, uses & NT_USE_COUNT && kind == EDGE ? SMALL : kind, bits);
     if (uses & NT_USE_TAME)
         return nt_rng_below(rng, 4);
     if (uses & (NT_USE_COUNT | NT_USE_INDEX) && kind != SMALL) {
-        unsigned roll = nt_rng_below(rng, world->mood == NT_MOOD_EDGY ? 4 : 32);
+        unsigned roll = nt_rng_below(rng, env->profile == NT_PROFILE_EDGY ? 4 : 32);
         if (roll > 1)
             return nt_rng_below(rng, roll & 3 ? 6 : 20);
     }
-    return draw_integer(world, rng, kind, bits);
+    return generate_integer(env, rng, kind, bits);
 }
 
-uint32_t nt_world_draw(const nt_world *world, uint64_t key, nt_wish wish) {
-    if (world->mood == NT_MOOD_ZERO)
+uint32_t nt_env_generate(const nt_environment *env, uint64_t key, nt_input_hint hint) {
+    if (env->profile == NT_PROFILE_ZERO)
         return 0;
-    key = nt_mix(key ^ world->seed);
-    if (world->mood == NT_MOOD_ALIKE || (key & 0xf00) == 0)
-        key = nt_mix(world->seed + key % 3);
+    key = nt_mix(key ^ env->seed);
+    if (env->profile == NT_PROFILE_ALIKE || (key & 0xf00) == 0)
+        key = nt_mix(env->seed + key % 3);
     nt_rng rng = {key};
-    if (wish.bits != 8 && wish.bits != 16)
-        return (uint32_t)(draw_value(world, &rng, wish.uses, NT_MAX(wish.bits, 32)) >>
-                          32 * wish.half);
+    if (hint.bits != 8 && hint.bits != 16)
+        return (uint32_t)(generate_value(env, &rng, hint.uses, NT_MAX(hint.bits, 32)) >>
+                          32 * hint.half);
     uint32_t word = 0;
-    for (unsigned at = 0; at < 32; at += wish.bits)
-        word |= (uint32_t)(draw_value(world, &rng, wish.uses, wish.bits) & nt_bit_mask(wish.bits))
+    for (unsigned at = 0; at < 32; at += hint.bits)
+        word |= (uint32_t)(generate_value(env, &rng, hint.uses, hint.bits) & nt_bit_mask(hint.bits))
                 << at;
     return word;
 }
 
-typedef void (*constant_visitor)(nt_world *world, nt_map *known, uint64_t bits, const nt_use *use);
+typedef void (*constant_visitor)(nt_environment *env, nt_map *known, uint64_t bits,
+                                 const nt_use *use);
 
-static void each_constant(nt_world *world, const nt_shader *shader, nt_map *known,
+static void each_constant(nt_environment *env, const nt_shader *shader, nt_map *known,
                           constant_visitor visit) {
     nt_foreach_body(fn, shader) {
         nt_foreach_block(block, fn) {
@@ -153,38 +157,37 @@ static void each_constant(nt_world *world, const nt_shader *shader, nt_map *know
                     if (!nt_is_const(use->def) || use->def->bit_size == 1)
                         continue;
                     for (unsigned c = 0; c < nt_alu_channels(instr, i); c++)
-                        visit(world, known,
-                              nt_const_values(use->def)[nt_swizzle_at(use->swizzle, c)], use);
+                        visit(env, known, nt_const_values(use->def)[nt_swizzle_at(use->swizzle, c)],
+                              use);
                 }
             }
         }
     }
 }
 
-static void note_constant(nt_world *world, nt_map *known, uint64_t bits, const nt_use *use) {
-    *nt_map_slot(&world->arena, known, bits) = use->def;
+static void note_constant(nt_environment *env, nt_map *known, uint64_t bits, const nt_use *use) {
+    *nt_map_slot(&env->arena, known, bits) = use->def;
 }
 
-static void add_constant(nt_world *world, nt_map *known, uint64_t bits, const nt_use *use) {
+static void add_constant(nt_environment *env, nt_map *known, uint64_t bits, const nt_use *use) {
     const nt_op_info *info = nt_info(use->user);
     unsigned size = use->def->bit_size;
     bool is_float = nt_type_base(info->src_types[use - use->user->srcs]) == NT_TYPE_float;
     unsigned weight = nt_type_base(info->dest_type) == NT_TYPE_bool ? 3 : 1;
-    /* Small integers are drawn often enough as it is. */
+    /* Small integers are generated often enough as it is. */
     if (!is_float && bits <= 8)
         return;
     for (weight *= known && !nt_map_get(known, bits) ? 4 : 1; weight; weight--) {
         if (is_float)
-            nt_push(&world->arena, &world->constants.floats, nt_float_value(bits, size));
+            nt_push(&env->arena, &env->constants.floats, nt_float_value(bits, size));
         else
-            nt_push(&world->arena, &world->constants.integers,
-                    (uint64_t)nt_sign_extend(bits, size));
+            nt_push(&env->arena, &env->constants.integers, (uint64_t)nt_sign_extend(bits, size));
     }
 }
 
-void nt_world_learn_constants(nt_world *world, const nt_shader *shader, const nt_shader *other) {
+void nt_env_learn_constants(nt_environment *env, const nt_shader *shader, const nt_shader *other) {
     nt_map known = {0};
     if (other)
-        each_constant(world, other, &known, note_constant);
-    each_constant(world, shader, other ? &known : NULL, add_constant);
+        each_constant(env, other, &known, note_constant);
+    each_constant(env, shader, other ? &known : NULL, add_constant);
 }

@@ -27,13 +27,13 @@ nt_alu_form nt_alu_form_of(nt_op op, unsigned bit_size, nt_release release, uint
 
 nt_undefined nt_alu_evaluate(const nt_alu_form *form, const nt_alu_sources *srcs, uint64_t *dest) {
     uint64_t bits[NT_ALU_SRCS][NT_MAX_COMPONENTS];
-    const uint64_t *rows[NT_ALU_SRCS];
+    const uint64_t *vregs[NT_ALU_SRCS];
     for (unsigned i = 0; i < form->call.info->num_srcs; i++) {
-        rows[i] = bits[i];
+        vregs[i] = bits[i];
         for (unsigned c = 0; c < form->channels[i]; c++)
             bits[i][c] = srcs->at[i][c].bits;
     }
-    return nt_eval_alu(&form->call, rows, dest);
+    return nt_eval_alu(&form->call, vregs, dest);
 }
 
 static bool is_selection(nt_op op) {
@@ -41,11 +41,12 @@ static bool is_selection(nt_op op) {
            op == NT_ALU_b8csel;
 }
 
-static nt_number selected(nt_number condition, nt_number a, nt_number b) {
-    nt_number chosen = condition.bits ? a : b;
-    if (nt_blur(condition).unknown) {
-        chosen = nt_blur(chosen);
-        chosen.unknown = nt_blur(a).unknown | nt_blur(b).unknown | (a.bits ^ b.bits);
+static nt_exec_value selected(nt_exec_value condition, nt_exec_value a, nt_exec_value b) {
+    nt_exec_value chosen = condition.bits ? a : b;
+    if (nt_error_to_bits(condition).unknown) {
+        chosen = nt_error_to_bits(chosen);
+        chosen.unknown =
+            nt_error_to_bits(a).unknown | nt_error_to_bits(b).unknown | (a.bits ^ b.bits);
     }
     chosen.flags |= condition.flags & NT_SHADOW_UNDEFINED;
     return chosen;
@@ -99,7 +100,7 @@ static unsigned moved_operands(nt_op op) {
 }
 
 /* Runs the opcode on the masks themselves. False if it is not one that moves bits. */
-static bool move_unknown_bits(const nt_alu_form *form, nt_alu_sources *srcs, nt_number *dest) {
+static bool move_unknown_bits(const nt_alu_form *form, nt_alu_sources *srcs, nt_exec_value *dest) {
     unsigned moved = moved_operands(form->call.info->op);
     for (unsigned i = moved; i < form->call.info->num_srcs; i++) {
         if (!moved || srcs->at[i][0].unknown)
@@ -116,7 +117,8 @@ static bool move_unknown_bits(const nt_alu_form *form, nt_alu_sources *srcs, nt_
     return true;
 }
 
-static uint64_t unknown_result(nt_op op, const nt_number *a, const nt_number *b, uint64_t any) {
+static uint64_t unknown_result(nt_op op, const nt_exec_value *a, const nt_exec_value *b,
+                               uint64_t any) {
     switch (op) {
     case NT_ALU_inot:
     case NT_ALU_ixor: return any;
@@ -138,11 +140,11 @@ static uint64_t unknown_result(nt_op op, const nt_number *a, const nt_number *b,
     }
 }
 
-static void track_integer(const nt_alu_form *form, nt_alu_sources *srcs, nt_number *dest) {
+static void track_integer(const nt_alu_form *form, nt_alu_sources *srcs, nt_exec_value *dest) {
     uint64_t any = 0;
     for (unsigned i = 0; i < form->call.info->num_srcs; i++) {
         for (unsigned c = 0; c < form->channels[i]; c++) {
-            srcs->at[i][c] = nt_blur(srcs->at[i][c]);
+            srcs->at[i][c] = nt_error_to_bits(srcs->at[i][c]);
             any |= srcs->at[i][c].unknown;
         }
     }
@@ -185,7 +187,8 @@ static bool breaks_promise(const nt_alu_form *form, const nt_alu_sources *srcs) 
            (form->flags & NT_NUW && wraps(op, a, b, form->dest_bits, false));
 }
 
-void nt_alu_track(const nt_alu_form *form, bool reference, nt_alu_sources *srcs, nt_number *dest) {
+void nt_alu_track(const nt_alu_form *form, bool reference, nt_alu_sources *srcs,
+                  nt_exec_value *dest) {
     const nt_op_info *info = form->call.info;
     if (is_selection(info->op)) {
         dest[0] = selected(srcs->at[0][0], srcs->at[1][0], srcs->at[2][0]);
@@ -209,8 +212,9 @@ void nt_alu_track(const nt_alu_form *form, bool reference, nt_alu_sources *srcs,
         track_integer(form, srcs, dest);
     for (unsigned c = 0; c < form->outputs; c++) {
         if (spoilt >> c & 1) {
-            uint64_t unknown = reference ? nt_bit_mask(form->dest_bits) : nt_blur(dest[c]).unknown;
-            dest[c] = (nt_number){bits[c], unknown, .flags = NT_SHADOW_UNDEFINED};
+            uint64_t unknown =
+                reference ? nt_bit_mask(form->dest_bits) : nt_error_to_bits(dest[c]).unknown;
+            dest[c] = (nt_exec_value){bits[c], unknown, .flags = NT_SHADOW_UNDEFINED};
         } else if (dest[c].unknown || !reference) {
             dest[c].flags |= origin;
         }

@@ -78,9 +78,9 @@ static nt_float_shape shape_of(const nt_op_info *info) {
 }
 
 /* Turns the unknown bits of a float into an error where that can be done. */
-static bool read_float(nt_float_site *s, nt_number *number, unsigned size, double *value) {
+static bool read_float(nt_float_site *s, nt_exec_value *number, unsigned size, double *value) {
     if (number->float_size != size || number->flags & (NT_SHADOW_LOW | NT_SHADOW_HIGH))
-        *number = nt_blur(*number);
+        *number = nt_error_to_bits(*number);
     *value = nt_float_value(number->bits, size);
     uint64_t unknown = number->unknown;
     if (*value == 0 && unknown == UINT64_C(1) << (size - 1)) {
@@ -109,12 +109,12 @@ static bool read_float(nt_float_site *s, nt_number *number, unsigned size, doubl
 static bool read_operands(nt_float_site *s) {
     for (unsigned i = 0; i < s->num_srcs; i++) {
         for (unsigned c = 0; c < s->form->channels[i]; c++) {
-            nt_number *number = &s->srcs->at[i][c];
+            nt_exec_value *number = &s->srcs->at[i][c];
             s->values[i][c] = 0;
             if (nt_is_float_type(s->form->call.info->src_types[i])) {
                 if (!read_float(s, number, s->form->src_bits[i], &s->values[i][c]))
                     return false;
-            } else if ((*number = nt_blur(*number)).unknown) {
+            } else if ((*number = nt_error_to_bits(*number)).unknown) {
                 return false;
             }
         }
@@ -138,8 +138,8 @@ static bool is_near_tie(const nt_float_site *s) {
                fabs(s->values[pole][0]) <= 2 * nt_site_reach(s, pole, 0);
     }
     for (unsigned c = 0; is_comparison(s) && c < s->form->channels[0]; c++) {
-        double doubt = nt_site_reach(s, 0, c) + nt_site_reach(s, 1, c);
-        if (doubt > 0 && fabs(s->values[0][c] - s->values[1][c]) <= doubt)
+        double taint = nt_site_reach(s, 0, c) + nt_site_reach(s, 1, c);
+        if (taint > 0 && fabs(s->values[0][c] - s->values[1][c]) <= taint)
             return true;
     }
     return false;
@@ -189,7 +189,8 @@ static uint64_t rounding_of_halves(const nt_float_site *s, uint64_t packed) {
 }
 
 /* False if nothing is known of it. */
-static bool track_output(const nt_float_site *s, bool reference, unsigned output, nt_number *dest) {
+static bool track_output(const nt_float_site *s, bool reference, unsigned output,
+                         nt_exec_value *dest) {
     unsigned size = s->form->dest_bits;
     if (!nt_is_float_type(s->form->call.info->dest_type)) {
         if (is_unprotected(s, reference, 0))
@@ -218,7 +219,7 @@ static bool track_output(const nt_float_site *s, bool reference, unsigned output
 }
 
 void nt_alu_track_float(const nt_alu_form *form, bool reference, nt_alu_sources *srcs,
-                        nt_number *dest) {
+                        nt_exec_value *dest) {
     nt_float_site s;
     s.form = form;
     s.srcs = srcs;
@@ -230,6 +231,6 @@ void nt_alu_track_float(const nt_alu_form *form, bool reference, nt_alu_sources 
     bool known = read_operands(&s) && !(s.rounded && is_near_tie(&s));
     for (unsigned c = 0; c < form->outputs; c++) {
         if (!known || !track_output(&s, reference, c, &dest[c]))
-            dest[c] = (nt_number){dest[c].bits, nt_bit_mask(form->dest_bits)};
+            dest[c] = (nt_exec_value){dest[c].bits, nt_bit_mask(form->dest_bits)};
     }
 }

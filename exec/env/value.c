@@ -8,19 +8,19 @@
 enum { HALVES = NT_SHADOW_LOW | NT_SHADOW_HIGH };
 
 /* The high half of a double is read as a double whose low half is zero. */
-static double value_of(uint64_t bits, nt_number as) {
+static double value_of(uint64_t bits, nt_exec_value as) {
     return nt_float_value(as.flags & NT_SHADOW_HIGH ? bits << 32 : bits, as.float_size);
 }
 
-static uint64_t bits_of(double value, nt_number as) {
+static uint64_t bits_of(double value, nt_exec_value as) {
     return nt_float_bits(value, as.float_size) >> (as.flags & NT_SHADOW_HIGH ? 32 : 0);
 }
 
-static double cut_off(double value, nt_number as) {
+static double cut_off(double value, nt_exec_value as) {
     return as.flags & NT_SHADOW_HIGH ? fabs(value) * 0x1p-19 : 0;
 }
 
-static uint64_t bits_within_error(nt_number number) {
+static uint64_t bits_within_error(nt_exec_value number) {
     if (number.flags & NT_SHADOW_LOW)
         return UINT32_MAX;
     double value = value_of(number.bits, number);
@@ -29,15 +29,16 @@ static uint64_t bits_within_error(nt_number number) {
                          (bits_of(value + reach, number) ^ number.bits));
 }
 
-nt_number nt_blur(nt_number number) {
+nt_exec_value nt_error_to_bits(nt_exec_value number) {
     if (!number.float_size)
         return number;
     if (number.error > 0 && number.flags & NT_SHADOW_ROUNDED)
         number.unknown |= bits_within_error(number);
-    return (nt_number){number.bits, number.unknown, .flags = number.flags & NT_SHADOW_UNDEFINED};
+    return (nt_exec_value){number.bits, number.unknown,
+                           .flags = number.flags & NT_SHADOW_UNDEFINED};
 }
 
-nt_number nt_half_of(nt_number number, unsigned half) {
+nt_exec_value nt_half_of(nt_exec_value number, unsigned half) {
     number.bits = (uint32_t)(number.bits >> 32 * half);
     number.unknown = (uint32_t)(number.unknown >> 32 * half);
     if (number.float_size)
@@ -45,10 +46,10 @@ nt_number nt_half_of(nt_number number, unsigned half) {
     return number;
 }
 
-nt_number nt_join_halves(nt_number low, nt_number high) {
+nt_exec_value nt_join_halves(nt_exec_value low, nt_exec_value high) {
     if (!(low.flags & NT_SHADOW_LOW) || !(high.flags & NT_SHADOW_HIGH) || low.error != high.error) {
-        low = nt_blur(low);
-        high = nt_blur(high);
+        low = nt_error_to_bits(low);
+        high = nt_error_to_bits(high);
     }
     high.bits = high.bits << 32 | low.bits;
     high.unknown = high.unknown << 32 | low.unknown;
@@ -56,8 +57,8 @@ nt_number nt_join_halves(nt_number low, nt_number high) {
     return high;
 }
 
-static bool within_error(nt_number before, nt_number after) {
-    nt_number as = before.float_size ? before : after;
+static bool within_error(nt_exec_value before, nt_exec_value after) {
+    nt_exec_value as = before.float_size ? before : after;
     double reach = NT_SAFETY * ((double)before.error + after.error);
     if (reach == 0)
         return false;
@@ -69,10 +70,10 @@ static bool within_error(nt_number before, nt_number after) {
     return fabs(a - b) <= reach + cut_off(a, as);
 }
 
-bool nt_words_agree(nt_number before, nt_number after) {
+bool nt_words_agree(nt_exec_value before, nt_exec_value after) {
     uint64_t changed = before.bits ^ after.bits;
     if ((before.flags & (NT_SHADOW_NAN | NT_SHADOW_LOW)) == NT_SHADOW_NAN && !after.unknown)
         return isnan(value_of(after.bits, before));
     return within_error(before, after) ||
-           !(changed & ~(nt_blur(before).unknown | nt_blur(after).unknown));
+           !(changed & ~(nt_error_to_bits(before).unknown | nt_error_to_bits(after).unknown));
 }

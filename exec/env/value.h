@@ -27,21 +27,21 @@ typedef struct nt_shadow {
     uint8_t float_size; /* how `error` and NT_SHADOW_NAN read the bits; else 0 */
 } nt_shadow;
 
-typedef struct nt_number {
+typedef struct nt_exec_value {
     uint64_t bits, unknown;
     float error;
     uint8_t flags, float_size;
-} nt_number;
+} nt_exec_value;
 
-static inline nt_number nt_known(uint64_t bits) {
-    return (nt_number){.bits = bits};
+static inline nt_exec_value nt_known(uint64_t bits) {
+    return (nt_exec_value){.bits = bits};
 }
 
-static inline nt_number nt_with_shadow(uint32_t bits, nt_shadow shadow) {
-    return (nt_number){bits, shadow.unknown, shadow.error, shadow.flags, shadow.float_size};
+static inline nt_exec_value nt_with_shadow(uint32_t bits, nt_shadow shadow) {
+    return (nt_exec_value){bits, shadow.unknown, shadow.error, shadow.flags, shadow.float_size};
 }
 
-static inline nt_shadow nt_shadow_of(nt_number word) {
+static inline nt_shadow nt_shadow_of(nt_exec_value word) {
     return (nt_shadow){(uint32_t)word.unknown, word.error, word.flags, word.float_size};
 }
 
@@ -51,12 +51,12 @@ static inline uint64_t nt_smear_down(uint64_t bits) {
 }
 
 /* The same number seen as mere bits: its error becomes unknown bits. */
-nt_number nt_blur(nt_number number);
+nt_exec_value nt_error_to_bits(nt_exec_value number);
 /* Word 0 or 1 of a 64-bit number, and back. */
-nt_number nt_half_of(nt_number number, unsigned half);
-nt_number nt_join_halves(nt_number low, nt_number high);
+nt_exec_value nt_half_of(nt_exec_value number, unsigned half);
+nt_exec_value nt_join_halves(nt_exec_value low, nt_exec_value high);
 /* Whether two words could be one computation, compiled in two legal ways. */
-bool nt_words_agree(nt_number before, nt_number after);
+bool nt_words_agree(nt_exec_value before, nt_exec_value after);
 
 /* ---- Arithmetic on numbers (track.c, track_float.c, float_error.c) */
 
@@ -72,7 +72,7 @@ typedef struct nt_alu_form {
 } nt_alu_form;
 
 typedef struct nt_alu_sources {
-    nt_number at[NT_ALU_SRCS][NT_MAX_COMPONENTS];
+    nt_exec_value at[NT_ALU_SRCS][NT_MAX_COMPONENTS];
 } nt_alu_sources;
 
 nt_alu_form nt_alu_form_of(nt_op op, unsigned bit_size, nt_release release, uint32_t float_controls,
@@ -80,8 +80,9 @@ nt_alu_form nt_alu_form_of(nt_op op, unsigned bit_size, nt_release release, uint
 /* Bits only. */
 nt_undefined nt_alu_evaluate(const nt_alu_form *form, const nt_alu_sources *srcs, uint64_t *dest);
 /* Bits and shadows; `srcs` is spoilt. What is undefined becomes unknown only in the `reference`,
- * the shader that the other is held to: the other gets no excuse from it. */
-void nt_alu_track(const nt_alu_form *form, bool reference, nt_alu_sources *srcs, nt_number *dest);
+ * the shader that the other is held to: the other may not rely on it. */
+void nt_alu_track(const nt_alu_form *form, bool reference, nt_alu_sources *srcs,
+                  nt_exec_value *dest);
 /* The part of that for opcodes with a float operand or result. `dest` has its bits already. */
 void nt_alu_track_float(const nt_alu_form *form, bool reference, nt_alu_sources *srcs,
-                        nt_number *dest);
+                        nt_exec_value *dest);

@@ -3,19 +3,21 @@
 
 enum { MAX_COPIED_BYTES = 1 << 16 };
 
-static nt_visit visit_of(const nt_machine *m, const nt_uop *uop, uint32_t row, unsigned lane) {
+static nt_visit visit_of(const nt_machine *m, const nt_uop *uop, uint32_t vreg, unsigned lane) {
     const nt_access_uop *access = uop->access;
-    nt_wish wish = {access->uses | m->program->rows.items[row].uses, access->bits, .row = row};
-    return (nt_visit){uop->instr, lane, wish, access->risky, access->frozen && m->side == 0};
+    nt_input_hint hint = {access->uses | m->program->vregs.items[vreg].uses, access->bits,
+                          .vreg = vreg};
+    return (nt_visit){uop->instr, lane, hint, access->risky, access->frozen && m->side == 0};
 }
 
 static nt_spot load_lane(nt_machine *m, const nt_uop *uop, unsigned lane) {
     const nt_access_uop *access = uop->access;
     nt_spot spot = nt_locate(m, access, lane);
     for (unsigned c = 0; c < access->count; c++) {
-        uint32_t row = uop->dest + c * nt_rows_for(access->bits);
-        nt_visit visit = visit_of(m, uop, row, lane);
-        nt_set(m, row, access->bits, lane, nt_read(m, &spot, (uint64_t)c * access->stride, &visit));
+        uint32_t vreg = uop->dest + c * nt_vregs_for(access->bits);
+        nt_visit visit = visit_of(m, uop, vreg, lane);
+        nt_lane_set(m, vreg, access->bits, lane,
+                    nt_mem_read(m, &spot, (uint64_t)c * access->stride, &visit));
     }
     return spot;
 }
@@ -25,7 +27,7 @@ static bool reaches_shared_words(const nt_machine *m, const nt_access_uop *acces
     if (access->reach != NT_REACH_SHARED || !m->dense || m->tracking || access->bits != 32 ||
         access->offset.bits != 32 || access->scale != 1 || access->base < 0)
         return false;
-    const uint32_t *offsets = nt_row(m, access->offset.rows[0]);
+    const uint32_t *offsets = nt_vreg(m, access->offset.vregs[0]);
     uint32_t seen[NT_LANE_GROUP] = {0}, all = 0;
     for (size_t first = m->low; first < m->high; first += NT_LANE_GROUP) {
         for (unsigned i = 0; i < NT_LANE_GROUP; i++)
@@ -48,23 +50,23 @@ static void gather(const uint32_t *memory, const uint32_t *offsets, uint32_t *re
     }
 }
 
-void nt_run_load(nt_machine *m, const nt_uop *uop) {
+void nt_uop_load(nt_machine *m, const nt_uop *uop) {
     const nt_access_uop *access = uop->access;
     uint32_t end;
     if (reaches_shared_words(m, access, &end)) {
         for (unsigned c = 0; c < access->count; c++)
-            gather(m->shared + access->base / 4 + c, nt_row(m, access->offset.rows[0]) + m->low,
-                   nt_row(m, uop->dest + c) + m->low, m->high - m->low);
+            gather(m->shared + access->base / 4 + c, nt_vreg(m, access->offset.vregs[0]) + m->low,
+                   nt_vreg(m, uop->dest + c) + m->low, m->high - m->low);
         return;
     }
     unsigned first = nt_first_lane(m->active);
     uint64_t others = m->active & (m->active - 1);
     nt_spot spot = load_lane(m, uop, first);
-    if (others && !m->tracking && !m->bridge && spot.space == NT_POINTER_PLACE && !spot.owner &&
-        access->reach != NT_REACH_IMAGE && nt_rows_are_uniform(m, access->handle) &&
-        nt_rows_are_uniform(m, access->offset) && nt_rows_are_uniform(m, access->extra)) {
-        for (unsigned i = 0; i < access->count * nt_rows_for(access->bits); i++)
-            nt_broadcast_row(m, uop->dest + i, first);
+    if (others && !m->tracking && !m->bridge && spot.tag == NT_POINTER_PLACE && !spot.owner &&
+        access->reach != NT_REACH_IMAGE && nt_vregs_are_uniform(m, access->handle) &&
+        nt_vregs_are_uniform(m, access->offset) && nt_vregs_are_uniform(m, access->extra)) {
+        for (unsigned i = 0; i < access->count * nt_vregs_for(access->bits); i++)
+            nt_broadcast_vreg(m, uop->dest + i, first);
         return;
     }
     nt_foreach_lane(lane, others)
@@ -72,9 +74,9 @@ void nt_run_load(nt_machine *m, const nt_uop *uop) {
 }
 
 static void scatter(nt_machine *m, const nt_access_uop *access) {
-    const uint32_t *offsets = nt_row(m, access->offset.rows[0]);
+    const uint32_t *offsets = nt_vreg(m, access->offset.vregs[0]);
     nt_foreach_lane(c, access->mask) {
-        const uint32_t *values = nt_row(m, access->value.rows[c]);
+        const uint32_t *values = nt_vreg(m, access->value.vregs[c]);
         uint32_t *memory = m->shared + access->base / 4 + c;
         for (size_t lane = m->low, end = m->high; lane < end; lane++)
             memory[offsets[lane] / 4] = values[lane];
@@ -82,7 +84,7 @@ static void scatter(nt_machine *m, const nt_access_uop *access) {
     m->wave->wrote |= m->active;
 }
 
-void nt_run_store(nt_machine *m, const nt_uop *uop) {
+void nt_uop_store(nt_machine *m, const nt_uop *uop) {
     const nt_access_uop *access = uop->access;
     uint32_t end;
     if (reaches_shared_words(m, access, &end)) {
@@ -93,8 +95,9 @@ void nt_run_store(nt_machine *m, const nt_uop *uop) {
     nt_foreach_lane(lane, m->active) {
         nt_spot spot = nt_locate(m, access, lane);
         nt_foreach_lane(c, access->mask & nt_bit_mask(access->count)) {
-            nt_visit visit = visit_of(m, uop, access->value.rows[c], lane);
-            nt_write(m, &spot, c * access->stride, &visit, nt_component(m, access->value, c, lane));
+            nt_visit visit = visit_of(m, uop, access->value.vregs[c], lane);
+            nt_mem_write(m, &spot, c * access->stride, &visit,
+                         nt_component(m, access->value, c, lane));
         }
     }
 }
@@ -123,63 +126,63 @@ static nt_op commuting_opcode(unsigned atomic_op) {
     }
 }
 
-static nt_number updated(const nt_machine *m, const nt_access_uop *access, nt_number old,
-                         nt_number compare, nt_number data) {
+static nt_exec_value updated(const nt_machine *m, const nt_access_uop *access, nt_exec_value old,
+                             nt_exec_value compare, nt_exec_value data) {
     unsigned bits = access->bits;
     nt_op op = commuting_opcode(access->atomic);
     if (op != NT_ALU_mov)
         return nt_combine(m, op, bits, old, data);
     if (access->atomic == NT_ATOMIC_xchg)
         return data;
-    nt_number doubt = {0};
+    nt_exec_value taint = {0};
     if (access->atomic == NT_ATOMIC_cmpxchg || access->atomic == NT_ATOMIC_fcmpxchg) {
         op = access->atomic == NT_ATOMIC_cmpxchg ? NT_ALU_ieq : NT_ALU_feq;
-        doubt = nt_combine(m, op, bits, old, compare);
-        return nt_doubted(doubt.bits ? data : old, bits, doubt);
+        taint = nt_combine(m, op, bits, old, compare);
+        return nt_tainted(taint.bits ? data : old, bits, taint);
     }
-    nt_add_doubt(&doubt, old);
-    nt_add_doubt(&doubt, data);
+    nt_add_taint(&taint, old);
+    nt_add_taint(&taint, data);
     uint64_t next = old.bits + data.bits;
     if (access->atomic == NT_ATOMIC_inc_wrap)
         next = old.bits >= data.bits ? 0 : old.bits + 1;
     else if (access->atomic == NT_ATOMIC_dec_wrap)
         next = !old.bits || old.bits > data.bits ? data.bits : old.bits - 1;
-    return nt_doubted(nt_known(next & nt_bit_mask(bits)), bits, doubt);
+    return nt_tainted(nt_known(next & nt_bit_mask(bits)), bits, taint);
 }
 
-void nt_run_atomic(nt_machine *m, const nt_uop *uop) {
+void nt_uop_atomic(nt_machine *m, const nt_uop *uop) {
     const nt_access_uop *access = uop->access;
     bool blind = access->blind && commuting_opcode(access->atomic) != NT_ALU_mov;
     nt_foreach_lane(lane, m->active) {
         nt_spot spot = nt_locate(m, access, lane);
         for (unsigned c = 0; c < access->count; c++) {
-            uint32_t row = uop->dest + c * nt_rows_for(access->bits);
+            uint32_t vreg = uop->dest + c * nt_vregs_for(access->bits);
             uint64_t offset = (uint64_t)c * access->stride;
-            nt_visit visit = visit_of(m, uop, row, lane);
+            nt_visit visit = visit_of(m, uop, vreg, lane);
             visit.blind_atomic = blind ? access->atomic + 1 : 0;
-            nt_number old = nt_read(m, &spot, offset, &visit);
-            nt_write(m, &spot, offset, &visit,
-                     updated(m, access, old, nt_component(m, access->compare, c, lane),
-                             nt_component(m, access->value, c, lane)));
+            nt_exec_value old = nt_mem_read(m, &spot, offset, &visit);
+            nt_mem_write(m, &spot, offset, &visit,
+                         updated(m, access, old, nt_component(m, access->compare, c, lane),
+                                 nt_component(m, access->value, c, lane)));
             bool is_helper = m->wave->demoted >> lane & 1;
-            nt_set(m, row, access->bits, lane,
-                   is_helper ? nt_undefined_number(m, access->bits) : old);
+            nt_lane_set(m, vreg, access->bits, lane,
+                        is_helper ? nt_undefined_number(m, access->bits) : old);
         }
     }
 }
 
-void nt_run_memcpy(nt_machine *m, const nt_uop *uop) {
-    const nt_rows *srcs = uop->call->srcs;
+void nt_uop_memcpy(nt_machine *m, const nt_uop *uop) {
+    const nt_vregs *srcs = uop->call->srcs;
     nt_foreach_lane(lane, m->active) {
         nt_spot to = nt_locate(m, &(nt_access_uop){srcs[0]}, lane);
         nt_spot from = nt_locate(m, &(nt_access_uop){srcs[1]}, lane);
-        uint64_t bytes = nt_integer(m, srcs[2], 0, lane, &to.doubt);
+        uint64_t bytes = nt_integer(m, srcs[2], 0, lane, &to.taint);
         bytes = NT_MIN(bytes, MAX_COPIED_BYTES);
         m->work += bytes;
         for (uint64_t at = 0; at < bytes;) {
             nt_visit visit = {uop->instr, lane, {.bits = at + 4 <= bytes ? 32 : 8}};
-            nt_write(m, &to, at, &visit, nt_read(m, &from, at, &visit));
-            at += visit.wish.bits / 8;
+            nt_mem_write(m, &to, at, &visit, nt_mem_read(m, &from, at, &visit));
+            at += visit.hint.bits / 8;
         }
     }
 }

@@ -9,7 +9,7 @@ void nt_bridge_start(nt_machine *m) {
         bridge->log.count = bridge->chains.count = 0;
         bridge->incomplete = false;
         while (bridge->chains.count < m->launch.count)
-            nt_push(&m->world->arena, &bridge->chains, (nt_access_chain){0});
+            nt_push(&m->env->arena, &bridge->chains, (nt_access_chain){0});
     }
     nt_foreach_item(chain, &bridge->chains)
         chain->last = 0;
@@ -17,15 +17,15 @@ void nt_bridge_start(nt_machine *m) {
     bridge->misplaced = false;
 }
 
-static bool is_path(const nt_place *place) {
+static bool is_path(const nt_mem_place *place) {
     return place->kind != NT_PLACE_HANDLE;
 }
 
-static bool is_far_out(const nt_world *world, const nt_spot *spot) {
-    const nt_place *place = nt_place_at(world, spot->place);
-    if (place->realm == NT_REALM_UNIFORM && spot->offset > MAX_INDEX)
+static bool is_far_out(const nt_environment *env, const nt_spot *spot) {
+    const nt_mem_place *place = nt_place_at(env, spot->place);
+    if (place->space == NT_SPACE_UNIFORM && spot->offset > MAX_INDEX)
         return true;
-    for (; place != nt_place_at(world, place->root); place = nt_place_at(world, place->parent)) {
+    for (; place != nt_place_at(env, place->root); place = nt_place_at(env, place->parent)) {
         if (place->kind == NT_PLACE_ELEMENT && place->key > MAX_INDEX)
             return true;
     }
@@ -35,7 +35,7 @@ static bool is_far_out(const nt_world *world, const nt_spot *spot) {
 /* An access outside its array lands somewhere only once it is lowered. */
 static void give_up_on(nt_machine *m, unsigned lane) {
     m->bridge->incomplete = true;
-    nt_lose(m, m->wave->first + lane, NT_LOST_UNDEFINED);
+    nt_exclude(m, m->wave->first + lane, NT_EXCLUDED_UNDEFINED);
 }
 
 static void log_access(nt_machine *m, nt_access_chain *chain, nt_scalar_access access) {
@@ -44,7 +44,7 @@ static void log_access(nt_machine *m, nt_access_chain *chain, nt_scalar_access a
         bridge->incomplete = true;
         return;
     }
-    nt_push(&m->world->arena, &bridge->log, access);
+    nt_push(&m->env->arena, &bridge->log, access);
     *(chain->last ? &bridge->log.items[chain->last - 1].next : &chain->first) = bridge->log.count;
     chain->last = bridge->log.count;
 }
@@ -57,14 +57,14 @@ static uint64_t hash_of(uint32_t place, uint64_t byte) {
 static bool keeps_to(nt_machine *m, nt_map *map, uint64_t key, uint64_t value) {
     void *known = nt_map_get(map, key);
     if (!known && map->count < MAX_BYTES)
-        *nt_map_slot(&m->world->arena, map, key) = (void *)(uintptr_t)value;
+        *nt_map_slot(&m->env->arena, map, key) = (void *)(uintptr_t)value;
     return !known || known == (void *)(uintptr_t)value;
 }
 
 /* Pointers into global memory may alias, so there two paths may meet. */
 static bool has_own_bytes(nt_machine *m, const nt_scalar_access *old, const nt_scalar_access *own) {
     nt_bridge *bridge = m->bridge;
-    bool may_alias = nt_place_at(m->world, old->place)->realm == NT_REALM_GLOBAL;
+    bool may_alias = nt_place_at(m->env, old->place)->space == NT_SPACE_GLOBAL;
     if (nt_map_get(&bridge->new_by_old, hash_of(old->place, old->byte)) ==
         (void *)(uintptr_t)hash_of(own->place, own->byte))
         return true;
@@ -78,16 +78,16 @@ static bool has_own_bytes(nt_machine *m, const nt_scalar_access *old, const nt_s
 }
 
 /* The components of a vector ascend, and in a buffer its first 16 bytes cross no such boundary
- * unless they are strided, as a row-major matrix's are. */
-static bool continues_vector(const nt_world *world, const nt_access_chain *chain,
+ * unless they are strided, as a vreg-major matrix's are. */
+static bool continues_vector(const nt_environment *env, const nt_access_chain *chain,
                              const nt_scalar_access *previous, const nt_scalar_access *old,
                              const nt_scalar_access *own) {
-    const nt_place *place = nt_place_at(world, old->place);
+    const nt_mem_place *place = nt_place_at(env, old->place);
     if (!previous || previous->place != old->place || previous->byte + old->size != old->byte ||
         !is_path(place))
         return true;
-    bool in_buffer = place->realm == NT_REALM_UBO || place->realm == NT_REALM_SSBO ||
-                     place->realm == NT_REALM_PUSH;
+    bool in_buffer = place->space == NT_SPACE_UBO || place->space == NT_SPACE_SSBO ||
+                     place->space == NT_SPACE_PUSH;
     bool straddles = in_buffer && own->byte == chain->own_byte + own->size &&
                      own->byte % VECTOR_BYTES == 0 && old->byte < VECTOR_BYTES;
     return own->byte > chain->own_byte && !straddles;
@@ -95,11 +95,11 @@ static bool continues_vector(const nt_world *world, const nt_access_chain *chain
 
 /* Memory that had offsets already may move only as a whole, and slots and paths not at all. */
 static bool moves_legally(nt_machine *m, const nt_scalar_access *old, const nt_scalar_access *own) {
-    const nt_place *from = nt_place_at(m->world, old->place);
+    const nt_mem_place *from = nt_place_at(m->env, old->place);
     bool in_slots = old->place == m->slots[0] || old->place == m->slots[1];
-    if (in_slots || is_path(nt_place_at(m->world, own->place)))
+    if (in_slots || is_path(nt_place_at(m->env, own->place)))
         return old->place == own->place && old->byte == own->byte;
-    bool has_offsets = !is_path(from) && from->realm != NT_REALM_UNIFORM;
+    bool has_offsets = !is_path(from) && from->space != NT_SPACE_UNIFORM;
     uint64_t shift = has_offsets ? (uint32_t)(own->byte - old->byte) : 0;
     return keeps_to(m, &m->bridge->home_by_root, has_offsets ? old->place : ~(uint64_t)from->root,
                     hash_of(own->place, shift));
@@ -126,7 +126,7 @@ static nt_spot follow_log(nt_machine *m, nt_access_chain *chain, nt_spot spot,
         return spot;
     }
     if (!bridge->broken &&
-        !(moves_legally(m, old, &own) && continues_vector(m->world, chain, previous, old, &own) &&
+        !(moves_legally(m, old, &own) && continues_vector(m->env, chain, previous, old, &own) &&
           has_own_bytes(m, old, &own))) {
         bridge->broken = bridge->misplaced = true;
         bridge->culprit = (nt_address){old->byte / 4, old->place};
@@ -140,26 +140,25 @@ static nt_spot follow_log(nt_machine *m, nt_access_chain *chain, nt_spot spot,
 
 nt_spot nt_bridge_access(nt_machine *m, nt_spot spot, const nt_visit *visit, bool writes) {
     nt_bridge *bridge = m->bridge;
-    if (bridge->realms && m->side == 0 && spot.space == NT_POINTER_INVALID)
+    if (bridge->spaces && m->side == 0 && spot.tag == NT_POINTER_INVALID)
         give_up_on(m, visit->lane);
-    if (spot.space != NT_POINTER_PLACE ||
-        !(bridge->realms >> nt_place_at(m->world, spot.place)->realm & 1))
+    if (spot.tag != NT_POINTER_PLACE ||
+        !(bridge->spaces >> nt_place_at(m->env, spot.place)->space & 1))
         return spot;
     nt_access_chain *chain = &bridge->chains.items[m->wave->first + visit->lane];
     nt_scalar_access access = {spot.offset, spot.place, .writes = writes,
-                               .size = (uint8_t)nt_scalar_bytes(visit->wish.bits)};
+                               .size = (uint8_t)nt_scalar_bytes(visit->hint.bits)};
     m->work += COST;
     if (m->side)
         return follow_log(m, chain, spot, access);
-    if (is_far_out(m->world, &spot))
+    if (is_far_out(m->env, &spot))
         give_up_on(m, visit->lane);
     log_access(m, chain, access);
     return spot;
 }
 
 uint32_t nt_colour_targets(const nt_machine *m, const nt_spot *spot) {
-    bool is_colour = m->side == 0 && spot->space == NT_POINTER_PLACE &&
-                     spot->place == m->slots[1] &&
+    bool is_colour = m->side == 0 && spot->tag == NT_POINTER_PLACE && spot->place == m->slots[1] &&
                      spot->offset / NT_SLOT_BYTES == NT_FRAG_RESULT_COLOR;
     return is_colour ? m->bridge->colour_targets : 0;
 }

@@ -23,7 +23,7 @@ typedef struct nt_access_chain {
 
 /* Zeroed bridges nothing. */
 typedef struct nt_bridge {
-    uint32_t realms;         /* as bits, in which accesses are paired */
+    uint32_t spaces;         /* as bits, in which accesses are paired */
     uint32_t colour_targets; /* as bits from DATA0 on, for which the first shader's COLOR stands */
 
     NT_VEC(nt_scalar_access) log;

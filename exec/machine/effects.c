@@ -1,45 +1,45 @@
 /* Kills, vertices, fences, and operations that are not modelled.
  *
- * Such an operation's result is drawn from the world, by its name and its operands. If it has a
- * side effect, its operands are written to a trail that is compared like an output. */
+ * Such an operation's result is generated from the environment, by its name and its operands. If it
+ * has a side effect, its operands are written to a trail that is compared like an output. */
 #include "exec/machine/machine.h"
 
 enum { RESULT_WORDS = 2 * NT_MAX_COMPONENTS };
 
 /* Where a local variable lies differs from one shader to the next, so that is left out. */
-static nt_number operand_part(const nt_machine *m, const nt_call_uop *call, unsigned i, unsigned c,
-                              unsigned lane) {
-    nt_number part = nt_component(m, call->srcs[i], c, lane);
+static nt_exec_value operand_part(const nt_machine *m, const nt_call_uop *call, unsigned i,
+                                  unsigned c, unsigned lane) {
+    nt_exec_value part = nt_component(m, call->srcs[i], c, lane);
     if (i >= 32 || !(call->pointers >> i & 1))
         return part;
     uint32_t pointer = (uint32_t)part.bits, at = nt_pointer_offset(pointer);
     nt_pointer_tag tag = nt_pointer_tag_of(pointer);
     if (c || tag == NT_POINTER_PRIVATE || tag == NT_POINTER_SHARED)
         return nt_known(0);
-    if (tag == NT_POINTER_PLACE && at < m->world->places.count)
-        part.bits = nt_place_at(m->world, at)->hash & nt_bit_mask(call->srcs[i].bits);
+    if (tag == NT_POINTER_PLACE && at < m->env->places.count)
+        part.bits = nt_place_at(m->env, at)->hash & nt_bit_mask(call->srcs[i].bits);
     return tag == NT_POINTER_INVALID ? nt_undefined_number(m, call->srcs[i].bits) : part;
 }
 
-static void draw_results(nt_machine *m, const nt_uop *uop, unsigned lane) {
+static void generate_results(nt_machine *m, const nt_uop *uop, unsigned lane) {
     const nt_call_uop *call = uop->call;
     nt_spot spot = {NT_POINTER_PLACE, call->place};
     spot.owner = call->per_invocation ? nt_lane_index(m, lane) + 1 : 0;
     uint64_t hash = call->is_pure ? 0 : nt_invocation_at(m, lane)->effects;
     for (unsigned i = 0; i < call->num_srcs; i++) {
         for (unsigned c = 0; c < call->srcs[i].count; c++) {
-            nt_number part = operand_part(m, call, i, c, lane);
-            nt_add_doubt(&spot.doubt, part);
+            nt_exec_value part = operand_part(m, call, i, c, lane);
+            nt_add_taint(&spot.taint, part);
             hash = nt_hash_combine(hash, part.bits) >> 16;
         }
     }
     unsigned bits = call->result.bits;
     for (unsigned c = 0; c < call->result.count; c++) {
-        uint32_t row = call->result.rows[c];
-        unsigned uses = m->program->rows.items[row].uses | (bits == 1 ? NT_USE_BOOL : call->uses);
-        nt_visit visit = {uop->instr, lane, {uses, bits, .row = row}};
-        uint64_t word = hash * RESULT_WORDS + (uint64_t)c * nt_rows_for(bits);
-        nt_set(m, row, bits, lane, nt_read(m, &spot, 4 * word, &visit));
+        uint32_t vreg = call->result.vregs[c];
+        unsigned uses = m->program->vregs.items[vreg].uses | (bits == 1 ? NT_USE_BOOL : call->uses);
+        nt_visit visit = {uop->instr, lane, {uses, bits, .vreg = vreg}};
+        uint64_t word = hash * RESULT_WORDS + (uint64_t)c * nt_vregs_for(bits);
+        nt_lane_set(m, vreg, bits, lane, nt_mem_read(m, &spot, 4 * word, &visit));
     }
 }
 
@@ -48,44 +48,43 @@ static void record_effect(nt_machine *m, const nt_uop *uop, unsigned lane) {
     nt_spot spot = {NT_POINTER_PLACE, call->trail, nt_lane_index(m, lane) + 1,
                     4 * (uint64_t)NT_EFFECT_WORDS * nt_invocation_at(m, lane)->effects++};
     nt_visit visit = {uop->instr, lane, {.bits = 32}};
-    nt_write(m, &spot, 0, &visit, nt_known(1));
+    nt_mem_write(m, &spot, 0, &visit, nt_known(1));
     uint64_t word = 1;
     for (unsigned i = 0; i < call->num_srcs; i++) {
-        visit.wish.bits = call->srcs[i].bits;
+        visit.hint.bits = call->srcs[i].bits;
         for (unsigned c = 0; c < call->srcs[i].count && word + 2 <= NT_EFFECT_WORDS; c++) {
-            nt_write(m, &spot, 4 * word, &visit, operand_part(m, call, i, c, lane));
-            word += nt_rows_for(visit.wish.bits);
+            nt_mem_write(m, &spot, 4 * word, &visit, operand_part(m, call, i, c, lane));
+            word += nt_vregs_for(visit.hint.bits);
         }
     }
 }
 
-void nt_run_opaque(nt_machine *m, const nt_uop *uop) {
+void nt_uop_opaque(nt_machine *m, const nt_uop *uop) {
     nt_foreach_lane(lane, m->active) {
-        draw_results(m, uop, lane);
+        generate_results(m, uop, lane);
         if (uop->call->is_effect)
             record_effect(m, uop, lane);
     }
 }
 
-void nt_run_effect_pointer(nt_machine *m, const nt_uop *uop) {
+void nt_uop_effect_pointer(nt_machine *m, const nt_uop *uop) {
     nt_foreach_lane(lane, m->active) {
-        uint32_t place =
-            nt_place_element(m->world, uop->imm, nt_invocation_at(m, lane)->effects - 1);
-        nt_set_word(m, uop->dest, lane, nt_known(nt_pointer(NT_POINTER_PLACE, place)));
+        uint32_t place = nt_place_element(m->env, uop->imm, nt_invocation_at(m, lane)->effects - 1);
+        nt_lane_set_word(m, uop->dest, lane, nt_known(nt_pointer(NT_POINTER_PLACE, place)));
     }
 }
 
 /* A demoted lane runs on only if some other lane could notice. `discard` may be either. */
-void nt_run_kill(nt_machine *m, const nt_uop *uop) {
+void nt_uop_kill(nt_machine *m, const nt_uop *uop) {
     const nt_call_uop *call = uop->call;
     bool ends = call->op == NT_INTR_terminate || call->op == NT_INTR_terminate_if ||
                 !m->program->crosses_lanes;
     nt_foreach_lane(lane, m->active) {
-        nt_number doubt = {0};
-        bool kills = !call->num_srcs || nt_integer(m, call->srcs[0], 0, lane, &doubt);
+        nt_exec_value taint = {0};
+        bool kills = !call->num_srcs || nt_integer(m, call->srcs[0], 0, lane, &taint);
         nt_invocation *invocation = nt_invocation_at(m, lane);
         if (!invocation->killed)
-            nt_lose_if_unsure(m, lane, doubt);
+            nt_exclude_if_tainted(m, lane, taint);
         if (!kills)
             continue;
         invocation->killer = invocation->killed ? invocation->killer : uop->instr;
@@ -95,7 +94,7 @@ void nt_run_kill(nt_machine *m, const nt_uop *uop) {
     }
 }
 
-void nt_run_next_vertex(nt_machine *m, const nt_uop *uop) {
+void nt_uop_next_vertex(nt_machine *m, const nt_uop *uop) {
     (void)uop;
     nt_foreach_lane(lane, m->active)
         nt_invocation_at(m, lane)->vertices++;
@@ -109,7 +108,7 @@ static bool fences_buffers(const nt_instr *barrier) {
            (NT_MODE_ssbo | NT_MODE_global | NT_MODE_image | NT_MODE_task_payload);
 }
 
-void nt_run_fence(nt_machine *m, const nt_uop *uop) {
+void nt_uop_fence(nt_machine *m, const nt_uop *uop) {
     m->tick++;
     m->fence_pending |= fences_buffers(uop->instr);
     m->barriers += (unsigned)__builtin_popcountll(m->active);

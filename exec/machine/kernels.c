@@ -1,4 +1,4 @@
-/* Loops over whole rows for the common opcodes, written so that the compiler vectorises them.
+/* Loops over whole vregs for the common opcodes, written so that the compiler vectorises them.
  *
  * Each gives the evaluator's bits, except for the payload of a NaN; a unit test holds them to it.
  * They ignore the mask, as nt_machine allows. */
@@ -83,9 +83,9 @@ enum { AT_32 = 32, NARROW = 1 | 8 | 16 | 32, FLOAT = 32 | 128 };
         }                                                                                          \
     }                                                                                              \
     attributes static void name(nt_machine *m, const nt_uop *uop) {                                \
-        uint32_t *dest = nt_row(m, uop->dest);                                                     \
-        const uint32_t *a = nt_row(m, uop->src[0]), *b = nt_row(m, uop->src[1]);                   \
-        const uint32_t *c = nt_row(m, uop->src[2]);                                                \
+        uint32_t *dest = nt_vreg(m, uop->dest);                                                    \
+        const uint32_t *a = nt_vreg(m, uop->src[0]), *b = nt_vreg(m, uop->src[1]);                 \
+        const uint32_t *c = nt_vreg(m, uop->src[2]);                                               \
         for (size_t i = m->low, end = m->high; i < end; i += NT_LANE_GROUP)                        \
             name##_group(dest + i, a + i, b + i, c + i);                                           \
     }
@@ -116,16 +116,16 @@ static bool fits(const nt_alu_form *form, unsigned sizes) {
 
 nt_uop_fn *nt_find_kernel(const nt_alu_form *form) {
 #define CASE(op, sizes, expression)                                                                \
-    case NT_ALU_##op: return !fits(form, sizes) ? nt_run_alu : HAS_WIDE ? wide_##op : plain_##op;
+    case NT_ALU_##op: return !fits(form, sizes) ? nt_uop_alu : HAS_WIDE ? wide_##op : plain_##op;
     switch (form->call.info->op) {
         KERNELS(CASE)
-    default: return nt_run_alu;
+    default: return nt_uop_alu;
     }
 }
 
-uint64_t nt_true_lanes(const nt_machine *m, uint32_t row) {
+uint64_t nt_true_lanes(const nt_machine *m, uint32_t vreg) {
     static const uint32_t bits[NT_LANE_GROUP] = {1, 2, 4, 8, 16, 32, 64, 128};
-    const uint32_t *words = nt_row(m, row);
+    const uint32_t *words = nt_vreg(m, vreg);
     uint64_t lanes = 0;
     for (size_t first = m->low; first < m->high; first += NT_LANE_GROUP) {
         uint32_t group = 0;
@@ -136,48 +136,49 @@ uint64_t nt_true_lanes(const nt_machine *m, uint32_t row) {
     return lanes & m->active;
 }
 
-static bool row_is_uniform(const nt_machine *m, uint32_t row) {
-    const uint32_t *words = nt_row(m, row) + nt_first_lane(m->active);
+static bool vreg_is_uniform(const nt_machine *m, uint32_t vreg) {
+    const uint32_t *words = nt_vreg(m, vreg) + nt_first_lane(m->active);
     size_t count = 63 - (unsigned)__builtin_clzll(m->active) - nt_first_lane(m->active);
     return memcmp(words, words + 1, count * sizeof *words) == 0;
 }
 
-bool nt_rows_are_uniform(const nt_machine *m, nt_rows value) {
+bool nt_vregs_are_uniform(const nt_machine *m, nt_vregs value) {
     for (unsigned c = 0; c < value.count; c++) {
-        for (uint32_t row = value.rows[c]; row < value.rows[c] + nt_rows_for(value.bits); row++) {
-            if (!m->program->rows.items[row].is_constant && !row_is_uniform(m, row))
+        for (uint32_t vreg = value.vregs[c]; vreg < value.vregs[c] + nt_vregs_for(value.bits);
+             vreg++) {
+            if (!m->program->vregs.items[vreg].is_constant && !vreg_is_uniform(m, vreg))
                 return false;
         }
     }
     return true;
 }
 
-static void fill_row(nt_machine *m, uint32_t row, nt_number word) {
+static void fill_vreg(nt_machine *m, uint32_t vreg, nt_exec_value word) {
     if (m->tracking || !m->dense) {
         nt_foreach_lane(lane, m->active)
-            nt_set_word(m, row, lane, word);
+            nt_lane_set_word(m, vreg, lane, word);
         return;
     }
-    uint32_t *words = nt_row(m, row);
+    uint32_t *words = nt_vreg(m, vreg);
     for (size_t first = m->low, end = m->high; first < end; first += NT_LANE_GROUP) {
         for (unsigned i = 0; i < NT_LANE_GROUP; i++)
             words[first + i] = (uint32_t)word.bits;
     }
 }
 
-void nt_broadcast_row(nt_machine *m, uint32_t row, unsigned lane) {
-    fill_row(m, row, nt_get_word(m, row, lane));
+void nt_broadcast_vreg(nt_machine *m, uint32_t vreg, unsigned lane) {
+    fill_vreg(m, vreg, nt_lane_get_word(m, vreg, lane));
 }
 
-void nt_run_undefine(nt_machine *m, const nt_uop *uop) {
+void nt_uop_undefine(nt_machine *m, const nt_uop *uop) {
     m->work += (uint64_t)uop->imm * (m->high - m->low) / NT_LANE_GROUP;
-    for (uint32_t row = uop->dest; row < uop->dest + uop->imm; row++)
-        fill_row(m, row, nt_undefined_number(m, 32));
+    for (uint32_t vreg = uop->dest; vreg < uop->dest + uop->imm; vreg++)
+        fill_vreg(m, vreg, nt_undefined_number(m, 32));
 }
 
-void nt_run_copy(nt_machine *m, const nt_uop *uop) {
-    uint32_t *dest = nt_row(m, uop->dest), mask = uop->imm;
-    const uint32_t *src = nt_row(m, uop->src[0]);
+void nt_uop_copy(nt_machine *m, const nt_uop *uop) {
+    uint32_t *dest = nt_vreg(m, uop->dest), mask = uop->imm;
+    const uint32_t *src = nt_vreg(m, uop->src[0]);
     if (m->dense && mask == UINT32_MAX) {
         memmove(dest + m->low, src + m->low, (m->high - m->low) * sizeof *dest);
         return;

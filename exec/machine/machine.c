@@ -32,7 +32,7 @@ nt_launch nt_default_launch(const nt_shader *shader) {
 }
 
 static size_t words_of_wave(const nt_machine *m) {
-    return (size_t)m->program->rows.count * m->width;
+    return (size_t)m->program->vregs.count * m->width;
 }
 
 static size_t awaited_words(const nt_machine *m) {
@@ -40,57 +40,57 @@ static size_t awaited_words(const nt_machine *m) {
 }
 
 static void add_wave(nt_machine *m) {
-    nt_arena *arena = &m->world->arena;
+    nt_arena *arena = &m->env->arena;
     nt_wave wave = {nt_new_array(arena, uint32_t, words_of_wave(m)),
                     .waiting = nt_new_array(arena, uint64_t, m->program->blocks.count),
                     .awaited = nt_new_array(arena, uint64_t, awaited_words(m)),
                     .first = m->waves.count * m->width};
-    for (uint32_t row = 0; row < m->program->rows.count; row++) {
-        uint32_t bits = m->program->rows.items[row].bits;
+    for (uint32_t vreg = 0; vreg < m->program->vregs.count; vreg++) {
+        uint32_t bits = m->program->vregs.items[vreg].bits;
         for (uint32_t lane = 0; bits && lane < m->width; lane++)
-            wave.rows[(size_t)row * m->width + lane] = bits;
+            wave.vregs[(size_t)vreg * m->width + lane] = bits;
     }
     nt_push(arena, &m->waves, wave);
 }
 
-bool nt_machine_init(nt_machine *m, const nt_program *program, nt_world *world, unsigned side,
+bool nt_machine_init(nt_machine *m, const nt_program *program, nt_environment *env, unsigned side,
                      uint32_t lanes) {
-    *m = (nt_machine){.program = program, .world = world, .side = side};
+    *m = (nt_machine){.program = program, .env = env, .side = side};
     for (m->width = NT_LANE_GROUP; m->width < NT_MIN(lanes, NT_MAX_LANES);)
         m->width *= 2;
-    if ((uint64_t)program->rows.count * NT_MAX(lanes, m->width) > MAX_WORDS)
+    if ((uint64_t)program->vregs.count * NT_MAX(lanes, m->width) > MAX_WORDS)
         return false;
     while (m->waves.count * m->width < lanes)
         add_wave(m);
-    m->shared = nt_new_array(&world->arena, uint32_t, program->shared_bytes / 4);
-    m->covered = nt_new_array(&world->arena, uint8_t, program->num_covers);
-    m->slots[0] = nt_place_by_handle(world, NT_REALM_INPUT, 0);
-    m->slots[1] = nt_place_by_handle(world, NT_REALM_OUTPUT, 0);
+    m->shared = nt_new_array(&env->arena, uint32_t, program->shared_bytes / 4);
+    m->covered = nt_new_array(&env->arena, uint8_t, program->num_covers);
+    m->slots[0] = nt_place_by_handle(env, NT_SPACE_INPUT, 0);
+    m->slots[1] = nt_place_by_handle(env, NT_SPACE_OUTPUT, 0);
     return true;
 }
 
 static void enter_wave(nt_machine *m, nt_wave *wave) {
     m->wave = wave;
-    m->rows = wave->rows;
+    m->vregs = wave->vregs;
     m->shadows = wave->shadows;
 }
 
 static void prepare_wave(nt_machine *m, nt_wave *wave) {
-    static const uint8_t junk_bits[NT_FIRST_FREE_ROW] = {32, 32, 16, 8, 1};
+    static const uint8_t undef_fill_bits[NT_FIRST_FREE_VREG] = {32, 32, 16, 8, 1};
     uint32_t left = m->launch.count - NT_MIN(wave->first, m->launch.count);
     wave->launched = nt_bit_mask(NT_MIN(left, m->width));
     wave->stopped = wave->demoted = wave->wrote = 0;
     if (!left)
         return;
     if (m->tracking && !wave->shadows)
-        wave->shadows = nt_new_array(&m->world->arena, nt_shadow, words_of_wave(m));
+        wave->shadows = nt_new_array(&m->env->arena, nt_shadow, words_of_wave(m));
     memset(wave->waiting, 0, m->program->blocks.count * sizeof *wave->waiting);
     memset(wave->awaited, 0, awaited_words(m) * sizeof *wave->awaited);
     enter_wave(m, wave);
-    for (uint32_t row = 0; row < NT_FIRST_FREE_ROW; row++) {
-        nt_number junk = nt_undefined_number(m, junk_bits[row]);
+    for (uint32_t vreg = 0; vreg < NT_FIRST_FREE_VREG; vreg++) {
+        nt_exec_value undef_fill = nt_undefined_number(m, undef_fill_bits[vreg]);
         for (unsigned lane = 0; lane < m->width; lane++)
-            nt_set_word(m, row, lane, junk);
+            nt_lane_set_word(m, vreg, lane, undef_fill);
     }
 }
 
@@ -99,10 +99,11 @@ static void prepare_shared(nt_machine *m) {
     if (m->shared_history)
         memset(m->shared_history, 0, m->shared_dirty * sizeof *m->shared_history);
     else if (m->tracking)
-        m->shared_history = nt_new_array(&m->world->arena, nt_history, words);
-    for (uint32_t i = 0, end = m->junk == m->shared_junk ? m->shared_dirty : words; i < end; i++)
-        m->shared[i] = m->junk;
-    m->shared_junk = m->junk;
+        m->shared_history = nt_new_array(&m->env->arena, nt_history, words);
+    for (uint32_t i = 0, end = m->undef_fill == m->shared_fill ? m->shared_dirty : words; i < end;
+         i++)
+        m->shared[i] = m->undef_fill;
+    m->shared_fill = m->undef_fill;
     m->shared_dirty = 0;
 }
 
@@ -112,7 +113,7 @@ void nt_machine_prepare(nt_machine *m, const nt_launch *launch, bool tracking) {
     m->tracking = tracking;
     m->invocations.count = m->history.count = 0;
     for (uint32_t i = 0; i < m->launch.count; i++)
-        nt_push(&m->world->arena, &m->invocations, (nt_invocation){0});
+        nt_push(&m->env->arena, &m->invocations, (nt_invocation){0});
     nt_foreach_item(wave, &m->waves)
         prepare_wave(m, wave);
     prepare_shared(m);
@@ -123,15 +124,15 @@ void nt_machine_prepare(nt_machine *m, const nt_launch *launch, bool tracking) {
     m->out_of_bounds = m->diverged = (nt_sighting){0};
 }
 
-void nt_stop(nt_machine *m, uint32_t invocation) {
+void nt_stop_invocation(nt_machine *m, uint32_t invocation) {
     m->waves.items[invocation / m->width].stopped |= UINT64_C(1) << invocation % m->width;
 }
 
-void nt_lose(nt_machine *m, uint32_t invocation, nt_loss loss) {
-    if (m->relentless || m->invocations.items[invocation].loss)
+void nt_exclude(nt_machine *m, uint32_t invocation, nt_exclusion exclusion) {
+    if (m->never_excludes || m->invocations.items[invocation].exclusion)
         return;
-    m->invocations.items[invocation].loss = loss;
-    nt_stop(m, invocation);
+    m->invocations.items[invocation].exclusion = exclusion;
+    nt_stop_invocation(m, invocation);
 }
 
 static inline void send(nt_strand *strand, uint32_t block, uint64_t lanes) {
@@ -185,7 +186,7 @@ static inline void run_block(nt_machine *m, const nt_flat_block *block, uint64_t
 static uint64_t taken_lanes(nt_machine *m, uint32_t condition) {
     if (m->tracking) {
         nt_foreach_lane(lane, m->active)
-            nt_lose_if_unsure(m, lane, nt_blur(nt_get_word(m, condition, lane)));
+            nt_exclude_if_tainted(m, lane, nt_error_to_bits(nt_lane_get_word(m, condition, lane)));
     }
     return nt_true_lanes(m, condition);
 }
@@ -197,8 +198,8 @@ static bool run_strand(nt_machine *m, nt_strand *strand) {
     for (uint64_t lanes; (lanes = take_next(m, strand));) {
         const nt_flat_block *block = &m->program->blocks.items[strand->cursor];
         run_block(m, block, lanes);
-        if (m->work > m->budget || m->world->cells.count > NT_MAX_CELLS ||
-            m->world->places.count > NT_MAX_CELLS)
+        if (m->work > m->budget || m->env->cells.count > NT_MAX_CELLS ||
+            m->env->places.count > NT_MAX_CELLS)
             return false;
         if (block->exit == NT_EXIT_END)
             continue;
@@ -213,7 +214,7 @@ static bool run_strand(nt_machine *m, nt_strand *strand) {
 }
 
 static void make_strands(nt_machine *m) {
-    bool together = m->program->crosses_lanes || m->keeps_company;
+    bool together = m->program->crosses_lanes || m->whole_subgroups;
     uint32_t subgroup = NT_MIN(NT_MAX(m->launch.subgroup_size, 4), m->width);
     m->strand_size = !m->launch.serial ? m->width : together ? subgroup : 1;
     m->strands.count = 0;
@@ -222,7 +223,7 @@ static void make_strands(nt_machine *m) {
         nt_strand strand = {wave,
                             wave->launched & nt_lanes_around(first % m->width, m->strand_size)};
         send(&strand, 0, strand.lanes);
-        nt_push(&m->world->arena, &m->strands, strand);
+        nt_push(&m->env->arena, &m->strands, strand);
     }
 }
 

@@ -22,10 +22,14 @@ typedef struct nt_launch {
 } nt_launch;
 
 /* Why nothing can be said of an invocation. It stops there. */
-typedef enum nt_loss { NT_NOT_LOST, NT_LOST_UNDEFINED, NT_LOST_UNSTABLE } nt_loss;
+typedef enum nt_exclusion {
+    NT_NOT_EXCLUDED,
+    NT_EXCLUDED_UNDEFINED,
+    NT_EXCLUDED_UNSTABLE
+} nt_exclusion;
 
 typedef struct nt_invocation {
-    uint8_t loss;
+    uint8_t exclusion;
     bool killed;
     uint32_t effects, vertices; /* so far */
     const nt_instr *killer;
@@ -40,7 +44,7 @@ typedef struct nt_history {
 } nt_history;
 
 typedef struct nt_wave {
-    uint32_t *rows;
+    uint32_t *vregs;
     nt_shadow *shadows; /* made by the first tracked run */
     uint64_t *waiting;  /* lanes, by block */
     uint64_t *awaited;  /* a bit for each block that has any */
@@ -69,22 +73,22 @@ typedef void nt_observer(void *data, const nt_machine *m, const nt_uop *uop, uns
 struct nt_machine {
     /* Of the block that is running. Pure operations may work on all lanes from `low` to `high`:
      * in a lane that is waiting elsewhere they compute again what they computed before. */
-    uint32_t *rows;
+    uint32_t *vregs;
     nt_shadow *shadows;
-    uint32_t width; /* the lanes of a row */
+    uint32_t width; /* the lanes of a vreg */
     uint32_t low, high;
     uint64_t active;
     bool dense; /* all lanes from `low` to `high` are active */
     nt_wave *wave;
 
     const nt_program *program;
-    nt_world *world;
+    nt_environment *env;
     unsigned side; /* 0 is the reference */
     bool tracking;
-    bool keeps_company; /* even the serial schedule runs whole subgroups */
-    bool relentless;    /* no invocation is ever lost */
+    bool whole_subgroups; /* even the serial schedule runs whole subgroups */
+    bool never_excludes;  /* no invocation is ever excluded */
     nt_launch launch;
-    uint32_t junk;
+    uint32_t undef_fill;
     uint64_t budget;          /* of `work` */
     struct nt_bridge *bridge; /* which both sides share, or NULL */
     nt_observer *observer;
@@ -95,7 +99,7 @@ struct nt_machine {
     uint32_t strand_size;
     NT_VEC(nt_invocation) invocations;
     uint32_t *shared, shared_dirty; /* the words below that one may have been written */
-    uint32_t shared_junk;           /* what the others hold */
+    uint32_t shared_fill;           /* what the others hold */
     nt_history *shared_history;
     NT_VEC(nt_history) history; /* by cell */
     /* A tick passes when a strand starts or meets a barrier. These are the ticks at which the
@@ -121,10 +125,10 @@ struct nt_machine {
 /* ---- Running (machine.c) */
 
 #define NT_TOO_LARGE "its workgroup needs too much memory"
-/* `lanes` is the most invocations that a launch will have. False if the rows would not fit. */
-bool nt_machine_init(nt_machine *m, const nt_program *program, nt_world *world, unsigned side,
+/* `lanes` is the most invocations that a launch will have. False if the vregs would not fit. */
+bool nt_machine_init(nt_machine *m, const nt_program *program, nt_environment *env, unsigned side,
                      uint32_t lanes);
-/* Sets m->invocations up; the caller may then stop some. The world stays as it is. */
+/* Sets m->invocations up; the caller may then stop some. The environment stays as it is. */
 void nt_machine_prepare(nt_machine *m, const nt_launch *launch, bool tracking);
 /* False if it ran out of budget. */
 bool nt_machine_run(nt_machine *m);
@@ -132,8 +136,8 @@ bool nt_machine_run(nt_machine *m);
 nt_launch nt_default_launch(const nt_shader *shader);
 bool nt_gives_workgroup_size(const nt_shader *shader);
 /* These stop an invocation, which need not be active, at the end of its block. */
-void nt_stop(nt_machine *m, uint32_t invocation);
-void nt_lose(nt_machine *m, uint32_t invocation, nt_loss loss);
+void nt_stop_invocation(nt_machine *m, uint32_t invocation);
+void nt_exclude(nt_machine *m, uint32_t invocation, nt_exclusion exclusion);
 
 /* ---- For micro-operations */
 
@@ -146,90 +150,93 @@ static inline unsigned nt_first_lane(uint64_t mask) {
     return (unsigned)__builtin_ctzll(mask);
 }
 
-static inline uint32_t *nt_row(const nt_machine *m, uint32_t row) {
-    return m->rows + (size_t)row * m->width;
+static inline uint32_t *nt_vreg(const nt_machine *m, uint32_t vreg) {
+    return m->vregs + (size_t)vreg * m->width;
 }
 
-static inline nt_shadow *nt_shadow_row(const nt_machine *m, uint32_t row) {
-    return m->shadows + (size_t)row * m->width;
+static inline nt_shadow *nt_shadow_vreg(const nt_machine *m, uint32_t vreg) {
+    return m->shadows + (size_t)vreg * m->width;
 }
 
-static inline nt_number nt_get_word(const nt_machine *m, uint32_t row, unsigned lane) {
-    uint32_t bits = nt_row(m, row)[lane];
-    return m->tracking ? nt_with_shadow(bits, nt_shadow_row(m, row)[lane]) : nt_known(bits);
+static inline nt_exec_value nt_lane_get_word(const nt_machine *m, uint32_t vreg, unsigned lane) {
+    uint32_t bits = nt_vreg(m, vreg)[lane];
+    return m->tracking ? nt_with_shadow(bits, nt_shadow_vreg(m, vreg)[lane]) : nt_known(bits);
 }
 
-static inline void nt_set_word(nt_machine *m, uint32_t row, unsigned lane, nt_number word) {
-    nt_row(m, row)[lane] = (uint32_t)word.bits;
+static inline void nt_lane_set_word(nt_machine *m, uint32_t vreg, unsigned lane,
+                                    nt_exec_value word) {
+    nt_vreg(m, vreg)[lane] = (uint32_t)word.bits;
     if (m->tracking)
-        nt_shadow_row(m, row)[lane] = nt_shadow_of(word);
+        nt_shadow_vreg(m, vreg)[lane] = nt_shadow_of(word);
 }
 
-static inline nt_number nt_get(const nt_machine *m, uint32_t row, unsigned bits, unsigned lane) {
-    nt_number low = nt_get_word(m, row, lane);
-    return bits == 64 ? nt_join_halves(low, nt_get_word(m, row + 1, lane)) : low;
+static inline nt_exec_value nt_lane_get(const nt_machine *m, uint32_t vreg, unsigned bits,
+                                        unsigned lane) {
+    nt_exec_value low = nt_lane_get_word(m, vreg, lane);
+    return bits == 64 ? nt_join_halves(low, nt_lane_get_word(m, vreg + 1, lane)) : low;
 }
 
-static inline void nt_set(nt_machine *m, uint32_t row, unsigned bits, unsigned lane, nt_number n) {
+static inline void nt_lane_set(nt_machine *m, uint32_t vreg, unsigned bits, unsigned lane,
+                               nt_exec_value n) {
     if (bits == 64) {
-        nt_set_word(m, row, lane, nt_half_of(n, 0));
-        nt_set_word(m, row + 1, lane, nt_half_of(n, 1));
+        nt_lane_set_word(m, vreg, lane, nt_half_of(n, 0));
+        nt_lane_set_word(m, vreg + 1, lane, nt_half_of(n, 1));
     } else {
         n.bits &= nt_bit_mask(bits);
         n.unknown &= nt_bit_mask(bits);
-        nt_set_word(m, row, lane, n);
+        nt_lane_set_word(m, vreg, lane, n);
     }
 }
 
-static inline nt_number nt_component(const nt_machine *m, nt_rows value, unsigned c,
-                                     unsigned lane) {
-    return nt_get(m, value.rows[c], value.bits, lane);
+static inline nt_exec_value nt_component(const nt_machine *m, nt_vregs value, unsigned c,
+                                         unsigned lane) {
+    return nt_lane_get(m, value.vregs[c], value.bits, lane);
 }
 
-/* Adds what is not known of `number` to `doubt`. */
-static inline void nt_add_doubt(nt_number *doubt, nt_number number) {
-    number = nt_blur(number);
-    doubt->unknown |= number.unknown;
-    doubt->flags |= number.flags;
+/* Adds what is not known of `number` to `taint`. */
+static inline void nt_add_taint(nt_exec_value *taint, nt_exec_value number) {
+    number = nt_error_to_bits(number);
+    taint->unknown |= number.unknown;
+    taint->flags |= number.flags;
 }
 
-/* A component as an integer, or 0 if there is none; what is not known of it is added to `doubt`. */
-static inline uint64_t nt_integer(const nt_machine *m, nt_rows value, unsigned c, unsigned lane,
-                                  nt_number *doubt) {
+/* A component as an integer, or 0 if there is none; what is not known of it is added to `taint`. */
+static inline uint64_t nt_integer(const nt_machine *m, nt_vregs value, unsigned c, unsigned lane,
+                                  nt_exec_value *taint) {
     if (c >= value.count)
         return 0;
     if (!m->tracking) {
-        const uint32_t *low = nt_row(m, value.rows[c]) + lane;
+        const uint32_t *low = nt_vreg(m, value.vregs[c]) + lane;
         return value.bits == 64 ? (uint64_t)low[m->width] << 32 | *low : *low;
     }
-    nt_number number = nt_component(m, value, c, lane);
-    nt_add_doubt(doubt, number);
+    nt_exec_value number = nt_component(m, value, c, lane);
+    nt_add_taint(taint, number);
     return number.bits;
 }
 
-/* `number`, or all of it unknown if there is any `doubt`. */
-static inline nt_number nt_doubted(nt_number number, unsigned bits, nt_number doubt) {
-    if (doubt.unknown)
-        number = (nt_number){number.bits, nt_bit_mask(bits)};
-    number.flags |= doubt.flags & NT_SHADOW_UNDEFINED;
+/* `number`, or all of it unknown if there is any `taint`. */
+static inline nt_exec_value nt_tainted(nt_exec_value number, unsigned bits, nt_exec_value taint) {
+    if (taint.unknown)
+        number = (nt_exec_value){number.bits, nt_bit_mask(bits)};
+    number.flags |= taint.flags & NT_SHADOW_UNDEFINED;
     return number;
 }
 
 static inline void nt_set_result(nt_machine *m, const nt_call_uop *call, unsigned c, unsigned lane,
-                                 nt_number number, nt_number doubt) {
-    nt_rows result = call->result;
-    nt_set(m, result.rows[c], result.bits, lane, nt_doubted(number, result.bits, doubt));
+                                 nt_exec_value number, nt_exec_value taint) {
+    nt_vregs result = call->result;
+    nt_lane_set(m, result.vregs[c], result.bits, lane, nt_tainted(number, result.bits, taint));
 }
 
 /* A true boolean is all ones at any size. */
-static inline nt_number nt_truth(bool truth) {
+static inline nt_exec_value nt_truth(bool truth) {
     return nt_known(truth ? UINT64_MAX : 0);
 }
 
-static inline nt_number nt_undefined_number(const nt_machine *m, unsigned bits) {
+static inline nt_exec_value nt_undefined_number(const nt_machine *m, unsigned bits) {
     uint64_t mask = nt_bit_mask(bits);
-    return (nt_number){((uint64_t)m->junk << 32 | m->junk) & mask, m->side ? 0 : mask,
-                       .flags = NT_SHADOW_UNDEFINED};
+    return (nt_exec_value){((uint64_t)m->undef_fill << 32 | m->undef_fill) & mask,
+                           m->side ? 0 : mask, .flags = NT_SHADOW_UNDEFINED};
 }
 
 static inline nt_invocation *nt_invocation_at(const nt_machine *m, unsigned lane) {
@@ -241,11 +248,12 @@ static inline uint32_t nt_lane_index(const nt_machine *m, unsigned lane) {
     return m->launch.first + m->wave->first + lane;
 }
 
-/* Loses the lane if `doubt` has unknown bits. */
-static inline void nt_lose_if_unsure(nt_machine *m, unsigned lane, nt_number doubt) {
-    if (doubt.unknown) {
-        nt_lose(m, m->wave->first + lane,
-                doubt.flags & NT_SHADOW_UNDEFINED ? NT_LOST_UNDEFINED : NT_LOST_UNSTABLE);
+/* Excludes the lane if `taint` has unknown bits. */
+static inline void nt_exclude_if_tainted(nt_machine *m, unsigned lane, nt_exec_value taint) {
+    if (taint.unknown) {
+        nt_exclude(m, m->wave->first + lane,
+                   taint.flags & NT_SHADOW_UNDEFINED ? NT_EXCLUDED_UNDEFINED
+                                                     : NT_EXCLUDED_UNSTABLE);
     }
 }
 
@@ -254,68 +262,71 @@ static inline uint64_t nt_lanes_around(unsigned lane, unsigned size) {
     return nt_bit_mask(size) << (lane & ~(size - 1));
 }
 
-/* ---- Rows (kernels.c, alu.c) */
+/* ---- Vregs (kernels.c, alu.c) */
 
-/* A loop for that opcode at those sizes, or else nt_run_alu. */
+/* A loop for that opcode at those sizes, or else nt_uop_alu. */
 nt_uop_fn *nt_find_kernel(const nt_alu_form *form);
-/* The active lanes in which the row is not zero. */
-uint64_t nt_true_lanes(const nt_machine *m, uint32_t row);
+/* The active lanes in which the vreg is not zero. */
+uint64_t nt_true_lanes(const nt_machine *m, uint32_t vreg);
 /* Whether all active lanes hold one value. It may say no when they do. */
-bool nt_rows_are_uniform(const nt_machine *m, nt_rows value);
+bool nt_vregs_are_uniform(const nt_machine *m, nt_vregs value);
 /* Gives every active lane what `lane` has. */
-void nt_broadcast_row(nt_machine *m, uint32_t row, unsigned lane);
-nt_uop_fn nt_run_copy, nt_track_copy; /* dest = src[0] & imm */
-nt_uop_fn nt_run_undefine;            /* imm rows from dest on */
-nt_uop_fn nt_run_blur; /* marks dest as a float of imm bits that was printed with six decimals */
-nt_uop_fn nt_run_alu, nt_track_alu;
+void nt_broadcast_vreg(nt_machine *m, uint32_t vreg, unsigned lane);
+nt_uop_fn nt_uop_copy, nt_track_copy; /* dest = src[0] & imm */
+nt_uop_fn nt_uop_undefine;            /* imm vregs from dest on */
+nt_uop_fn nt_uop_mark_printed_float;  /* marks dest as a float of imm bits that was printed with six
+                                         decimals */
+nt_uop_fn nt_uop_alu, nt_track_alu;
 /* Whether it is float arithmetic whose result an `exact` mark protects. */
 bool nt_rounds(const nt_alu_form *form);
 /* A binary opcode on two numbers, tracked if the run is. */
-nt_number nt_combine(const nt_machine *m, nt_op op, unsigned bits, nt_number a, nt_number b);
+nt_exec_value nt_combine(const nt_machine *m, nt_op op, unsigned bits, nt_exec_value a,
+                         nt_exec_value b);
 
 /* ---- Memory (pointer.c, memory.c, access.c) */
 
 /* Where an access lands. */
 typedef struct nt_spot {
-    nt_pointer_tag space; /* private, shared, place or invalid */
+    nt_pointer_tag tag; /* private, shared, place or invalid */
     uint32_t place, owner;
     uint64_t offset; /* in bytes */
-    nt_number doubt;
+    nt_exec_value taint;
 } nt_spot;
 
-uint32_t nt_follow_link(nt_world *world, const nt_link *link, uint32_t pointer, int64_t index);
-nt_uop_fn nt_run_link, nt_run_cast, nt_run_descriptor;
+uint32_t nt_follow_link(nt_environment *env, const nt_link *link, uint32_t pointer, int64_t index);
+nt_uop_fn nt_uop_link, nt_uop_cast, nt_uop_descriptor;
 uint32_t nt_resolve_resource(nt_machine *m, const nt_resource *resource, unsigned lane,
-                             nt_number *doubt);
+                             nt_exec_value *taint);
 nt_spot nt_locate(nt_machine *m, const nt_access_uop *access, unsigned lane);
-/* Whether each invocation has a `realm` of its own. */
-bool nt_is_per_invocation(unsigned stage, unsigned realm);
+/* Whether each invocation has a `space` of its own. */
+bool nt_is_per_invocation(unsigned stage, unsigned space);
 
 /* Who is at the memory, and how. */
 typedef struct nt_visit {
     const nt_instr *instr;
     unsigned lane;
-    nt_wish wish;
+    nt_input_hint hint;
     bool risky, frozen;
     uint8_t blind_atomic; /* as nt_history.atomic */
 } nt_visit;
 
-/* `offset` is added to the spot's. The size is visit->wish.bits. */
-nt_number nt_read(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit);
-void nt_write(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit,
-              nt_number value);
+/* `offset` is added to the spot's. The size is visit->hint.bits. */
+nt_exec_value nt_mem_read(nt_machine *m, const nt_spot *spot, uint64_t offset,
+                          const nt_visit *visit);
+void nt_mem_write(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit,
+                  nt_exec_value value);
 /* What the last run left in a cell. */
-nt_number nt_final_word(nt_machine *m, nt_cell *cell);
+nt_exec_value nt_final_word(nt_machine *m, nt_cell *cell);
 /* False for an output of an invocation that was discarded, or of a vertex that was not emitted. */
 bool nt_is_observed(const nt_machine *m, const nt_cell *cell);
-nt_uop_fn nt_run_load, nt_run_store, nt_run_atomic, nt_run_memcpy;
+nt_uop_fn nt_uop_load, nt_uop_store, nt_uop_atomic, nt_uop_memcpy;
 bool nt_atomic_is_float(unsigned atomic_op);
 
 /* ---- Between lanes (subgroup.c) */
 
 /* What runs `op`, or NULL. */
 nt_uop_fn *nt_find_subgroup_uop(nt_op op);
-nt_uop_fn nt_run_derivative;
+nt_uop_fn nt_uop_derivative;
 
 /* ---- System values (sysval.c) */
 
@@ -325,7 +336,7 @@ nt_uop_fn nt_run_derivative;
 bool nt_is_modelled_sysval(nt_op op, unsigned stage);
 /* Whether a driver may know it when it compiles. */
 bool nt_driver_may_fix(nt_op op);
-nt_uop_fn nt_run_sysval;
+nt_uop_fn nt_uop_sysval;
 
 /* ---- Textures and sizes (texture.c) */
 
@@ -333,20 +344,20 @@ nt_uop_fn nt_run_sysval;
 typedef enum nt_texel_role {
     NT_TEXEL_NOTHING, /* it names the texture or the sampler, or is the projector */
     NT_TEXEL_AXIS,
-    NT_TEXEL_LEVEL, /* an axis unless nt_world.ignores_lod */
+    NT_TEXEL_LEVEL, /* an axis unless nt_environment.ignores_lod */
 } nt_texel_role;
 
 nt_texel_role nt_texel_role_of(const nt_instr *tex, nt_tex_src kind);
 bool nt_tex_src_is_float(const nt_instr *tex, nt_tex_src kind);
 /* Whether it filters: the operations that differ only in how they give the level. */
 bool nt_tex_samples(nt_op op);
-nt_uop_fn nt_run_texture, nt_run_image_size, nt_run_buffer_size;
+nt_uop_fn nt_uop_texture, nt_uop_image_size, nt_uop_buffer_size;
 
 /* ---- The rest (effects.c, watch.c) */
 
-nt_uop_fn nt_run_opaque, nt_run_kill, nt_run_next_vertex, nt_run_fence;
+nt_uop_fn nt_uop_opaque, nt_uop_kill, nt_uop_next_vertex, nt_uop_fence;
 nt_uop_fn
-    nt_run_effect_pointer; /* to the element of place imm that the last effect's number gives */
-nt_uop_fn nt_run_trace, nt_run_watch_divergence;
+    nt_uop_effect_pointer; /* to the element of place imm that the last effect's number gives */
+nt_uop_fn nt_uop_trace, nt_uop_watch_divergence;
 /* `0x3f800000 (1)`, `true` or `undefined`. */
-void nt_describe_number(nt_number number, unsigned bits, bool is_float, nt_buf *out);
+void nt_describe_number(nt_exec_value number, unsigned bits, bool is_float, nt_buf *out);

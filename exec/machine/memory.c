@@ -9,9 +9,9 @@
 enum { WORD_COST = 4 };
 
 static nt_history *history_of(nt_machine *m, const nt_cell *cell) {
-    size_t index = (size_t)(cell - m->world->cells.items);
+    size_t index = (size_t)(cell - m->env->cells.items);
     while (m->history.count <= index)
-        nt_push(&m->world->arena, &m->history, (nt_history){0});
+        nt_push(&m->env->arena, &m->history, (nt_history){0});
     return &m->history.items[index];
 }
 
@@ -23,16 +23,16 @@ static bool races(const nt_machine *m, uint16_t other, uint32_t tick, const nt_v
     return other && other != visitor(m, visit) && tick == m->tick;
 }
 
-static nt_number remembered(nt_machine *m, nt_history *history, nt_number word,
-                            const nt_visit *visit, bool in_buffer) {
+static nt_exec_value remembered(nt_machine *m, nt_history *history, nt_exec_value word,
+                                const nt_visit *visit, bool in_buffer) {
     bool foreign = history->writer && history->writer != visitor(m, visit);
     bool unfenced = in_buffer && foreign && history->write_tick < m->phase_tick &&
                     history->write_tick > m->fence_tick;
     bool commutes = visit->blind_atomic && visit->blind_atomic == history->atomic;
     if (unfenced || (!commutes && races(m, history->writer, history->write_tick, visit)))
-        word = (nt_number){word.bits, UINT32_MAX};
+        word = (nt_exec_value){word.bits, UINT32_MAX};
     if (visit->frozen && history->writer)
-        nt_lose(m, visitor(m, visit) - 1U, NT_LOST_UNDEFINED);
+        nt_exclude(m, visitor(m, visit) - 1U, NT_EXCLUDED_UNDEFINED);
     if (visit->frozen)
         history->frozen_by = visitor(m, visit);
     if (!visit->blind_atomic && !races(m, history->reader, history->read_tick, visit)) {
@@ -42,11 +42,12 @@ static nt_number remembered(nt_machine *m, nt_history *history, nt_number word,
     return word;
 }
 
-static void remember(nt_machine *m, nt_history *history, nt_number word, const nt_visit *visit) {
+static void remember(nt_machine *m, nt_history *history, nt_exec_value word,
+                     const nt_visit *visit) {
     if (history->frozen_by)
-        nt_lose(m, history->frozen_by - 1U, NT_LOST_UNDEFINED);
+        nt_exclude(m, history->frozen_by - 1U, NT_EXCLUDED_UNDEFINED);
     if (races(m, history->reader, history->read_tick, visit))
-        nt_lose(m, history->reader - 1U, NT_LOST_UNSTABLE);
+        nt_exclude(m, history->reader - 1U, NT_EXCLUDED_UNSTABLE);
     history->shadow = nt_shadow_of(word);
     history->writer = visitor(m, visit);
     history->write_tick = m->tick;
@@ -55,31 +56,31 @@ static void remember(nt_machine *m, nt_history *history, nt_number word, const n
 
 static bool is_inside(const nt_machine *m, const nt_spot *spot, uint64_t word) {
     const nt_program *program = m->program;
-    if (spot->space == NT_POINTER_PRIVATE)
-        return word < program->rows.count && program->rows.items[word].is_memory;
-    if (spot->space == NT_POINTER_SHARED)
+    if (spot->tag == NT_POINTER_PRIVATE)
+        return word < program->vregs.count && program->vregs.items[word].is_memory;
+    if (spot->tag == NT_POINTER_SHARED)
         return word < program->shared_bytes / 4;
-    return spot->space == NT_POINTER_PLACE;
+    return spot->tag == NT_POINTER_PLACE;
 }
 
-nt_number nt_final_word(nt_machine *m, nt_cell *cell) {
-    const nt_deed *deed = &cell->deeds[m->side];
-    nt_number word = nt_known(deed->bits);
+nt_exec_value nt_final_word(nt_machine *m, nt_cell *cell) {
+    const nt_word_access *access = &cell->accesses[m->side];
+    nt_exec_value word = nt_known(access->bits);
     if (m->tracking)
-        word = nt_with_shadow(deed->bits, history_of(m, cell)->shadow);
-    if (!nt_realm_starts_empty(nt_place_at(m->world, cell->at.place)->realm)) {
-        word.bits = nt_cell_value(m->world, cell, m->side, (nt_wish){.bits = 32});
-    } else if (deed->written != UINT32_MAX) {
-        word.bits = (word.bits & deed->written) | (m->junk & ~deed->written);
-        word.unknown |= m->side ? 0 : ~deed->written;
-        word.flags |= deed->written ? 0 : NT_SHADOW_UNDEFINED;
+        word = nt_with_shadow(access->bits, history_of(m, cell)->shadow);
+    if (!nt_space_starts_empty(nt_place_at(m->env, cell->at.place)->space)) {
+        word.bits = nt_cell_value(m->env, cell, m->side, (nt_input_hint){.bits = 32});
+    } else if (access->written != UINT32_MAX) {
+        word.bits = (word.bits & access->written) | (m->undef_fill & ~access->written);
+        word.unknown |= m->side ? 0 : ~access->written;
+        word.flags |= access->written ? 0 : NT_SHADOW_UNDEFINED;
     }
     return word;
 }
 
 bool nt_is_observed(const nt_machine *m, const nt_cell *cell) {
     uint32_t index = cell->at.owner - 1 - m->launch.first;
-    if (nt_place_at(m->world, cell->at.place)->realm != NT_REALM_OUTPUT ||
+    if (nt_place_at(m->env, cell->at.place)->space != NT_SPACE_OUTPUT ||
         index >= m->invocations.count)
         return true;
     const nt_invocation *owner = &m->invocations.items[index];
@@ -87,7 +88,7 @@ bool nt_is_observed(const nt_machine *m, const nt_cell *cell) {
                               4 * cell->at.word / NT_VERTEX_BYTES < owner->vertices);
 }
 
-static nt_number shared_word(nt_machine *m, uint64_t word) {
+static nt_exec_value shared_word(nt_machine *m, uint64_t word) {
     m->shared_dirty = NT_MAX(m->shared_dirty, (uint32_t)word + 1);
     if (!m->tracking)
         return nt_known(m->shared[word]);
@@ -98,66 +99,68 @@ static nt_number shared_word(nt_machine *m, uint64_t word) {
 
 static nt_cell *cell_of(nt_machine *m, const nt_spot *spot, uint64_t word) {
     m->work += WORD_COST;
-    return nt_cell_at(m->world, (nt_address){word, spot->place, spot->owner});
+    return nt_cell_at(m->env, (nt_address){word, spot->place, spot->owner});
 }
 
-static nt_number read_cell(nt_machine *m, nt_cell *cell, const nt_visit *visit, nt_wish wish) {
-    nt_deed *deed = &cell->deeds[m->side];
-    unsigned realm = nt_place_at(m->world, cell->at.place)->realm;
-    if (visit->risky && !deed->read && !deed->written)
-        deed->by = visit->instr;
-    deed->read = true;
-    deed->risky |= visit->risky;
-    if (!deed->written && !nt_realm_starts_empty(realm)) {
-        if (realm == NT_REALM_INPUT && cell->at.place == m->slots[0] &&
+static nt_exec_value read_cell(nt_machine *m, nt_cell *cell, const nt_visit *visit,
+                               nt_input_hint hint) {
+    nt_word_access *access = &cell->accesses[m->side];
+    unsigned space = nt_place_at(m->env, cell->at.place)->space;
+    if (visit->risky && !access->read && !access->written)
+        access->by = visit->instr;
+    access->read = true;
+    access->risky |= visit->risky;
+    if (!access->written && !nt_space_starts_empty(space)) {
+        if (space == NT_SPACE_INPUT && cell->at.place == m->slots[0] &&
             m->program->shader->stage == NT_STAGE_FRAGMENT &&
             cell->at.word / 2 == 2 * (uint64_t)NT_VARYING_SLOT_POS)
-            wish.uses |= NT_USE_PIXEL;
-        nt_number word = nt_known(nt_cell_initial(m->world, cell, wish));
+            hint.uses |= NT_USE_PIXEL;
+        nt_exec_value word = nt_known(nt_cell_initial(m->env, cell, hint));
         return m->tracking && !cell->at.owner
                    ? remembered(m, history_of(m, cell), word, visit, false)
                    : word;
     }
-    nt_number word = nt_final_word(m, cell);
-    return m->tracking ? remembered(m, history_of(m, cell), word, visit, realm != NT_REALM_OUTPUT)
+    nt_exec_value word = nt_final_word(m, cell);
+    return m->tracking ? remembered(m, history_of(m, cell), word, visit, space != NT_SPACE_OUTPUT)
                        : word;
 }
 
-static nt_number read_word(nt_machine *m, const nt_spot *spot, uint64_t word, const nt_visit *visit,
-                           unsigned half) {
+static nt_exec_value read_word(nt_machine *m, const nt_spot *spot, uint64_t word,
+                               const nt_visit *visit, unsigned half) {
     if (!is_inside(m, spot, word))
         return nt_undefined_number(m, 32);
-    if (spot->space == NT_POINTER_PRIVATE)
-        return nt_get_word(m, (uint32_t)word, visit->lane);
-    if (spot->space == NT_POINTER_SHARED) {
-        nt_number found = shared_word(m, word);
+    if (spot->tag == NT_POINTER_PRIVATE)
+        return nt_lane_get_word(m, (uint32_t)word, visit->lane);
+    if (spot->tag == NT_POINTER_SHARED) {
+        nt_exec_value found = shared_word(m, word);
         return m->tracking ? remembered(m, &m->shared_history[word], found, visit, false) : found;
     }
-    nt_wish wish = visit->wish;
-    wish.half = half;
-    return read_cell(m, cell_of(m, spot, word), visit, wish);
+    nt_input_hint hint = visit->hint;
+    hint.half = half;
+    return read_cell(m, cell_of(m, spot, word), visit, hint);
 }
 
 /* A 16-bit float keeps its error while it is the low half of a word. */
-static nt_number part_of(nt_number word, unsigned shift, unsigned bits) {
+static nt_exec_value part_of(nt_exec_value word, unsigned shift, unsigned bits) {
     if (shift || bits != word.float_size)
-        word = nt_blur(word);
+        word = nt_error_to_bits(word);
     word.bits = word.bits >> shift & nt_bit_mask(bits);
     word.unknown = word.unknown >> shift & nt_bit_mask(bits);
     return word;
 }
 
-static nt_number with_part(nt_number word, nt_number part, unsigned shift, unsigned bits) {
+static nt_exec_value with_part(nt_exec_value word, nt_exec_value part, unsigned shift,
+                               unsigned bits) {
     if (bits == 32)
         return part;
     uint64_t mask = nt_bit_mask(bits) << shift;
-    nt_number keeper = !shift && bits == 16                   ? part
-                       : word.float_size == 16 && shift >= 16 ? word
-                                                              : (nt_number){0};
+    nt_exec_value keeper = !shift && bits == 16                   ? part
+                           : word.float_size == 16 && shift >= 16 ? word
+                                                                  : (nt_exec_value){0};
     if (word.float_size != 16 || shift == 8 || (!shift && bits == 8))
-        word = nt_blur(word);
+        word = nt_error_to_bits(word);
     if (shift || bits != 16)
-        part = nt_blur(part);
+        part = nt_error_to_bits(part);
     keeper.bits = (word.bits & ~mask) | (part.bits << shift & mask);
     keeper.unknown = (word.unknown & ~mask) | (part.unknown << shift & mask);
     keeper.flags |= part.flags & NT_SHADOW_UNDEFINED;
@@ -169,18 +172,18 @@ static bool straddles(uint64_t offset, unsigned bits) {
     return offset % 4 && (bits > 16 || offset % 2) && bits != 8;
 }
 
-static nt_number read_bits(nt_machine *m, const nt_spot *spot, uint64_t at, const nt_visit *visit,
-                           unsigned bits) {
+static nt_exec_value read_bits(nt_machine *m, const nt_spot *spot, uint64_t at,
+                               const nt_visit *visit, unsigned bits) {
     if (straddles(at, bits)) {
-        nt_number whole = {0};
+        nt_exec_value whole = {0};
         for (unsigned i = 0; i < bits / 8; i++) {
-            nt_number byte = read_bits(m, spot, at + i, visit, 8);
+            nt_exec_value byte = read_bits(m, spot, at + i, visit, 8);
             whole.bits |= byte.bits << 8 * i;
             whole.unknown |= byte.unknown << 8 * i;
         }
         return whole;
     }
-    nt_number word = read_word(m, spot, at / 4, visit, 0);
+    nt_exec_value word = read_word(m, spot, at / 4, visit, 0);
     if (bits == 64)
         return nt_join_halves(word, read_word(m, spot, at / 4 + 1, visit, 1));
     return bits == 32 ? word : part_of(word, 8 * (at % 4), bits);
@@ -192,19 +195,20 @@ static nt_spot bridged(nt_machine *m, nt_spot spot, uint64_t offset, const nt_vi
     return nt_bridge_access(m, spot, visit, writes);
 }
 
-static nt_number read_scalar(nt_machine *m, const nt_spot *spot, uint64_t offset,
-                             const nt_visit *visit) {
-    unsigned bits = visit->wish.bits;
-    nt_number value = read_bits(m, spot, spot->offset + offset, visit, bits == 1 ? 32 : bits);
-    if (bits == 1 && spot->space == NT_POINTER_PLACE)
-        value = (nt_number){value.bits != 0, value.unknown != 0, .flags = value.flags};
+static nt_exec_value read_scalar(nt_machine *m, const nt_spot *spot, uint64_t offset,
+                                 const nt_visit *visit) {
+    unsigned bits = visit->hint.bits;
+    nt_exec_value value = read_bits(m, spot, spot->offset + offset, visit, bits == 1 ? 32 : bits);
+    if (bits == 1 && spot->tag == NT_POINTER_PLACE)
+        value = (nt_exec_value){value.bits != 0, value.unknown != 0, .flags = value.flags};
     else if (bits == 1)
         value = part_of(value, 0, 1);
-    m->unsure_addresses |= spot->doubt.unknown != 0;
-    return nt_doubted(value, bits, spot->doubt);
+    m->unsure_addresses |= spot->taint.unknown != 0;
+    return nt_tainted(value, bits, spot->taint);
 }
 
-nt_number nt_read(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit) {
+nt_exec_value nt_mem_read(nt_machine *m, const nt_spot *spot, uint64_t offset,
+                          const nt_visit *visit) {
     if (!m->bridge)
         return read_scalar(m, spot, offset, visit);
     nt_spot real = bridged(m, *spot, offset, visit, false);
@@ -215,38 +219,39 @@ nt_number nt_read(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_
 }
 
 /* Of two lanes of one strand that write different values, either may come last. */
-static nt_number contested(const nt_machine *m, const nt_history *history, nt_number old,
-                           nt_number word, const nt_visit *visit) {
+static nt_exec_value contested(const nt_machine *m, const nt_history *history, nt_exec_value old,
+                               nt_exec_value word, const nt_visit *visit) {
     if (!visit->blind_atomic && races(m, history->writer, history->write_tick, visit) &&
         (old.bits != word.bits || old.unknown))
-        return (nt_number){word.bits, UINT32_MAX, .flags = word.flags & NT_SHADOW_UNDEFINED};
+        return (nt_exec_value){word.bits, UINT32_MAX, .flags = word.flags & NT_SHADOW_UNDEFINED};
     return word;
 }
 
 static void write_part(nt_machine *m, const nt_spot *spot, uint64_t at, const nt_visit *visit,
-                       nt_number part, unsigned bits) {
+                       nt_exec_value part, unsigned bits) {
     uint64_t index = at / 4;
     unsigned shift = 8 * (at % 4), lane = visit->lane;
     if (!is_inside(m, spot, index)) {
         if (!m->out_of_bounds.instr)
             m->out_of_bounds = (nt_sighting){visit->instr, nt_lane_index(m, lane)};
         if (m->tracking && m->side == 0)
-            nt_lose(m, m->wave->first + lane, NT_LOST_UNDEFINED);
+            nt_exclude(m, m->wave->first + lane, NT_EXCLUDED_UNDEFINED);
         return;
     }
-    if (spot->space == NT_POINTER_PRIVATE) {
-        nt_set_word(m, (uint32_t)index, lane,
-                    with_part(nt_get_word(m, (uint32_t)index, lane), part, shift, bits));
+    if (spot->tag == NT_POINTER_PRIVATE) {
+        nt_lane_set_word(m, (uint32_t)index, lane,
+                         with_part(nt_lane_get_word(m, (uint32_t)index, lane), part, shift, bits));
         return;
     }
-    nt_cell *cell = spot->space == NT_POINTER_PLACE ? cell_of(m, spot, index) : NULL;
+    nt_cell *cell = spot->tag == NT_POINTER_PLACE ? cell_of(m, spot, index) : NULL;
     nt_history *history = !m->tracking ? NULL
                           : cell       ? history_of(m, cell)
                                        : &m->shared_history[index];
-    nt_deed *deed = cell ? &cell->deeds[m->side] : NULL;
-    nt_number old = !cell ? shared_word(m, index)
-                          : nt_with_shadow(deed->bits, history ? history->shadow : (nt_shadow){0});
-    nt_number word = with_part(old, part, shift, bits);
+    nt_word_access *access = cell ? &cell->accesses[m->side] : NULL;
+    nt_exec_value old =
+        !cell ? shared_word(m, index)
+              : nt_with_shadow(access->bits, history ? history->shadow : (nt_shadow){0});
+    nt_exec_value word = with_part(old, part, shift, bits);
     if (history)
         remember(m, history, bits == 32 ? contested(m, history, old, word, visit) : word, visit);
     if (!spot->owner)
@@ -255,26 +260,27 @@ static void write_part(nt_machine *m, const nt_spot *spot, uint64_t at, const nt
         m->shared[index] = (uint32_t)word.bits;
         return;
     }
-    deed->bits = (uint32_t)word.bits;
-    deed->written |= (uint32_t)(nt_bit_mask(bits) << shift);
-    deed->by = visit->instr;
-    deed->is_float = visit->wish.uses & NT_USE_FLOAT && bits == 32;
+    access->bits = (uint32_t)word.bits;
+    access->written |= (uint32_t)(nt_bit_mask(bits) << shift);
+    access->by = visit->instr;
+    access->is_float = visit->hint.uses & NT_USE_FLOAT && bits == 32;
 }
 
 static void write_scalar(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit,
-                         nt_number value) {
-    unsigned bits = visit->wish.bits;
+                         nt_exec_value value) {
+    unsigned bits = visit->hint.bits;
     uint64_t at = spot->offset + offset;
-    if (spot->space == NT_POINTER_PLACE && m->wave->demoted >> visit->lane & 1)
+    if (spot->tag == NT_POINTER_PLACE && m->wave->demoted >> visit->lane & 1)
         return;
-    nt_lose_if_unsure(m, visit->lane, spot->doubt);
+    nt_exclude_if_tainted(m, visit->lane, spot->taint);
     if (bits == 1) {
-        value = (nt_number){(uint32_t)-value.bits, (uint32_t)-value.unknown, .flags = value.flags};
+        value =
+            (nt_exec_value){(uint32_t)-value.bits, (uint32_t)-value.unknown, .flags = value.flags};
         bits = 32;
     }
     if (straddles(at, bits)) {
         for (unsigned i = 0; i < bits / 8; i++)
-            write_part(m, spot, at + i, visit, part_of(nt_blur(value), 8 * i, 8), 8);
+            write_part(m, spot, at + i, visit, part_of(nt_error_to_bits(value), 8 * i, 8), 8);
     } else if (bits == 64) {
         write_part(m, spot, at, visit, nt_half_of(value, 0), 32);
         write_part(m, spot, at + 4, visit, nt_half_of(value, 1), 32);
@@ -283,8 +289,8 @@ static void write_scalar(nt_machine *m, const nt_spot *spot, uint64_t offset, co
     }
 }
 
-void nt_write(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit,
-              nt_number value) {
+void nt_mem_write(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit,
+                  nt_exec_value value) {
     if (!m->bridge) {
         write_scalar(m, spot, offset, visit, value);
         return;

@@ -18,42 +18,42 @@ static unsigned cluster_size(const nt_machine *m, const nt_uop *uop) {
     return nt_is_pow2(cluster) ? NT_MIN(cluster, group_size(m)) : group_size(m);
 }
 
-static nt_number from_lane(const nt_machine *m, nt_rows value, unsigned c, uint64_t lane) {
+static nt_exec_value from_lane(const nt_machine *m, nt_vregs value, unsigned c, uint64_t lane) {
     if (lane >= m->width || !(m->active >> lane & 1))
         return nt_undefined_number(m, value.bits);
     return nt_component(m, value, c, (unsigned)lane);
 }
 
 /* An operand that the shader promises to be uniform, and is not, makes the result undefined. */
-static uint64_t uniform_operand(const nt_machine *m, nt_rows value, unsigned lane, unsigned size,
-                                nt_number *doubt) {
-    uint64_t own = nt_integer(m, value, 0, lane, doubt);
+static uint64_t uniform_operand(const nt_machine *m, nt_vregs value, unsigned lane, unsigned size,
+                                nt_exec_value *taint) {
+    uint64_t own = nt_integer(m, value, 0, lane, taint);
     nt_foreach_lane(peer, peers_of(m, lane, size)) {
-        if (nt_integer(m, value, 0, peer, doubt) != own)
-            nt_add_doubt(doubt, nt_undefined_number(m, 32));
+        if (nt_integer(m, value, 0, peer, taint) != own)
+            nt_add_taint(taint, nt_undefined_number(m, 32));
     }
     return own;
 }
 
 /* UINT64_MAX if it is outside the subgroup. */
 static uint64_t source_lane(const nt_machine *m, const nt_uop *uop, unsigned lane,
-                            nt_number *doubt) {
+                            nt_exec_value *taint) {
     const nt_call_uop *call = uop->call;
     unsigned size = group_size(m), own = lane & (size - 1);
-    uint64_t at, operand = call->num_srcs > 1 ? nt_integer(m, call->srcs[1], 0, lane, doubt) : 0;
+    uint64_t at, operand = call->num_srcs > 1 ? nt_integer(m, call->srcs[1], 0, lane, taint) : 0;
     switch (call->op) {
     case NT_INTR_read_first_invocation: return nt_first_lane(peers_of(m, lane, size));
     case NT_INTR_quad_swap_horizontal: return lane ^ 1;
     case NT_INTR_quad_swap_vertical: return lane ^ 2;
     case NT_INTR_quad_swap_diagonal: return lane ^ 3;
     case NT_INTR_quad_broadcast:
-        at = uniform_operand(m, call->srcs[1], lane, 4, doubt);
+        at = uniform_operand(m, call->srcs[1], lane, 4, taint);
         return at < 4 ? (lane & ~3U) + at : UINT64_MAX;
     case NT_INTR_rotate:
-        at = uniform_operand(m, call->srcs[1], lane, size, doubt);
+        at = uniform_operand(m, call->srcs[1], lane, size, taint);
         size = cluster_size(m, uop);
         return (lane & ~(size - 1)) + ((lane + at) & (size - 1));
-    case NT_INTR_read_invocation: at = uniform_operand(m, call->srcs[1], lane, size, doubt); break;
+    case NT_INTR_read_invocation: at = uniform_operand(m, call->srcs[1], lane, size, taint); break;
     case NT_INTR_shuffle_xor: at = own ^ operand; break;
     case NT_INTR_shuffle_up: at = (uint32_t)(own - operand); break;
     case NT_INTR_shuffle_down: at = (uint32_t)(own + operand); break;
@@ -65,51 +65,51 @@ static uint64_t source_lane(const nt_machine *m, const nt_uop *uop, unsigned lan
 static void run_shuffle(nt_machine *m, const nt_uop *uop) {
     const nt_call_uop *call = uop->call;
     nt_foreach_lane(lane, m->active) {
-        nt_number doubt = {0};
-        uint64_t source = source_lane(m, uop, lane, &doubt);
+        nt_exec_value taint = {0};
+        uint64_t source = source_lane(m, uop, lane, &taint);
         for (unsigned c = 0; c < call->result.count; c++)
-            nt_set_result(m, call, c, lane, from_lane(m, call->srcs[0], c, source), doubt);
+            nt_set_result(m, call, c, lane, from_lane(m, call->srcs[0], c, source), taint);
     }
 }
 
 /* The active lanes of the group where the operand is true, counted from the group's first. */
-static uint64_t ballot_of(const nt_machine *m, nt_rows value, unsigned lane, unsigned size,
-                          nt_number *doubt) {
+static uint64_t ballot_of(const nt_machine *m, nt_vregs value, unsigned lane, unsigned size,
+                          nt_exec_value *taint) {
     uint64_t ballot = 0;
     nt_foreach_lane(peer, peers_of(m, lane, size))
-        ballot |= (uint64_t)(nt_integer(m, value, 0, peer, doubt) != 0) << (peer & (size - 1));
+        ballot |= (uint64_t)(nt_integer(m, value, 0, peer, taint) != 0) << (peer & (size - 1));
     return ballot;
 }
 
 static void run_ballot(nt_machine *m, const nt_uop *uop) {
     const nt_call_uop *call = uop->call;
     nt_foreach_lane(lane, m->active) {
-        nt_number doubt = {0};
-        uint64_t ballot = ballot_of(m, call->srcs[0], lane, group_size(m), &doubt);
+        nt_exec_value taint = {0};
+        uint64_t ballot = ballot_of(m, call->srcs[0], lane, group_size(m), &taint);
         for (unsigned c = 0, shift = 0; c < call->result.count; c++, shift += call->result.bits)
-            nt_set_result(m, call, c, lane, nt_known(shift < 64 ? ballot >> shift : 0), doubt);
+            nt_set_result(m, call, c, lane, nt_known(shift < 64 ? ballot >> shift : 0), taint);
     }
 }
 
 static bool all_equal(const nt_machine *m, const nt_call_uop *call, unsigned lane,
-                      nt_number *doubt) {
-    nt_rows value = call->srcs[0];
+                      nt_exec_value *taint) {
+    nt_vregs value = call->srcs[0];
     uint64_t peers = peers_of(m, lane, group_size(m));
     nt_op op = call->op == NT_INTR_vote_feq ? NT_ALU_feq : NT_ALU_ieq;
     bool equal = true;
     nt_foreach_lane(peer, peers) {
         for (unsigned c = 0; c < value.count; c++) {
-            nt_number same = nt_combine(m, op, value.bits, nt_component(m, value, c, peer),
-                                        nt_component(m, value, c, nt_first_lane(peers)));
-            nt_add_doubt(doubt, same);
+            nt_exec_value same = nt_combine(m, op, value.bits, nt_component(m, value, c, peer),
+                                            nt_component(m, value, c, nt_first_lane(peers)));
+            nt_add_taint(taint, same);
             equal &= same.bits != 0;
         }
     }
     return equal;
 }
 
-static nt_number vote(const nt_machine *m, const nt_call_uop *call, unsigned lane,
-                      nt_number *doubt) {
+static nt_exec_value vote(const nt_machine *m, const nt_call_uop *call, unsigned lane,
+                          nt_exec_value *taint) {
     bool in_quad = call->op == NT_INTR_quad_vote_any || call->op == NT_INTR_quad_vote_all;
     unsigned size = in_quad ? 4 : group_size(m), first = lane & ~(size - 1);
     uint64_t peers = peers_of(m, lane, size) >> first;
@@ -118,20 +118,20 @@ static nt_number vote(const nt_machine *m, const nt_call_uop *call, unsigned lan
     case NT_INTR_first_invocation: return nt_known(nt_first_lane(peers));
     case NT_INTR_last_invocation: return nt_known(63 - (unsigned)__builtin_clzll(peers));
     case NT_INTR_vote_ieq:
-    case NT_INTR_vote_feq: return nt_truth(all_equal(m, call, lane, doubt));
+    case NT_INTR_vote_feq: return nt_truth(all_equal(m, call, lane, taint));
     case NT_INTR_vote_any:
-    case NT_INTR_quad_vote_any: return nt_truth(ballot_of(m, call->srcs[0], lane, size, doubt));
-    default: return nt_truth(ballot_of(m, call->srcs[0], lane, size, doubt) == peers);
+    case NT_INTR_quad_vote_any: return nt_truth(ballot_of(m, call->srcs[0], lane, size, taint));
+    default: return nt_truth(ballot_of(m, call->srcs[0], lane, size, taint) == peers);
     }
 }
 
-static nt_number read_mask(const nt_machine *m, const nt_call_uop *call, unsigned lane,
-                           nt_number *doubt) {
-    nt_rows value = call->srcs[0];
+static nt_exec_value read_mask(const nt_machine *m, const nt_call_uop *call, unsigned lane,
+                               nt_exec_value *taint) {
+    nt_vregs value = call->srcs[0];
     unsigned size = group_size(m);
     uint64_t mask = 0, own = lane & (size - 1);
     for (unsigned c = 0; c < value.count && c * value.bits < size; c++)
-        mask |= nt_integer(m, value, c, lane, doubt) << c * value.bits;
+        mask |= nt_integer(m, value, c, lane, taint) << c * value.bits;
     /* Drivers disagree on whether the bits past the subgroup count. */
     bool stray = mask & ~nt_bit_mask(size);
     mask &= nt_bit_mask(size);
@@ -139,12 +139,12 @@ static nt_number read_mask(const nt_machine *m, const nt_call_uop *call, unsigne
     case NT_INTR_ballot_bit_count_inclusive: mask &= nt_bit_mask(own + 1); break;
     case NT_INTR_ballot_bit_count_exclusive: mask &= nt_bit_mask(own); break;
     case NT_INTR_ballot_bitfield_extract:
-        own = nt_integer(m, call->srcs[1], 0, lane, doubt); /* fall through */
+        own = nt_integer(m, call->srcs[1], 0, lane, taint); /* fall through */
     case NT_INTR_inverse_ballot:
         return own < size ? nt_truth(mask >> own & 1) : nt_undefined_number(m, 32);
     default:
         if (stray)
-            nt_add_doubt(doubt, nt_undefined_number(m, 32));
+            nt_add_taint(taint, nt_undefined_number(m, 32));
     }
     if (call->op != NT_INTR_ballot_find_lsb && call->op != NT_INTR_ballot_find_msb)
         return nt_known((unsigned)__builtin_popcountll(mask));
@@ -155,11 +155,11 @@ static nt_number read_mask(const nt_machine *m, const nt_call_uop *call, unsigne
 }
 
 static void run_scalar(nt_machine *m, const nt_call_uop *call,
-                       nt_number (*compute)(const nt_machine *, const nt_call_uop *, unsigned,
-                                            nt_number *)) {
+                       nt_exec_value (*compute)(const nt_machine *, const nt_call_uop *, unsigned,
+                                                nt_exec_value *)) {
     nt_foreach_lane(lane, m->active) {
-        nt_number doubt = {0}, result = compute(m, call, lane, &doubt);
-        nt_set_result(m, call, 0, lane, result, doubt);
+        nt_exec_value taint = {0}, result = compute(m, call, lane, &taint);
+        nt_set_result(m, call, 0, lane, result, taint);
     }
 }
 
@@ -188,9 +188,9 @@ static uint64_t identity_of(nt_op op, unsigned bits) {
 static void scan_cluster(nt_machine *m, const nt_call_uop *call, nt_op op, unsigned c,
                          uint64_t peers) {
     unsigned bits = call->result.bits;
-    nt_number total = nt_known(identity_of(op, bits)), sure = {0};
+    nt_exec_value total = nt_known(identity_of(op, bits)), sure = {0};
     nt_foreach_lane(lane, peers) {
-        nt_number earlier = total, own = nt_component(m, call->srcs[0], c, lane);
+        nt_exec_value earlier = total, own = nt_component(m, call->srcs[0], c, lane);
         total = lane == nt_first_lane(peers) ? own : nt_combine(m, op, bits, total, own);
         nt_set_result(m, call, c, lane, call->op == NT_INTR_exclusive_scan ? earlier : total, sure);
     }
@@ -211,18 +211,18 @@ static void run_scan(nt_machine *m, const nt_uop *uop) {
 }
 
 /* A plain derivative may be coarse or fine, and is taken as fine. */
-void nt_run_derivative(nt_machine *m, const nt_uop *uop) {
+void nt_uop_derivative(nt_machine *m, const nt_uop *uop) {
     const nt_call_uop *call = uop->call;
     const char *name = nt_info(uop->instr)->name;
     unsigned step = strstr(name, "ddx") ? 1 : 2, kept = strstr(name, "coarse") ? ~3U : ~step;
-    nt_rows value = call->srcs[0];
+    nt_vregs value = call->srcs[0];
     nt_foreach_lane(lane, m->active) {
         for (unsigned c = 0; c < call->result.count; c++) {
-            nt_number near = from_lane(m, value, c, lane & kept);
-            nt_number far = from_lane(m, value, c, (lane & kept) + step);
+            nt_exec_value near = from_lane(m, value, c, lane & kept);
+            nt_exec_value far = from_lane(m, value, c, (lane & kept) + step);
             nt_op op = value.bits >= 16 ? NT_ALU_fsub : NT_ALU_ixor;
             nt_set_result(m, call, c, lane, nt_combine(m, op, value.bits, far, near),
-                          (nt_number){0});
+                          (nt_exec_value){0});
         }
     }
 }
@@ -262,6 +262,6 @@ nt_uop_fn *nt_find_subgroup_uop(nt_op op) {
     case NT_INTR_inclusive_scan:
     case NT_INTR_exclusive_scan: return run_scan;
     default:
-        return op < NT_NUM_OPS && nt_op_infos[op].flags & NT_DERIVATIVE ? nt_run_derivative : NULL;
+        return op < NT_NUM_OPS && nt_op_infos[op].flags & NT_DERIVATIVE ? nt_uop_derivative : NULL;
     }
 }

@@ -34,9 +34,9 @@ bool nt_driver_may_fix(nt_op op) {
 }
 
 static uint64_t input(nt_machine *m, const char *name, unsigned c, uint32_t owner) {
-    uint32_t place = nt_place_by_name(m->world, NT_REALM_SYSVAL, nt_span_of(name));
-    nt_cell *cell = nt_cell_at(m->world, (nt_address){c, place, owner});
-    return nt_cell_initial(m->world, cell, (nt_wish){owner ? NT_USE_INDEX : NT_USE_TAME, 32});
+    uint32_t place = nt_place_by_name(m->env, NT_SPACE_SYSVAL, nt_span_of(name));
+    nt_cell *cell = nt_cell_at(m->env, (nt_address){c, place, owner});
+    return nt_cell_initial(m->env, cell, (nt_input_hint){owner ? NT_USE_INDEX : NT_USE_TAME, 32});
 }
 
 /* A vertex's number is small enough that no sum with it wraps. */
@@ -112,10 +112,11 @@ static uint64_t value_of(nt_machine *m, const nt_call_uop *call, unsigned c, uns
     }
 }
 
-void nt_run_sysval(nt_machine *m, const nt_uop *uop) {
+void nt_uop_sysval(nt_machine *m, const nt_uop *uop) {
     const nt_call_uop *call = uop->call;
     nt_foreach_lane(lane, m->active) {
         for (unsigned c = 0; c < call->result.count; c++)
-            nt_set_result(m, call, c, lane, nt_known(value_of(m, call, c, lane)), (nt_number){0});
+            nt_set_result(m, call, c, lane, nt_known(value_of(m, call, c, lane)),
+                          (nt_exec_value){0});
     }
 }

@@ -36,16 +36,16 @@ bool nt_tex_samples(nt_op op) {
     return op == NT_TEX_tex || op == NT_TEX_txb || op == NT_TEX_txl || op == NT_TEX_txd;
 }
 
-static uint32_t drawn_size(nt_machine *m, uint32_t resource, const char *what, unsigned c) {
-    uint32_t place = nt_place_member(m->world, resource, nt_span_of(what));
-    nt_cell *cell = nt_cell_at(m->world, (nt_address){c, place});
-    return nt_cell_initial(m->world, cell, (nt_wish){NT_USE_COUNT, 32}) & 0xfff;
+static uint32_t generated_size(nt_machine *m, uint32_t resource, const char *what, unsigned c) {
+    uint32_t place = nt_place_member(m->env, resource, nt_span_of(what));
+    nt_cell *cell = nt_cell_at(m->env, (nt_address){c, place});
+    return nt_cell_initial(m->env, cell, (nt_input_hint){NT_USE_COUNT, 32}) & 0xfff;
 }
 
 static void answer_count(nt_machine *m, const nt_call_uop *call, const char *what, unsigned lane) {
-    nt_number doubt = {0};
-    uint32_t resource = nt_resolve_resource(m, &call->resource, lane, &doubt);
-    nt_set_result(m, call, 0, lane, nt_known(1 + drawn_size(m, resource, what, 0)), doubt);
+    nt_exec_value taint = {0};
+    uint32_t resource = nt_resolve_resource(m, &call->resource, lane, &taint);
+    nt_set_result(m, call, 0, lane, nt_known(1 + generated_size(m, resource, what, 0)), taint);
 }
 
 static unsigned axes_of(unsigned dim) {
@@ -54,30 +54,30 @@ static unsigned axes_of(unsigned dim) {
 
 /* Layers do not shrink with the level, and six of them make a cube. Where the dimension is not
  * printed, the last of several components may be either, and a third may count cubes. */
-static nt_number extent_of(uint32_t size, unsigned dim, unsigned c, unsigned count,
-                           uint64_t level) {
+static nt_exec_value extent_of(uint32_t size, unsigned dim, unsigned c, unsigned count,
+                               uint64_t level) {
     if (dim == NT_DIM_UNKNOWN && (c == 2 || (c == 1 && count == 2 && level)))
-        return (nt_number){size, UINT32_MAX};
+        return (nt_exec_value){size, UINT32_MAX};
     if (c >= axes_of(dim))
         return nt_known(dim == NT_DIM_Cube ? size / CUBE_FACES : size);
     return nt_known(NT_MAX(size >> (level & 31), 1));
 }
 
-static void answer_size(nt_machine *m, const nt_call_uop *call, unsigned dim, nt_rows lod,
+static void answer_size(nt_machine *m, const nt_call_uop *call, unsigned dim, nt_vregs lod,
                         unsigned lane) {
-    nt_number doubt = {0};
-    uint32_t resource = nt_resolve_resource(m, &call->resource, lane, &doubt);
-    uint64_t level = nt_integer(m, lod, 0, lane, &doubt);
+    nt_exec_value taint = {0};
+    uint32_t resource = nt_resolve_resource(m, &call->resource, lane, &taint);
+    uint64_t level = nt_integer(m, lod, 0, lane, &taint);
     bool has_levels = dim <= NT_DIM_Cube || dim == NT_DIM_UNKNOWN;
     if (level >= (has_levels ? MAX_LEVELS : 1))
-        nt_add_doubt(&doubt, nt_undefined_number(m, 32));
+        nt_add_taint(&taint, nt_undefined_number(m, 32));
     for (unsigned c = 0; c < call->result.count; c++) {
-        uint32_t size = 1 + drawn_size(m, resource, "size", c);
-        nt_set_result(m, call, c, lane, extent_of(size, dim, c, call->result.count, level), doubt);
+        uint32_t size = 1 + generated_size(m, resource, "size", c);
+        nt_set_result(m, call, c, lane, extent_of(size, dim, c, call->result.count, level), taint);
     }
 }
 
-void nt_run_image_size(nt_machine *m, const nt_uop *uop) {
+void nt_uop_image_size(nt_machine *m, const nt_uop *uop) {
     const nt_call_uop *call = uop->call;
     const char *what = strrchr(nt_info(uop->instr)->name, '_') + 1;
     nt_foreach_lane(lane, m->active) {
@@ -85,20 +85,21 @@ void nt_run_image_size(nt_machine *m, const nt_uop *uop) {
             answer_count(m, call, what, lane);
         else
             answer_size(m, call, (unsigned)nt_index_value(uop->instr, NT_IDX_image_dim),
-                        call->num_srcs > 1 ? call->srcs[1] : (nt_rows){0}, lane);
+                        call->num_srcs > 1 ? call->srcs[1] : (nt_vregs){0}, lane);
     }
 }
 
-void nt_run_buffer_size(nt_machine *m, const nt_uop *uop) {
+void nt_uop_buffer_size(nt_machine *m, const nt_uop *uop) {
     const nt_call_uop *call = uop->call;
     nt_foreach_lane(lane, m->active) {
-        nt_number doubt = {0};
-        uint32_t buffer = nt_resolve_resource(m, &call->resource, lane, &doubt);
-        nt_place place = *nt_place_at(m->world, buffer);
-        uint32_t size = place.sized                 ? place.size
-                        : call->resource.is_pointer ? drawn_size(m, buffer, "(length)", 0)
-                                                    : 256 + 16 * drawn_size(m, buffer, "(size)", 0);
-        nt_set_result(m, call, 0, lane, nt_known(size), doubt);
+        nt_exec_value taint = {0};
+        uint32_t buffer = nt_resolve_resource(m, &call->resource, lane, &taint);
+        nt_mem_place place = *nt_place_at(m->env, buffer);
+        uint32_t size = place.sized ? place.size
+                        : call->resource.is_pointer
+                            ? generated_size(m, buffer, "(length)", 0)
+                            : 256 + 16 * generated_size(m, buffer, "(size)", 0);
+        nt_set_result(m, call, 0, lane, nt_known(size), taint);
     }
 }
 
@@ -106,7 +107,7 @@ void nt_run_buffer_size(nt_machine *m, const nt_uop *uop) {
 typedef struct angle {
     double value, error;
     uint64_t seed, exact; /* the hash of the operands' bits, for a texel that is an integer */
-    nt_number doubt, blur;
+    nt_exec_value taint, blur;
     unsigned dim;
 } angle;
 
@@ -116,14 +117,14 @@ static double unit_of(uint64_t hash) {
 
 static double operand_value(const nt_machine *m, const nt_uop *uop, nt_tex_src kind, unsigned c,
                             unsigned lane, angle *at, double *error) {
-    nt_rows value = uop->call->srcs[kind];
-    nt_number number = nt_component(m, value, c, lane);
+    nt_vregs value = uop->call->srcs[kind];
+    nt_exec_value number = nt_component(m, value, c, lane);
     bool is_float = nt_tex_src_is_float(uop->instr, kind) && value.bits >= 16;
-    nt_add_doubt(&at->blur, number);
+    nt_add_taint(&at->blur, number);
     if (!is_float || number.float_size != value.bits)
-        number = nt_blur(number);
-    at->doubt.unknown |= number.unknown;
-    at->doubt.flags |= number.flags;
+        number = nt_error_to_bits(number);
+    at->taint.unknown |= number.unknown;
+    at->taint.flags |= number.flags;
     *error = number.error;
     return is_float ? nt_float_value(number.bits, value.bits)
                     : (double)nt_sign_extend(number.bits, value.bits);
@@ -144,14 +145,14 @@ static double major_axis(const nt_machine *m, const nt_uop *uop, unsigned lane, 
 static double layer_at(double value, double *error, angle *at) {
     double layer = rint(value);
     if (0.5 - fabs(value - layer) <= NT_SAFETY * *error + fabs(value) * 0x1p-22)
-        at->doubt.unknown = 1;
+        at->taint.unknown = 1;
     *error = 0;
     return layer < 0 ? 0 : layer;
 }
 
 static void add_operand(const nt_machine *m, const nt_uop *uop, nt_tex_src kind, unsigned lane,
                         angle *at) {
-    const nt_rows *srcs = uop->call->srcs;
+    const nt_vregs *srcs = uop->call->srcs;
     bool projected = (kind == NT_TEX_SRC_coord || kind == NT_TEX_SRC_comparator) &&
                      srcs[NT_TEX_SRC_projector].count;
     double divisor = 1, slack = 0;
@@ -173,7 +174,7 @@ static void add_operand(const nt_machine *m, const nt_uop *uop, nt_tex_src kind,
         value = is_layer ? layer_at(value, &error, at) : value / divisor;
         double pitch = 0.5 + 2 * unit_of(axis);
         if (!isfinite(value) || slack > 0.25) {
-            at->doubt.unknown = 1;
+            at->taint.unknown = 1;
             continue;
         }
         at->value += pitch * value;
@@ -182,11 +183,11 @@ static void add_operand(const nt_machine *m, const nt_uop *uop, nt_tex_src kind,
     }
 }
 
-static nt_number texel(const angle *at, unsigned c, unsigned bits, bool is_float) {
+static nt_exec_value texel(const angle *at, unsigned c, unsigned bits, bool is_float) {
     if (!is_float)
-        return nt_doubted(nt_known(nt_mix(at->seed + at->exact + c) & 0x3f), bits, at->blur);
+        return nt_tainted(nt_known(nt_mix(at->seed + at->exact + c) & 0x3f), bits, at->blur);
     double value = 0.5 + 0.5 * sin(at->value + 6.3 * unit_of(at->seed - 1 - c));
-    nt_number number = nt_known(nt_float_bits(value, bits));
+    nt_exec_value number = nt_known(nt_float_bits(value, bits));
     if (at->blur.unknown || at->error > 0x1p-40 || bits == 16) {
         number.error = (float)(at->error / 2 + (bits == 16 ? 0x1p-11 : 0x1p-24));
         number.flags = NT_SHADOW_ROUNDED;
@@ -200,26 +201,26 @@ static void sample(nt_machine *m, const nt_uop *uop, unsigned lane) {
     const nt_instr *instr = uop->instr;
     const nt_tex *tex = nt_as_tex(instr);
     angle at = {0};
-    uint32_t texture = nt_resolve_resource(m, &call->resource, lane, &at.doubt);
+    uint32_t texture = nt_resolve_resource(m, &call->resource, lane, &at.taint);
     /* Older releases tell it only by the type of a deref, which the other shader may have lost. */
-    nt_place *place = nt_place_at(m->world, texture);
+    nt_mem_place *place = nt_place_at(m->env, texture);
     if (call->resource.dim != NT_DIM_UNKNOWN)
         place->dim = call->resource.dim + 1;
     at.dim = place->dim ? place->dim - 1U : NT_DIM_UNKNOWN;
     unsigned kind_of_read = nt_tex_samples(instr->op) ? 0 : 4U * instr->op + tex->gather_component;
-    at.seed = nt_hash_combine(place->hash + kind_of_read, m->world->seed);
-    nt_foreach_lane(kind, call->axes[!m->world->ignores_lod])
+    at.seed = nt_hash_combine(place->hash + kind_of_read, m->env->seed);
+    nt_foreach_lane(kind, call->axes[!m->env->ignores_lod])
         add_operand(m, uop, (nt_tex_src)kind, lane, &at);
     bool is_float = nt_type_base(tex->dest_type) == NT_TYPE_float && call->result.bits >= 16;
     for (unsigned c = 0; c < call->result.count; c++) {
         /* The residency code comes last, however many components stand before it. */
         bool is_code = tex->sparse && c + 1 == call->result.count;
-        nt_number number = texel(&at, is_code ? 4 : c, call->result.bits, is_float && !is_code);
-        nt_set_result(m, call, c, lane, number, at.doubt);
+        nt_exec_value number = texel(&at, is_code ? 4 : c, call->result.bits, is_float && !is_code);
+        nt_set_result(m, call, c, lane, number, at.taint);
     }
 }
 
-void nt_run_texture(nt_machine *m, const nt_uop *uop) {
+void nt_uop_texture(nt_machine *m, const nt_uop *uop) {
     nt_op op = uop->instr->op;
     nt_foreach_lane(lane, m->active) {
         m->work += COST;

@@ -4,7 +4,7 @@
 #include "exec/machine/machine.h"
 #include "utils/floats.h"
 
-void nt_describe_number(nt_number number, unsigned bits, bool is_float, nt_buf *out) {
+void nt_describe_number(nt_exec_value number, unsigned bits, bool is_float, nt_buf *out) {
     if (number.flags & NT_SHADOW_UNDEFINED &&
         (number.unknown == nt_bit_mask(bits) || !number.unknown))
         nt_buf_puts(out, "undefined");
@@ -18,16 +18,16 @@ void nt_describe_number(nt_number number, unsigned bits, bool is_float, nt_buf *
                       nt_sign_extend(number.bits, bits));
 }
 
-void nt_run_trace(nt_machine *m, const nt_uop *uop) {
+void nt_uop_trace(nt_machine *m, const nt_uop *uop) {
     uint32_t lane = m->traced - nt_lane_index(m, 0);
     if (!m->trace || lane >= m->width || !(m->active >> lane & 1))
         return;
     const nt_instr *instr = uop->instr;
-    nt_rows value = uop->call->result;
+    nt_vregs value = uop->call->result;
     bool makes_float = nt_is_alu(instr) && nt_type_base(nt_info(instr)->dest_type) == NT_TYPE_float;
     nt_buf_printf(m->trace, "%s = %s: ", nt_name(instr).text, nt_info(instr)->name);
     for (unsigned c = 0; c < value.count; c++) {
-        bool is_float = makes_float || m->program->rows.items[value.rows[c]].uses & NT_USE_FLOAT;
+        bool is_float = makes_float || m->program->vregs.items[value.vregs[c]].uses & NT_USE_FLOAT;
         nt_describe_number(nt_component(m, value, c, lane), value.bits, is_float, m->trace);
         nt_buf_puts(m->trace, c + 1 < value.count ? ", " : "\n");
     }
@@ -60,19 +60,19 @@ static bool breaks_promise(const nt_instr *instr) {
 }
 
 static void compare_lanes(nt_machine *m, const nt_uop *uop, unsigned c, uint64_t peers) {
-    nt_rows value = uop->call->result;
-    nt_number model = nt_component(m, value, c, nt_first_lane(peers));
+    nt_vregs value = uop->call->result;
+    nt_exec_value model = nt_component(m, value, c, nt_first_lane(peers));
     bool trusted = is_promised(uop->instr, m->program->shader->stage) || breaks_promise(uop->instr);
     nt_foreach_lane(lane, peers) {
-        nt_number own = nt_component(m, value, c, lane);
-        if (trusted && !m->program->rows.items[value.rows[c]].is_constant)
-            nt_set(m, value.rows[c], value.bits, lane, model);
+        nt_exec_value own = nt_component(m, value, c, lane);
+        if (trusted && !m->program->vregs.items[value.vregs[c]].is_constant)
+            nt_lane_set(m, value.vregs[c], value.bits, lane, model);
         else if (!m->diverged.instr && !nt_words_agree(model, own))
             m->diverged = (nt_sighting){uop->instr, nt_lane_index(m, lane), {model.bits, own.bits}};
     }
 }
 
-void nt_run_watch_divergence(nt_machine *m, const nt_uop *uop) {
+void nt_uop_watch_divergence(nt_machine *m, const nt_uop *uop) {
     unsigned size = NT_MIN(m->launch.subgroup_size, m->width);
     for (uint64_t left = m->active & ~m->wave->stopped, peers; left; left &= ~peers) {
         peers = left & nt_lanes_around(nt_first_lane(left), size);

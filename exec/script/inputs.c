@@ -11,7 +11,7 @@ static bool take_values(nt_runner *r, nt_script_type type, unsigned stride, nt_a
         uint64_t bits;
         if (!nt_take_scalar(r, type, &bits))
             return false;
-        nt_poke(&r->world, at, *byte, type.bits, bits);
+        nt_poke(&r->env, at, *byte, type.bits, bits);
         *byte += NT_MAX(stride, type.bits / 8U);
     } while (r->line.length);
     return true;
@@ -20,40 +20,40 @@ static bool take_values(nt_runner *r, nt_script_type type, unsigned stride, nt_a
 static bool take_data(nt_runner *r, uint32_t id) {
     nt_script_type type;
     uint64_t byte;
-    nt_place_at(&r->world, id)->sized = true;
+    nt_place_at(&r->env, id)->sized = true;
     if (!nt_take_type(r, &type) || !nt_take_count(r, 0, MAX_BUFFER_BYTES, "an offset", &byte) ||
         !take_values(r, type, 0, (nt_address){.place = id}, &byte))
         return false;
-    nt_place *place = nt_place_at(&r->world, id);
+    nt_mem_place *place = nt_place_at(&r->env, id);
     place->size = (uint32_t)NT_MAX(place->size, NT_MIN(byte, MAX_BUFFER_BYTES));
     return true;
 }
 
-static bool take_buffer_command(nt_runner *r, nt_realm realm) {
+static bool take_buffer_command(nt_runner *r, nt_mem_space space) {
     uint32_t id;
     uint64_t size;
-    if (!nt_take_buffer(r, realm, &id))
+    if (!nt_take_buffer(r, space, &id))
         return false;
     if (nt_span_starts(r->line, "sub"))
         return nt_take_keyword(r, "subdata") && take_data(r, id);
     if (!nt_take_count(r, 0, MAX_BUFFER_BYTES, "a size or subdata", &size))
         return false;
-    nt_place *place = nt_place_at(&r->world, id);
+    nt_mem_place *place = nt_place_at(&r->env, id);
     place->sized = true;
     place->size = (uint32_t)size;
     return true;
 }
 
 bool nt_script_ssbo(nt_runner *r) {
-    return take_buffer_command(r, NT_REALM_SSBO);
+    return take_buffer_command(r, NT_SPACE_SSBO);
 }
 
 bool nt_script_ubo(nt_runner *r) {
-    return take_buffer_command(r, NT_REALM_UBO);
+    return take_buffer_command(r, NT_SPACE_UBO);
 }
 
 bool nt_script_push(nt_runner *r) {
-    return take_data(r, nt_place_by_handle(&r->world, NT_REALM_PUSH, 0));
+    return take_data(r, nt_place_by_handle(&r->env, NT_SPACE_PUSH, 0));
 }
 
 static bool take_uniform(nt_runner *r, uint32_t *place) {
@@ -67,8 +67,8 @@ static bool take_uniform(nt_runner *r, uint32_t *place) {
         if (nt_span_is(whole, var->name))
             name = whole;
     }
-    *place = nt_place_by_name(&r->world, NT_REALM_UNIFORM, name);
-    return (name.length && nt_read_links(&r->world, nt_span_after(word, name.length), place)) ||
+    *place = nt_place_by_name(&r->env, NT_SPACE_UNIFORM, name);
+    return (name.length && nt_read_links(&r->env, nt_span_after(word, name.length), place)) ||
            nt_script_error(r, word, "the name of a uniform");
 }
 
@@ -78,12 +78,12 @@ bool nt_script_uniform(nt_runner *r) {
     if (!nt_take_type(r, &type) || !take_uniform(r, &place))
         return false;
     for (unsigned column = 0; column < type.columns; column++) {
-        nt_address at = {0, type.columns > 1 ? nt_place_element(&r->world, place, column) : place};
-        for (unsigned row = 0; row < type.rows; row++) {
+        nt_address at = {0, type.columns > 1 ? nt_place_element(&r->env, place, column) : place};
+        for (unsigned vreg = 0; vreg < type.vregs; vreg++) {
             uint64_t bits;
             if (!nt_take_scalar(r, type, &bits))
                 return false;
-            nt_poke(&r->world, at, row * type.bits / 8, type.bits, bits);
+            nt_poke(&r->env, at, vreg * type.bits / 8, type.bits, bits);
         }
     }
     return true;
@@ -92,7 +92,7 @@ bool nt_script_uniform(nt_runner *r) {
 static bool take_slot_values(nt_runner *r, uint64_t byte) {
     nt_script_type type;
     return nt_take_type(r, &type) &&
-           take_values(r, type, 4, nt_runner_slots(r, NT_REALM_INPUT), &byte);
+           take_values(r, type, 4, nt_runner_slots(r, NT_SPACE_INPUT), &byte);
 }
 
 bool nt_script_input(nt_runner *r) {
@@ -112,7 +112,7 @@ bool nt_script_sysval(nt_runner *r) {
         return false;
     /* Whether invocations share it depends on the value. */
     nt_span values = r->line;
-    nt_address at = {0, nt_place_by_name(&r->world, NT_REALM_SYSVAL, name)};
+    nt_address at = {0, nt_place_by_name(&r->env, NT_SPACE_SYSVAL, name)};
     for (; at.owner < 2; at.owner++) {
         uint64_t byte = 0;
         r->line = values;
@@ -122,16 +122,16 @@ bool nt_script_sysval(nt_runner *r) {
     return true;
 }
 
-static const uint64_t *initialise(nt_world *world, uint32_t place, const nt_type *type,
+static const uint64_t *initialise(nt_environment *env, uint32_t place, const nt_type *type,
                                   const uint64_t *scalars) {
     if (type->cls != NT_CLASS_VECTOR) {
         for (uint32_t i = 0; i < type->length; i++)
-            scalars = initialise(world, nt_place_element(world, place, i), type->element, scalars);
+            scalars = initialise(env, nt_place_element(env, place, i), type->element, scalars);
         return scalars;
     }
     unsigned bits = nt_type_size(type->scalar) == 1 ? 32 : nt_type_size(type->scalar);
     for (unsigned c = 0; c < type->components; c++)
-        nt_poke(world, (nt_address){.place = place}, c * bits / 8, bits, *scalars++);
+        nt_poke(env, (nt_address){.place = place}, c * bits / 8, bits, *scalars++);
     return scalars;
 }
 
@@ -141,8 +141,8 @@ void nt_initialise_uniforms(nt_runner *r) {
         /* Each scalar takes some text, which bounds the memory. */
         if (var->mode != NT_MODE_uniform || !var->init || !count || count > strlen(var->init))
             continue;
-        uint64_t *scalars = nt_new_array(&r->world.arena, uint64_t, count);
+        uint64_t *scalars = nt_new_array(&r->env.arena, uint64_t, count);
         if (nt_var_read_init(var, scalars) == NT_INIT_OK)
-            initialise(&r->world, nt_variable_place(&r->world, var), var->type, scalars);
+            initialise(&r->env, nt_variable_place(&r->env, var), var->type, scalars);
     }
 }

@@ -49,7 +49,7 @@ static bool matches(const nt_runner *r, const probe *p, uint64_t expected, uint6
 
 static bool is_written(nt_runner *r, nt_address at, uint64_t byte) {
     at.word = byte / 4;
-    return nt_cell_at(&r->world, at)->deeds[0].written;
+    return nt_cell_at(&r->env, at)->accesses[0].written;
 }
 
 /* Only the first value that fails is reported. */
@@ -60,11 +60,11 @@ static bool compare_values(nt_runner *r, probe p) {
         uint64_t expected;
         if (!nt_take_scalar(r, p.type, &expected))
             return false;
-        const nt_place *place = nt_place_at(&r->world, p.at.place);
+        const nt_mem_place *place = nt_place_at(&r->env, p.at.place);
         if (place->sized && p.byte + p.type.bits / 8 > place->size)
             return nt_script_error(r, word, "no more values at the end of the buffer");
         bool missing = p.is_output && !is_written(r, p.at, p.byte);
-        uint64_t found = nt_peek(&r->world, p.at, p.byte, p.type.bits);
+        uint64_t found = nt_peek(&r->env, p.at, p.byte, p.type.bits);
         if (!failed && (missing || !matches(r, &p, expected, found))) {
             nt_buf message = {0};
             nt_buf_puts(&message, "expected ");
@@ -103,7 +103,7 @@ bool nt_script_probe(nt_runner *r) {
     probe p = {float_type};
     r->result.probes++;
     if (nt_span_is(what, "ssbo")) {
-        return nt_take_type(r, &p.type) && nt_take_buffer(r, NT_REALM_SSBO, &p.at.place) &&
+        return nt_take_type(r, &p.type) && nt_take_buffer(r, NT_SPACE_SSBO, &p.at.place) &&
                nt_take_count(r, 0, UINT32_MAX, "an offset", &p.byte) && take_comparison(r, &p) &&
                compare_values(r, p);
     }
@@ -112,7 +112,7 @@ bool nt_script_probe(nt_runner *r) {
         return true;
     }
     p.is_output = true;
-    p.at = nt_runner_slots(r, NT_REALM_OUTPUT);
+    p.at = nt_runner_slots(r, NT_SPACE_OUTPUT);
     p.roughly = p.clamped = nt_span_is(what, "color");
     if (!p.clamped && !nt_span_is(what, "output"))
         return nt_script_error(r, what, "ssbo, color, output or discarded");

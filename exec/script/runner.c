@@ -9,7 +9,7 @@
 /* The default budget ends an endless loop within a second or so. */
 #define WORKGROUP_BUDGET (UINT64_C(1) << 27)
 #define DISPATCH_BUDGET (UINT64_C(1) << 33)
-enum { MAX_WORKGROUPS = 1 << 20, JUNK = 0x7badc0de };
+enum { MAX_WORKGROUPS = 1 << 20, UNDEF_FILL = 0x7badc0de };
 
 static bool give_up(nt_runner *r, nt_loc loc, const char *reason) {
     nt_error(r->diags, loc, "cannot-run", "cannot run the shader: %s", reason);
@@ -38,9 +38,9 @@ static void report_stray_store(nt_runner *r) {
 }
 
 static void start_dispatch(nt_runner *r) {
-    nt_foreach_item(cell, &r->world.cells) {
-        if (nt_realm_starts_empty(nt_place_at(&r->world, cell->at.place)->realm))
-            cell->deeds[0] = (nt_deed){0};
+    nt_foreach_item(cell, &r->env.cells) {
+        if (nt_space_starts_empty(nt_place_at(&r->env, cell->at.place)->space))
+            cell->accesses[0] = (nt_word_access){0};
     }
     r->machine.trace = r->options.trace ? r->out : NULL;
     r->has_run = true;
@@ -72,7 +72,7 @@ static bool run_once(nt_runner *r, const nt_scenario *trial) {
 
 /* Every invocation of a workgroup, which is one where the header gives no size. */
 static nt_scenario whole_group(const nt_runner *r) {
-    nt_scenario trial = {nt_default_launch(r->shader), r->trial.junk};
+    nt_scenario trial = {nt_default_launch(r->shader), r->trial.undef_fill};
     trial.launch.subgroup_size = r->trial.launch.subgroup_size;
     if (!nt_gives_workgroup_size(r->shader))
         trial.launch.count = trial.launch.size[0] = 1;
@@ -124,7 +124,7 @@ static bool script_subgroup(nt_runner *r) {
 
 static bool run_trial_line(nt_runner *r, nt_span line) {
     nt_buf message = {0};
-    switch (nt_scenario_read_line(&r->trial, &r->world, line)) {
+    switch (nt_scenario_read_line(&r->trial, &r->env, line)) {
     case NT_LINE_UNKNOWN: return nt_script_error(r, nt_span_word(&line), "a command");
     case NT_LINE_MALFORMED: return nt_script_error(r, line, "the form that nir-check prints");
     case NT_LINE_RUN:
@@ -187,7 +187,7 @@ static void run_lines(nt_runner *r) {
     /* The checker gives a uniform any value, and leaves a zero unsaid. */
     if (!skip_past(&(nt_span){text.text, text.length}, "others"))
         nt_initialise_uniforms(r);
-    r->world.zeroed = 1U << NT_REALM_UNIFORM;
+    r->env.zeroed = 1U << NT_SPACE_UNIFORM;
     while (text.length) {
         nt_span line = take_line(&text);
         if (nt_span_starts(line, "[") || (line.length && !run_line(r, line)))
@@ -212,16 +212,16 @@ static int by_address(const void *a, const void *b) {
 static void print_outputs(nt_runner *r) {
     nt_machine *m = &r->machine;
     NT_VEC(nt_cell *) written = {0};
-    nt_foreach_item(cell, &r->world.cells) {
-        if (cell->deeds[0].written && nt_is_observed(m, cell))
-            nt_push(&r->world.arena, &written, cell);
+    nt_foreach_item(cell, &r->env.cells) {
+        if (cell->accesses[0].written && nt_is_observed(m, cell))
+            nt_push(&r->env.arena, &written, cell);
     }
     if (written.count)
         qsort((void *)written.items, written.count, sizeof *written.items, by_address);
     nt_foreach_item(cell, &written) {
-        nt_spell_address(&r->world, r->shader->stage, (*cell)->at, r->out);
+        nt_spell_address(&r->env, r->shader->stage, (*cell)->at, r->out);
         nt_buf_puts(r->out, " = ");
-        nt_describe_number(nt_final_word(m, *cell), 32, (*cell)->deeds[0].is_float, r->out);
+        nt_describe_number(nt_final_word(m, *cell), 32, (*cell)->accesses[0].is_float, r->out);
         nt_buf_putc(r->out, '\n');
     }
     for (uint32_t i = 0; i < m->invocations.count; i++) {
@@ -233,28 +233,28 @@ static void print_outputs(nt_runner *r) {
 static bool start(nt_runner *r) {
     unsigned watches = (r->options.trace ? NT_WATCH_TRACE : 0) |
                        (r->options.check_divergence ? NT_WATCH_DIVERGENCE : 0);
-    nt_world_restart(&r->world, r->options.seed, NT_MOOD_TAME);
-    r->layouts.arena = &r->world.arena;
+    nt_env_restart(&r->env, r->options.seed, NT_PROFILE_TAME);
+    r->layouts.arena = &r->env.arena;
     nt_layouts_learn(&r->layouts, r->shader);
     nt_loc whole = nt_shader_loc(r->shader, NT_NO_OFFSET);
-    if (!nt_decode_shader(&r->program, r->shader, &r->world, &r->layouts, watches))
+    if (!nt_decode_shader(&r->program, r->shader, &r->env, &r->layouts, watches))
         return give_up(r, r->program.refused ? nt_instr_loc(r->program.refused) : whole,
                        r->program.refusal);
-    r->trial = (nt_scenario){nt_default_launch(r->shader), JUNK};
+    r->trial = (nt_scenario){nt_default_launch(r->shader), UNDEF_FILL};
     /* A script may ask for any subgroup size. */
     uint32_t lanes = r->program.crosses_lanes ? NT_MAX_LANES : 1;
-    if (!nt_machine_init(&r->machine, &r->program, &r->world, 0,
+    if (!nt_machine_init(&r->machine, &r->program, &r->env, 0,
                          NT_MAX(r->trial.launch.count, lanes)))
         return give_up(r, whole, NT_TOO_LARGE);
     r->machine.traced = r->options.traced;
-    r->machine.relentless = true;
+    r->machine.never_excludes = true;
     return true;
 }
 
-nt_status nt_run_script(nt_shader *shader, const nt_source *script, const nt_run_options *options,
-                        nt_run_result *result, nt_buf *out, nt_diags *diags) {
+nt_status nt_exec_script(nt_shader *shader, const nt_source *script, const nt_exec_options *options,
+                         nt_exec_result *result, nt_buf *out, nt_diags *diags) {
     nt_runner r = {shader,
-                   options ? *options : (nt_run_options){0},
+                   options ? *options : (nt_exec_options){0},
                    .tolerance = 0.012,
                    .script = script,
                    .out = out,
@@ -269,6 +269,6 @@ nt_status nt_run_script(nt_shader *shader, const nt_source *script, const nt_run
         print_outputs(&r);
     if (result)
         *result = r.result;
-    nt_world_free(&r.world);
+    nt_env_free(&r.env);
     return r.status == NT_OK && r.result.failed_probes ? NT_DIFFERS : r.status;
 }

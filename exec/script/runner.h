@@ -7,9 +7,9 @@
 
 typedef struct nt_runner {
     nt_shader *shader;
-    nt_run_options options;
-    nt_run_result result;
-    nt_world world;
+    nt_exec_options options;
+    nt_exec_result result;
+    nt_environment env;
     nt_layouts layouts;
     nt_program program;
     nt_machine machine;
@@ -34,11 +34,11 @@ bool nt_take_count(nt_runner *r, uint64_t low, uint64_t high, const char *what, 
 bool nt_take_type(nt_runner *r, nt_script_type *type);
 bool nt_take_scalar(nt_runner *r, nt_script_type type, uint64_t *bits);
 /* `BINDING` or `SET:BINDING` */
-bool nt_take_buffer(nt_runner *r, nt_realm realm, uint32_t *place);
+bool nt_take_buffer(nt_runner *r, nt_mem_space space, uint32_t *place);
 /* Gives the slot's first byte. */
 bool nt_take_location(nt_runner *r, uint64_t *byte);
 /* A slot of the invocation that `invoke` runs. */
-nt_address nt_runner_slots(nt_runner *r, nt_realm realm);
+nt_address nt_runner_slots(nt_runner *r, nt_mem_space space);
 
 /* ---- Commands, without their first word (inputs.c, probes.c) */
 

@@ -7,11 +7,11 @@
 #include "utils/span.h"
 
 void nt_scenario_prepare(const nt_scenario *trial, nt_machine *m, bool tracking) {
-    m->junk = trial->junk;
+    m->undef_fill = trial->undef_fill;
     nt_machine_prepare(m, &trial->launch, tracking);
     for (uint32_t i = 0; i < m->launch.count; i++) {
         if (nt_scenario_skips(trial, m->launch.first + i))
-            nt_stop(m, i);
+            nt_stop_invocation(m, i);
     }
 }
 
@@ -27,11 +27,11 @@ static bool take_word(nt_span *line, const char *key, uint32_t *word) {
     return true;
 }
 
-static bool read_set(nt_world *world, nt_span *line) {
+static bool read_set(nt_environment *env, nt_span *line) {
     nt_given given = {0};
-    if (!nt_read_address(world, line, &given.at) || !take_word(line, "=", &given.bits))
+    if (!nt_read_address(env, line, &given.at) || !take_word(line, "=", &given.bits))
         return false;
-    nt_world_give(world, &given);
+    nt_env_give(env, &given);
     return true;
 }
 
@@ -51,7 +51,7 @@ static bool read_run(nt_launch *launch, nt_span *line) {
     return true;
 }
 
-static bool read_expect(nt_expectation *expectation, nt_world *world, nt_span *line) {
+static bool read_expect(nt_expectation *expectation, nt_environment *env, nt_span *line) {
     uint64_t number;
     if (nt_take_setting(line, "invocation", &number)) {
         bool discarded = nt_span_take(line, "discarded");
@@ -60,23 +60,22 @@ static bool read_expect(nt_expectation *expectation, nt_world *world, nt_span *l
         return number < NT_MAX_INVOCATIONS && (discarded || nt_span_take(line, "kept"));
     }
     *expectation = (nt_expectation){NT_EXPECT_WORD, .mask = UINT32_MAX};
-    if (!nt_read_address(world, line, &expectation->at) ||
-        !take_word(line, "=", &expectation->bits))
+    if (!nt_read_address(env, line, &expectation->at) || !take_word(line, "=", &expectation->bits))
         return false;
     take_word(line, "mask", &expectation->mask);
     return true;
 }
 
-nt_scenario_line nt_scenario_read_line(nt_scenario *trial, nt_world *world, nt_span line) {
+nt_scenario_line nt_scenario_read_line(nt_scenario *trial, nt_environment *env, nt_span line) {
     line = nt_span_cut(&line, '#');
     nt_span whole = line, command = nt_span_word(&line);
     nt_scenario_line kind = NT_LINE_TAKEN;
     bool read;
     if (nt_span_is(command, "seed")) {
-        read = nt_take_setting(&whole, "seed", &world->seed);
+        read = nt_take_setting(&whole, "seed", &env->seed);
         line = whole;
     } else if (nt_span_is(command, "undefined")) {
-        read = take_word(&whole, "undefined", &trial->junk);
+        read = take_word(&whole, "undefined", &trial->undef_fill);
         line = whole;
     } else if (nt_span_is(command, "skip")) {
         uint64_t index = 0;
@@ -86,16 +85,16 @@ nt_scenario_line nt_scenario_read_line(nt_scenario *trial, nt_world *world, nt_s
         line = whole;
     } else if (nt_span_is(command, "others")) {
         read = nt_span_take(&line, "zero");
-        world->mood = NT_MOOD_ZERO;
+        env->profile = NT_PROFILE_ZERO;
     } else if (nt_span_is(command, "lod")) {
-        read = world->ignores_lod = nt_span_take(&line, "ignored");
+        read = env->ignores_lod = nt_span_take(&line, "ignored");
     } else if (nt_span_is(command, "set")) {
-        read = read_set(world, &line);
+        read = read_set(env, &line);
     } else if (nt_span_is(command, "run")) {
         read = read_run(&trial->launch, &line);
         kind = NT_LINE_RUN;
     } else if (nt_span_is(command, "expect")) {
-        read = read_expect(&trial->expectation, world, &line);
+        read = read_expect(&trial->expectation, env, &line);
         kind = NT_LINE_EXPECT;
     } else {
         return NT_LINE_UNKNOWN;
@@ -103,26 +102,26 @@ nt_scenario_line nt_scenario_read_line(nt_scenario *trial, nt_world *world, nt_s
     return read && !line.length ? kind : NT_LINE_MALFORMED;
 }
 
-static void write_set(const nt_world *world, unsigned stage, const nt_cell *cell, nt_buf *out) {
+static void write_set(const nt_environment *env, unsigned stage, const nt_cell *cell, nt_buf *out) {
     nt_buf_puts(out, "set ");
-    nt_spell_address(world, stage, cell->at, out);
+    nt_spell_address(env, stage, cell->at, out);
     nt_buf_printf(out, cell->initial < 1024 ? " = %" PRIu32 : " = 0x%08" PRIx32, cell->initial);
-    if (cell->wish.uses & (NT_USE_FLOAT | NT_USE_PIXEL) && cell->wish.bits == 32)
+    if (cell->hint.uses & (NT_USE_FLOAT | NT_USE_PIXEL) && cell->hint.bits == 32)
         nt_buf_printf(out, "  # %.9g", nt_float_value(cell->initial, 32));
     nt_buf_putc(out, '\n');
 }
 
-void nt_scenario_write(const nt_scenario *trial, const nt_world *world, unsigned stage,
+void nt_scenario_write(const nt_scenario *trial, const nt_environment *env, unsigned stage,
                        nt_buf *out) {
     nt_buf_puts(out, "[test]\n");
-    if (world->seed)
-        nt_buf_printf(out, "seed 0x%" PRIx64 "\n", world->seed);
-    nt_buf_printf(out, "undefined 0x%" PRIx32 "\nothers zero\n", trial->junk);
-    if (world->ignores_lod)
+    if (env->seed)
+        nt_buf_printf(out, "seed 0x%" PRIx64 "\n", env->seed);
+    nt_buf_printf(out, "undefined 0x%" PRIx32 "\nothers zero\n", trial->undef_fill);
+    if (env->ignores_lod)
         nt_buf_puts(out, "lod ignored\n");
-    nt_foreach_item(cell, &world->cells) {
-        if (cell->drawn && cell->initial)
-            write_set(world, stage, cell, out);
+    nt_foreach_item(cell, &env->cells) {
+        if (cell->generated && cell->initial)
+            write_set(env, stage, cell, out);
     }
     const nt_launch *launch = &trial->launch;
     for (uint32_t i = launch->first; i < launch->first + launch->count; i++) {
@@ -138,11 +137,11 @@ static const char *fate(bool discarded) {
     return discarded ? "discarded" : "kept";
 }
 
-void nt_expectation_write(const nt_expectation *expectation, const nt_world *world, unsigned stage,
-                          nt_buf *out) {
+void nt_expectation_write(const nt_expectation *expectation, const nt_environment *env,
+                          unsigned stage, nt_buf *out) {
     nt_buf_puts(out, "expect ");
     if (expectation->kind == NT_EXPECT_WORD) {
-        nt_spell_address(world, stage, expectation->at, out);
+        nt_spell_address(env, stage, expectation->at, out);
         nt_buf_printf(out, " = 0x%08" PRIx32, expectation->bits & expectation->mask);
         if (expectation->mask != UINT32_MAX)
             nt_buf_printf(out, " mask 0x%08" PRIx32, expectation->mask);
@@ -166,10 +165,10 @@ static bool fate_holds(const nt_expectation *expectation, const nt_machine *m, n
 bool nt_expectation_holds(const nt_expectation *expectation, nt_machine *m, nt_buf *out) {
     if (expectation->kind != NT_EXPECT_WORD)
         return fate_holds(expectation, m, out);
-    nt_cell *cell = nt_cell_at(m->world, expectation->at);
+    nt_cell *cell = nt_cell_at(m->env, expectation->at);
     uint32_t mask = expectation->mask;
-    bool missing = nt_realm_starts_empty(nt_place_at(m->world, cell->at.place)->realm) &&
-                   (cell->deeds[m->side].written & mask) != mask;
+    bool missing = nt_space_starts_empty(nt_place_at(m->env, cell->at.place)->space) &&
+                   (cell->accesses[m->side].written & mask) != mask;
     uint32_t found = (uint32_t)nt_final_word(m, cell).bits & mask;
     if (!missing && found == (expectation->bits & mask))
         return true;

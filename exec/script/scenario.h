@@ -2,7 +2,7 @@
  *
  *     seed 0x1f3a                              of textures
  *     undefined 0xdeadbeef                     what undefined values hold
- *     others zero                              whatever is not set is 0, not drawn
+ *     others zero                              whatever is not set is 0, not generated
  *     lod ignored                              all levels of a texture are alike
  *     set ssbo 0:1 byte 16 = 0x3f800000
  *     skip 9                                   an invocation that is not to run
@@ -23,10 +23,10 @@ typedef struct nt_expectation {
     uint32_t bits, mask;
 } nt_expectation;
 
-/* What a script says beside the contents of the world. */
+/* What a script says beside the contents of the environment. */
 typedef struct nt_scenario {
     nt_launch launch; /* a reader starts it as nt_default_launch */
-    uint32_t junk;
+    uint32_t undef_fill;
     nt_expectation expectation;                /* of the last `expect` */
     uint64_t skipped[NT_MAX_INVOCATIONS / 64]; /* by local invocation index */
 } nt_scenario;
@@ -49,13 +49,13 @@ typedef enum nt_scenario_line {
     NT_LINE_EXPECT, /* test `expectation` now */
 } nt_scenario_line;
 
-/* `seed`, `others`, `lod` and `set` act on `world` at once. */
-nt_scenario_line nt_scenario_read_line(nt_scenario *trial, nt_world *world, nt_span line);
+/* `seed`, `others`, `lod` and `set` act on `env` at once. */
+nt_scenario_line nt_scenario_read_line(nt_scenario *trial, nt_environment *env, nt_span line);
 
-/* Appends everything up to `run`, for the cells of `world` that were drawn and are not zero. */
-void nt_scenario_write(const nt_scenario *trial, const nt_world *world, unsigned stage,
+/* Appends everything up to `run`, for the cells of `env` that were generated and are not zero. */
+void nt_scenario_write(const nt_scenario *trial, const nt_environment *env, unsigned stage,
                        nt_buf *out);
-void nt_expectation_write(const nt_expectation *expectation, const nt_world *world, unsigned stage,
-                          nt_buf *out);
+void nt_expectation_write(const nt_expectation *expectation, const nt_environment *env,
+                          unsigned stage, nt_buf *out);
 /* Whether the last run of `m` met it. If not, appends `expected ..., found ...`. */
 bool nt_expectation_holds(const nt_expectation *expectation, nt_machine *m, nt_buf *out);

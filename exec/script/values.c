@@ -28,11 +28,11 @@ static bool take_length(nt_span *text, uint8_t *length) {
 
 static bool read_shape(nt_span text, nt_script_type *type) {
     if (nt_span_take(&text, "vec"))
-        return take_length(&text, &type->rows) && !text.length;
+        return take_length(&text, &type->vregs) && !text.length;
     if (!nt_span_take(&text, "mat") || !take_length(&text, &type->columns))
         return false;
-    type->rows = type->columns;
-    return (!nt_span_take(&text, "x") || take_length(&text, &type->rows)) && !text.length;
+    type->vregs = type->columns;
+    return (!nt_span_take(&text, "x") || take_length(&text, &type->vregs)) && !text.length;
 }
 
 bool nt_read_script_type(nt_span name, nt_script_type *type) {
@@ -74,25 +74,24 @@ void nt_write_scalar(uint64_t bits, nt_script_type type, nt_buf *out) {
         nt_buf_printf(out, "%" PRIu64, bits);
 }
 
-static uint32_t word_at(nt_world *world, nt_address at) {
-    return nt_cell_value(world, nt_cell_at(world, at), 0, (nt_wish){.bits = 32});
+static uint32_t word_at(nt_environment *env, nt_address at) {
+    return nt_cell_value(env, nt_cell_at(env, at), 0, (nt_input_hint){.bits = 32});
 }
 
-void nt_poke(nt_world *world, nt_address at, uint64_t byte, unsigned bits, uint64_t value) {
+void nt_poke(nt_environment *env, nt_address at, uint64_t byte, unsigned bits, uint64_t value) {
     for (; bits; bits -= 8, byte++, value >>= 8) {
         unsigned shift = 8 * (byte % 4);
         at.word = byte / 4;
-        uint32_t word = (word_at(world, at) & ~(0xffU << shift)) | (uint32_t)(value & 0xff)
-                                                                       << shift;
-        nt_world_give(world, &(nt_given){at, word});
+        uint32_t word = (word_at(env, at) & ~(0xffU << shift)) | (uint32_t)(value & 0xff) << shift;
+        nt_env_give(env, &(nt_given){at, word});
     }
 }
 
-uint64_t nt_peek(nt_world *world, nt_address at, uint64_t byte, unsigned bits) {
+uint64_t nt_peek(nt_environment *env, nt_address at, uint64_t byte, unsigned bits) {
     uint64_t value = 0;
     for (unsigned shift = 0; shift < bits; shift += 8, byte++) {
         at.word = byte / 4;
-        value |= (uint64_t)(word_at(world, at) >> 8 * (byte % 4) & 0xff) << shift;
+        value |= (uint64_t)(word_at(env, at) >> 8 * (byte % 4) & 0xff) << shift;
     }
     return value;
 }

@@ -44,14 +44,14 @@ bool nt_take_scalar(nt_runner *r, nt_script_type type, uint64_t *bits) {
     return nt_read_scalar(word, type, bits) || nt_script_error(r, word, "a value of that type");
 }
 
-bool nt_take_buffer(nt_runner *r, nt_realm realm, uint32_t *place) {
+bool nt_take_buffer(nt_runner *r, nt_mem_space space, uint32_t *place) {
     nt_span word = nt_span_word(&r->line), last = word, first = nt_span_cut(&last, ':');
     int64_t set = 0, binding = 0;
     bool read = last.length ? nt_span_to_int(first, &set) && nt_span_to_int(last, &binding)
                             : nt_span_to_int(word, &binding);
     if (!read || (uint64_t)set > UINT8_MAX || (uint64_t)binding > UINT32_MAX)
         return nt_script_error(r, word, "a binding");
-    *place = nt_place_by_handle(&r->world, realm,
+    *place = nt_place_by_handle(&r->env, space,
                                 (uint64_t)set << NT_HANDLE_SET_SHIFT | (uint64_t)binding);
     return true;
 }
@@ -63,7 +63,7 @@ bool nt_take_location(nt_runner *r, uint64_t *byte) {
     return slot || nt_script_error(r, word, "a location, such as VARYING_SLOT_VAR0");
 }
 
-nt_address nt_runner_slots(nt_runner *r, nt_realm realm) {
-    return (nt_address){0, nt_place_by_handle(&r->world, realm, 0),
-                        nt_is_per_invocation(r->shader->stage, realm)};
+nt_address nt_runner_slots(nt_runner *r, nt_mem_space space) {
+    return (nt_address){0, nt_place_by_handle(&r->env, space, 0),
+                        nt_is_per_invocation(r->shader->stage, space)};
 }

@@ -138,7 +138,7 @@ static void learn_of_block(analysis *a, const nt_block *block, unsigned news) {
         continue_apart(a, loop, block);
     if ((news & DIVERGENT) && block->last->op == NT_JUMP_return)
         return_apart(a, block);
-    if ((news & DIVERGENT) && !a->fn->marks) {
+    if ((news & DIVERGENT) && !a->fn->divergence_info) {
         nt_foreach_instr(instr, block) {
             if (is_reg_store(instr))
                 diverge(a, nt_src(instr, 1));
@@ -246,9 +246,9 @@ static void write_marks(const analysis *a) {
         const nt_loop_info *loop = a->nest->loops[i];
         set_mark(fn, &loop->loop->divergent, a->loops[loop->first].breaks_apart);
     }
-    if (fn->marks != NT_MARKS_ALL)
+    if (fn->divergence_info != NT_DIVERGENCE_ALL)
         nt_touch(fn);
-    fn->marks = NT_MARKS_ALL;
+    fn->divergence_info = NT_DIVERGENCE_ALL;
 }
 
 void nt_mark_divergence(nt_arena *scratch, nt_function *fn) {

@@ -43,7 +43,7 @@ enum {
     NT_PRESERVE_NAN = 1 << 5,
     NT_NSW = 1 << 6,
     NT_NUW = 1 << 7,
-    NT_DIVERGENT = 1 << 8, /* means something only while nt_function.marks says so */
+    NT_DIVERGENT = 1 << 8, /* means something only while nt_function.divergence_info says so */
     NT_IN_BOUNDS = 1 << 9, /* on array derefs */
     NT_EXACT = NT_NO_CONTRACT | NT_NO_REASSOC | NT_NO_TRANSFORM,
     NT_PRESERVE_ALL = NT_PRESERVE_SZ | NT_PRESERVE_INF | NT_PRESERVE_NAN,

@@ -65,19 +65,20 @@ static inline bool match_operation(const nt_match *m, const nt_node *node, nt_al
 static unsigned modes_at(const nt_shader *shader, unsigned type, unsigned bit_size) {
     if (nt_type_base(type) != NT_TYPE_float)
         return 0;
-    return (nt_flushes_denorms(shader, bit_size) ? NT_MARK_NO_FTZ : 0) |
-           (nt_rounds_to_zero(shader, bit_size) ? NT_MARK_NO_RTZ : 0);
+    return (nt_flushes_denorms(shader, bit_size) ? NT_RULE_NO_FTZ : 0) |
+           (nt_rounds_to_zero(shader, bit_size) ? NT_RULE_NO_RTZ : 0);
 }
 
 /* The marks that the instruction would not meet. */
-static unsigned unmet_marks(const nt_shader *shader, const nt_instr *alu) {
+static unsigned unmet_flags(const nt_shader *shader, const nt_instr *alu) {
     if (!shader->float_controls && !(alu->flags & NT_EXACT))
         return alu->flags & NT_FP_FLAGS;
     const nt_op_info *info = &nt_op_infos[alu->op];
-    unsigned marks = nt_fp_flags(shader, alu) | modes_at(shader, info->dest_type, alu->bit_size);
+    unsigned rule_flags =
+        nt_fp_flags(shader, alu) | modes_at(shader, info->dest_type, alu->bit_size);
     for (unsigned i = 0; i < alu->num_srcs; i++)
-        marks |= modes_at(shader, info->src_types[i], nt_src(alu, i)->bit_size);
-    return marks;
+        rule_flags |= modes_at(shader, info->src_types[i], nt_src(alu, i)->bit_size);
+    return rule_flags;
 }
 
 /* In the old releases, exactness stands for every flag, so waiving it waives those too. */
@@ -88,8 +89,8 @@ static bool is_waived(const nt_shader *shader, const nt_node *node) {
 
 static const nt_instr *find_forbidding(const nt_match *m) {
     for (unsigned i = 0; i < m->num_nodes; i++) {
-        unsigned marks = m->pattern[i].marks;
-        if (marks && (marks & unmet_marks(m->shader, m->values[i].def)) &&
+        unsigned rule_flags = m->pattern[i].rule_flags;
+        if (rule_flags && (rule_flags & unmet_flags(m->shader, m->values[i].def)) &&
             !is_waived(m->shader, &m->pattern[i]))
             return m->values[i].def;
     }

@@ -90,7 +90,7 @@ static nt_alu_src build_operation(const replacer *r, const nt_node *node) {
         srcs[i] = build(r, nt_node_src(node, i), false);
     nt_op op = nt_node_op(node, &m->sizes);
     nt_instr *alu = nt_build_alu(r->builder, op, srcs, nt_match_width(m, node));
-    unsigned flags = r->inherited | node->marks;
+    unsigned flags = r->inherited | node->rule_flags;
     /* The old releases have one mark, which any opcode may carry. */
     if (m->shader->release & (NT_RELEASE_22_3 | NT_RELEASE_24_0))
         alu->flags = flags & NT_EXACT ? r->inherited | NT_EXACT : 0;

@@ -256,7 +256,7 @@ static nt_status run(nt_pass_ctx *ctx, nt_function *fn) {
     if (c.opts->consider_divergence)
         mark_divergence(&c);
     else
-        fn->marks = NT_MARKS_NONE;
+        fn->divergence_info = NT_DIVERGENCE_NONE;
     c.classes = nt_classes_new(ctx->scratch, fn);
     c.dom = c.classes.live->dom;
     c.copies = nt_new_array(ctx->scratch, block_copies, nt_cfg(fn)->num_blocks);

@@ -22,7 +22,7 @@ bool nt_reg_is_plain(const nt_instr *reg);
  * What is read before any store is an undef. Whole function; near-linear; takes gotos too. */
 void nt_regs_to_ssa(nt_arena *scratch, nt_function *fn, const nt_instr_list *regs);
 
-/* Mends every use that its value no longer dominates: by phis, with undefs on the paths that miss
+/* Fixes every use that its value no longer dominates: by phis, with undefs on the paths that miss
  * the definition, or for constants and derefs by a copy at the use. Phis must already have one
  * operand for each predecessor. Whole function. */
 void nt_repair_ssa(nt_arena *scratch, nt_function *fn);

@@ -92,100 +92,105 @@ static const row rows[NT_LAST_ALU + 1] = {
     [NT_ALU_u2f32] = {"($F $Q (concat #b0 $a))", "(to_real (bv2int $a))"},
 };
 
-static term from_row(operation *op, const row *r) {
+static nt_smt_term from_row(nt_smt_operation *op, const row *r) {
     const char *template = op->f->over_reals ? r->as_real : r->as_float;
     if (!template)
-        return (term){0};
+        return (nt_smt_term){0};
     if (op->f->over_reals && r->singular)
-        op->undefined = expand(op, r->singular);
-    const char *value = expand(op, template);
-    term made = r->is_test ? truth(op, value) : number_term(value, op->dest_size);
+        op->undefined = nt_smt_expand(op, r->singular);
+    const char *value = nt_smt_expand(op, template);
+    nt_smt_term made =
+        r->is_test ? nt_smt_truth(op, value) : nt_smt_number_term(value, op->dest_size);
     made.is_flushed = op->a.is_flushed && (op->family == NT_ALU_fneg || op->family == NT_ALU_fabs);
     return made;
 }
 
 /* ---- Opcodes made of several steps */
 
-term widened_for_steps(operation *op, term value) {
-    return value.size == 16 ? apply(op, NT_ALU_f2f32, 0, value, value) : value;
+nt_smt_term nt_smt_widened_for_steps(nt_smt_operation *op, nt_smt_term value) {
+    return value.size == 16 ? nt_smt_apply(op, NT_ALU_f2f32, 0, value, value) : value;
 }
 
-term after_steps(operation *op, term value) {
+nt_smt_term nt_smt_after_steps(nt_smt_operation *op, nt_smt_term value) {
     uint32_t controls = op->call->float_controls & truncating_controls(16);
-    return op->dest_size == 16 ? apply(op, NT_ALU_f2f16, controls, value, value) : value;
+    return op->dest_size == 16 ? nt_smt_apply(op, NT_ALU_f2f16, controls, value, value) : value;
 }
 
-static term remainder_by(operation *op, nt_op whole) {
-    term a = widened_for_steps(op, op->a), b = widened_for_steps(op, op->b);
-    term times = apply(op, whole, 0, apply(op, NT_ALU_fdiv, 0, a, b), b);
-    return after_steps(op, apply(op, NT_ALU_fsub, 0, a, apply(op, NT_ALU_fmul, 0, b, times)));
+static nt_smt_term remainder_by(nt_smt_operation *op, nt_op whole) {
+    nt_smt_term a = nt_smt_widened_for_steps(op, op->a), b = nt_smt_widened_for_steps(op, op->b);
+    nt_smt_term times = nt_smt_apply(op, whole, 0, nt_smt_apply(op, NT_ALU_fdiv, 0, a, b), b);
+    return nt_smt_after_steps(
+        op, nt_smt_apply(op, NT_ALU_fsub, 0, a, nt_smt_apply(op, NT_ALU_fmul, 0, b, times)));
 }
 
-static term interpolate(operation *op) {
-    term c = widened_for_steps(op, op->c);
-    term rest = apply(op, NT_ALU_fsub, 0, known_number(op->f, 1, c.size), c);
-    term left = apply(op, NT_ALU_fmul, 0, widened_for_steps(op, op->a), rest);
-    term right = apply(op, NT_ALU_fmul, 0, widened_for_steps(op, op->b), c);
-    return after_steps(op, apply(op, NT_ALU_fadd, 0, left, right));
+static nt_smt_term interpolate(nt_smt_operation *op) {
+    nt_smt_term c = nt_smt_widened_for_steps(op, op->c);
+    nt_smt_term rest = nt_smt_apply(op, NT_ALU_fsub, 0, nt_smt_known_number(op->f, 1, c.size), c);
+    nt_smt_term left = nt_smt_apply(op, NT_ALU_fmul, 0, nt_smt_widened_for_steps(op, op->a), rest);
+    nt_smt_term right = nt_smt_apply(op, NT_ALU_fmul, 0, nt_smt_widened_for_steps(op, op->b), c);
+    return nt_smt_after_steps(op, nt_smt_apply(op, NT_ALU_fadd, 0, left, right));
 }
 
-static term multiply_add(operation *op, nt_op multiply) {
+static nt_smt_term multiply_add(nt_smt_operation *op, nt_op multiply) {
     uint32_t controls = op->call->float_controls;
-    return apply(op, NT_ALU_fadd, controls, apply(op, multiply, controls, op->a, op->b), op->c);
+    return nt_smt_apply(op, NT_ALU_fadd, controls,
+                        nt_smt_apply(op, multiply, controls, op->a, op->b), op->c);
 }
 
 /* In a format with room for any such product, it is exact. */
-static term scaled(operation *op) {
-    formula *f = op->f;
-    term count = resized(f, op->b, 32, true);
-    count = apply(op, NT_ALU_imin, 0, count, known_bits(f, 4096, 32));
-    count = apply(op, NT_ALU_imax, 0, count, known_bits(f, (uint64_t)-4096, 32));
+static nt_smt_term scaled(nt_smt_operation *op) {
+    nt_smt_formula *f = op->f;
+    nt_smt_term count = nt_smt_resized(f, op->b, 32, true);
+    count = nt_smt_apply(op, NT_ALU_imin, 0, count, nt_smt_known_bits(f, 4096, 32));
+    count = nt_smt_apply(op, NT_ALU_imax, 0, count, nt_smt_known_bits(f, (uint64_t)-4096, 32));
     unsigned places = nt_fraction_bits(op->size);
-    const char *template = text_of(
+    const char *template = nt_smt_text_of(
         f, "($F $Q (fp.mul RNE ((_ to_fp 15 %u) RNE $a) (fp #b0 (bvadd %s (_ bv16383 15)) %s)))",
-        places + 1, resized(f, count, 15, false).text, known_bits(f, 0, places).text);
-    return number_term(expand(op, template), op->size);
+        places + 1, nt_smt_resized(f, count, 15, false).text, nt_smt_known_bits(f, 0, places).text);
+    return nt_smt_number_term(nt_smt_expand(op, template), op->size);
 }
 
-static term real_root(operation *op) {
-    formula *f = op->f;
-    const char *root = declare(f, text_of(f, "root.%s", op->a.text), "", "Real");
-    op->undefined = either(f, op->undefined, expand(op, "(< $a 0.0)"));
-    f->axioms = both(f, f->axioms,
-                     let(f, "(or (< %s 0.0) (and (>= %s 0.0) (= (* %s %s) %s)))", op->a.text, root,
-                         root, root, op->a.text));
-    return number_term(root, op->size);
+static nt_smt_term real_root(nt_smt_operation *op) {
+    nt_smt_formula *f = op->f;
+    const char *root = nt_smt_declare(f, nt_smt_text_of(f, "root.%s", op->a.text), "", "Real");
+    op->undefined = nt_smt_either(f, op->undefined, nt_smt_expand(op, "(< $a 0.0)"));
+    f->axioms = nt_smt_both(f, f->axioms,
+                            nt_smt_let(f, "(or (< %s 0.0) (and (>= %s 0.0) (= (* %s %s) %s)))",
+                                       op->a.text, root, root, root, op->a.text));
+    return nt_smt_number_term(root, op->size);
 }
 
 /* ---- Conversions */
 
-static term to_integer(operation *op, bool is_signed) {
-    formula *f = op->f;
+static nt_smt_term to_integer(nt_smt_operation *op, bool is_signed) {
+    nt_smt_formula *f = op->f;
     unsigned size = op->dest_size;
     double limit = ldexp(1, (int)size - is_signed);
-    term wide = apply(op, NT_ALU_f2f64, 0, op->a, op->a);
-    const char *low = known_number(f, is_signed ? -limit : 0, 64).text;
-    op->undefined = let(f,
-                        f->over_reals ? "(not (and (>= %s %s) (< %s %s)))"
-                                      : "(not (and (fp.geq %s %s) (fp.lt %s %s)))",
-                        wide.text, low, wide.text, known_number(f, limit, 64).text);
+    nt_smt_term wide = nt_smt_apply(op, NT_ALU_f2f64, 0, op->a, op->a);
+    const char *low = nt_smt_known_number(f, is_signed ? -limit : 0, 64).text;
+    op->undefined = nt_smt_let(f,
+                               f->over_reals ? "(not (and (>= %s %s) (< %s %s)))"
+                                             : "(not (and (fp.geq %s %s) (fp.lt %s %s)))",
+                               wide.text, low, wide.text, nt_smt_known_number(f, limit, 64).text);
     if (f->over_reals)
-        return bits_term(let(f, "((_ int2bv %u) (to_int %s))", size,
-                             apply(op, NT_ALU_ftrunc, 0, op->a, op->a).text),
-                         size);
+        return nt_smt_bits_term(nt_smt_let(f, "((_ int2bv %u) (to_int %s))", size,
+                                           nt_smt_apply(op, NT_ALU_ftrunc, 0, op->a, op->a).text),
+                                size);
     /* One bit more holds both kinds. */
-    return resized(f,
-                   bits_term(let(f, "((_ fp.to_sbv %u) RTZ %s)", size + 1, op->a.text), size + 1),
-                   size, false);
+    return nt_smt_resized(
+        f,
+        nt_smt_bits_term(nt_smt_let(f, "((_ fp.to_sbv %u) RTZ %s)", size + 1, op->a.text),
+                         size + 1),
+        size, false);
 }
 
-static term unpack_half(operation *op, nt_op half) {
+static nt_smt_term unpack_half(nt_smt_operation *op, nt_op half) {
     uint32_t controls = op->call->float_controls & flush_controls(16);
-    term bits = apply(op, half, 0, op->a, op->a);
-    return apply(op, NT_ALU_f2f32, controls, bits, bits);
+    nt_smt_term bits = nt_smt_apply(op, half, 0, op->a, op->a);
+    return nt_smt_apply(op, NT_ALU_f2f32, controls, bits, bits);
 }
 
-term define_float(operation *op) {
+nt_smt_term nt_smt_define_float(nt_smt_operation *op) {
     bool over_reals = op->f->over_reals;
     switch (op->family) {
     case NT_ALU_fmod: return remainder_by(op, NT_ALU_ffloor);
@@ -193,10 +198,11 @@ term define_float(operation *op) {
     case NT_ALU_flrp: return interpolate(op);
     case NT_ALU_fmad: return multiply_add(op, NT_ALU_fmul);
     case NT_ALU_fmadz: return multiply_add(op, NT_ALU_fmulz);
-    case NT_ALU_ldexp: return over_reals ? (term){0} : scaled(op);
+    case NT_ALU_ldexp: return over_reals ? (nt_smt_term){0} : scaled(op);
     case NT_ALU_fsqrt: return over_reals ? real_root(op) : from_row(op, &rows[NT_ALU_fsqrt]);
     case NT_ALU_frsq:
-        return over_reals ? apply(op, NT_ALU_frcp, 0, real_root(op), op->a) : (term){0};
+        return over_reals ? nt_smt_apply(op, NT_ALU_frcp, 0, real_root(op), op->a)
+                          : (nt_smt_term){0};
     case NT_ALU_f2i32: return to_integer(op, true);
     case NT_ALU_f2u32: return to_integer(op, false);
     case NT_ALU_unpack_half_2x16_split_x: return unpack_half(op, NT_ALU_unpack_32_2x16_split_x);

@@ -108,76 +108,84 @@ static const row rows[NT_LAST_ALU + 1] = {
     [NT_ALU_pack_32_4x8_split] = {"(concat $d $c $b $a)"},
 };
 
-static const char *bit_at(const operation *op, term value, unsigned place) {
-    return let(op->f, "((_ extract %u %u) %s)", place, place, value.text);
+static const char *bit_at(const nt_smt_operation *op, nt_smt_term value, unsigned place) {
+    return nt_smt_let(op->f, "((_ extract %u %u) %s)", place, place, value.text);
 }
 
 /* The place of the highest or the lowest one, counted from either end; `none` if there is none. */
-static term find_one(const operation *op, term value, bool highest, bool from_top, int none) {
-    term found = known_bits(op->f, (uint64_t)none, op->dest_size);
+static nt_smt_term find_one(const nt_smt_operation *op, nt_smt_term value, bool highest,
+                            bool from_top, int none) {
+    nt_smt_term found = nt_smt_known_bits(op->f, (uint64_t)none, op->dest_size);
     for (unsigned i = 0, last = op->size - 1; i <= last; i++) {
         unsigned place = highest ? i : last - i;
-        found = choose(op->f, let(op->f, "(= %s #b1)", bit_at(op, value, place)),
-                       known_bits(op->f, from_top ? last - place : place, op->dest_size), found);
+        found = nt_smt_choose(
+            op->f, nt_smt_let(op->f, "(= %s #b1)", bit_at(op, value, place)),
+            nt_smt_known_bits(op->f, from_top ? last - place : place, op->dest_size), found);
     }
     return found;
 }
 
-static term without_sign(const operation *op) {
-    return bits_term(expand(op, "(ite (bvslt $a [0]) (bvnot $a) $a)"), op->size);
+static nt_smt_term without_sign(const nt_smt_operation *op) {
+    return nt_smt_bits_term(nt_smt_expand(op, "(ite (bvslt $a [0]) (bvnot $a) $a)"), op->size);
 }
 
-static term bit_count(const operation *op) {
+static nt_smt_term bit_count(const nt_smt_operation *op) {
     enum { COUNT_SIZE = 7 };
     const char *sum = "";
     for (unsigned i = 0; i < op->size; i++)
-        sum = text_of(op->f, "%s %s", sum,
-                      resized(op->f, bits_term(bit_at(op, op->a, i), 1), COUNT_SIZE, false).text);
-    return resized(op->f,
-                   bits_term(let(op->f, "(bvadd (_ bv0 %d)%s)", COUNT_SIZE, sum), COUNT_SIZE),
-                   op->dest_size, false);
+        sum = nt_smt_text_of(
+            op->f, "%s %s", sum,
+            nt_smt_resized(op->f, nt_smt_bits_term(bit_at(op, op->a, i), 1), COUNT_SIZE, false)
+                .text);
+    return nt_smt_resized(
+        op->f,
+        nt_smt_bits_term(nt_smt_let(op->f, "(bvadd (_ bv0 %d)%s)", COUNT_SIZE, sum), COUNT_SIZE),
+        op->dest_size, false);
 }
 
-static term reversed(const operation *op) {
+static nt_smt_term reversed(const nt_smt_operation *op) {
     const char *bits = bit_at(op, op->a, 0);
     for (unsigned i = 1; i < op->size; i++)
-        bits = let(op->f, "(concat %s %s)", bits, bit_at(op, op->a, i));
-    return bits_term(bits, op->size);
+        bits = nt_smt_let(op->f, "(concat %s %s)", bits, bit_at(op, op->a, i));
+    return nt_smt_bits_term(bits, op->size);
 }
 
 /* Piece number b of a, cut into pieces of `bits`; or a's lowest piece, put there. */
-static term move_piece(operation *op, unsigned bits, bool inserts, bool is_signed) {
-    formula *f = op->f;
+static nt_smt_term move_piece(nt_smt_operation *op, unsigned bits, bool inserts, bool is_signed) {
+    nt_smt_formula *f = op->f;
     unsigned size = NT_MAX(op->size, bits);
-    operation wide = {f, .size = size};
-    wide.a = resized(f, inserts ? resized(f, op->a, bits, false) : op->a, size, false);
-    wide.b = resized(f, op->b, size, false);
-    op->undefined = expand(&wide, text_of(f, "(bvuge $b [%u])", size / bits));
+    nt_smt_operation wide = {f, .size = size};
+    wide.a =
+        nt_smt_resized(f, inserts ? nt_smt_resized(f, op->a, bits, false) : op->a, size, false);
+    wide.b = nt_smt_resized(f, op->b, size, false);
+    op->undefined = nt_smt_expand(&wide, nt_smt_text_of(f, "(bvuge $b [%u])", size / bits));
     const char *template =
-        text_of(f, "(%s $a (bvmul $b [%u]))", inserts ? "bvshl" : "bvlshr", bits);
-    term moved = bits_term(expand(&wide, template), size);
-    return resized(f, inserts ? moved : resized(f, moved, bits, false), op->size, is_signed);
+        nt_smt_text_of(f, "(%s $a (bvmul $b [%u]))", inserts ? "bvshl" : "bvlshr", bits);
+    nt_smt_term moved = nt_smt_bits_term(nt_smt_expand(&wide, template), size);
+    return nt_smt_resized(f, inserts ? moved : nt_smt_resized(f, moved, bits, false), op->size,
+                          is_signed);
 }
 
-static term from_row(operation *op, const row *r) {
-    op->undefined = r->undefined ? expand(op, r->undefined) : NULL;
-    const char *value = expand(op, r->value);
+static nt_smt_term from_row(nt_smt_operation *op, const row *r) {
+    op->undefined = r->undefined ? nt_smt_expand(op, r->undefined) : NULL;
+    const char *value = nt_smt_expand(op, r->value);
     if (r->is_test)
-        return truth(op, value);
-    return bits_term(value, op->dest_size);
+        return nt_smt_truth(op, value);
+    return nt_smt_bits_term(value, op->dest_size);
 }
 
-term define_integer(operation *op) {
-    formula *f = op->f;
+nt_smt_term nt_smt_define_integer(nt_smt_operation *op) {
+    nt_smt_formula *f = op->f;
     switch (op->family) {
-    case NT_ALU_u2u32: return resized(f, op->a, op->dest_size, false);
-    case NT_ALU_i2i32: return resized(f, op->a, op->dest_size, true);
+    case NT_ALU_u2u32: return nt_smt_resized(f, op->a, op->dest_size, false);
+    case NT_ALU_i2i32: return nt_smt_resized(f, op->a, op->dest_size, true);
     case NT_ALU_b2i32:
-        return resized(f, bits_term(expand(op, "(ite (= $a [0]) #b0 #b1)"), 1), op->dest_size,
-                       false);
+        return nt_smt_resized(f, nt_smt_bits_term(nt_smt_expand(op, "(ite (= $a [0]) #b0 #b1)"), 1),
+                              op->dest_size, false);
     case NT_ALU_unpack_32_2x16_split_y:
-        return bits_term(let(f, "((_ extract %u %u) %s)", op->size - 1, op->dest_size, op->a.text),
-                         op->dest_size);
+        return nt_smt_bits_term(
+            nt_smt_let(f, "((_ extract %u %u) %s)", op->size - 1, op->dest_size, op->a.text),
+            op->dest_size);
     case NT_ALU_bit_count: return bit_count(op);
     case NT_ALU_bitfield_reverse: return reversed(op);
     case NT_ALU_find_lsb: return find_one(op, op->a, false, false, -1);
@@ -192,6 +200,6 @@ term define_integer(operation *op) {
     case NT_ALU_extract_i16: return move_piece(op, 16, false, true);
     case NT_ALU_insert_u8: return move_piece(op, 8, true, false);
     case NT_ALU_insert_u16: return move_piece(op, 16, true, false);
-    default: return rows[op->family].value ? from_row(op, &rows[op->family]) : (term){0};
+    default: return rows[op->family].value ? from_row(op, &rows[op->family]) : (nt_smt_term){0};
     }
 }

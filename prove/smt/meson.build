@@ -2,6 +2,7 @@ prove_sources += files(
   'floats.c',
   'formula.c',
   'integers.c',
+  'model.c',
   'operations.c',
   'vectors.c',
 )

@@ -70,10 +70,10 @@ static bool read_into(nt_rule_reader *r, nt_node *node, const nt_syntax *syntax)
 static unsigned excluded_modes(const nt_syntax *syntax) {
     static const struct {
         char function[56];
-        uint8_t marks;
+        uint8_t rule_flags;
     } tests[] = {
-        {"nir_is_denorm_flush_to_zero", NT_MARK_NO_FTZ},
-        {"nir_is_rounding_mode_rtz", NT_MARK_NO_RTZ},
+        {"nir_is_denorm_flush_to_zero", NT_RULE_NO_FTZ},
+        {"nir_is_rounding_mode_rtz", NT_RULE_NO_RTZ},
         {"nir_is_float_control_signed_zero_preserve", NT_PRESERVE_SZ},
         {"nir_is_float_control_inf_preserve", NT_PRESERVE_INF},
         {"nir_is_float_control_nan_preserve", NT_PRESERVE_NAN},
@@ -93,16 +93,16 @@ static unsigned excluded_modes(const nt_syntax *syntax) {
         return 0;
     for (unsigned i = 0; i < NT_COUNT(tests); i++) {
         if (nt_span_starts(test->text, tests[i].function))
-            return tests[i].marks;
+            return tests[i].rule_flags;
     }
     return 0;
 }
 
 bool nt_read_condition(nt_rule_reader *r, const nt_syntax *condition) {
-    unsigned marks = excluded_modes(condition);
+    unsigned rule_flags = excluded_modes(condition);
     for (unsigned i = r->rule.pattern; i < r->pattern_end; i++)
-        r->nodes[i].marks |= r->nodes[i].kind == NT_NODE_OP ? marks : 0;
-    if (marks && is_operator(condition, "+", NULL))
+        r->nodes[i].rule_flags |= r->nodes[i].kind == NT_NODE_OP ? rule_flags : 0;
+    if (rule_flags && is_operator(condition, "+", NULL))
         return true;
     r->rule.condition = r->num_nodes;
     nt_node *root = nt_new_nodes(r, 1, condition->text);

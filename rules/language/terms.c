@@ -62,13 +62,13 @@ static bool add_predicate(term_reader *t, nt_node *node, nt_span name) {
 static bool read_mark(term_reader *t, nt_node *node, nt_span name) {
     static const struct {
         char name[20];
-        uint8_t part, marks;
+        uint8_t part, rule_flags;
     } rows[] = {
         {"nsz", PATTERN, NT_PRESERVE_SZ},
         {"ninf", PATTERN, NT_PRESERVE_INF},
         {"nnan", PATTERN, NT_PRESERVE_NAN},
-        {"nftz", PATTERN, NT_MARK_NO_FTZ},
-        {"nrtz", PATTERN, NT_MARK_NO_RTZ},
+        {"nftz", PATTERN, NT_RULE_NO_FTZ},
+        {"nrtz", PATTERN, NT_RULE_NO_RTZ},
         {"contract", PATTERN, NT_NO_CONTRACT},
         {"reassoc", PATTERN, NT_NO_REASSOC},
         {"transform", PATTERN, NT_EXACT},
@@ -88,7 +88,7 @@ static bool read_mark(term_reader *t, nt_node *node, nt_span name) {
             return t->r->mesa ||
                    nt_rule_error(t->r, name, "rule-mark", "'%s' belongs on an operation of the %s",
                                  rows[i].name, rows[i].part == PATTERN ? "pattern" : "replacement");
-        node->marks |= rows[i].marks;
+        node->rule_flags |= rows[i].rule_flags;
         node->ignores_exact |= nt_span_is(name, "ignore_exact");
         t->r->rule.inexact |= nt_span_is(name, "approximate");
         return true;
@@ -148,7 +148,7 @@ static bool read_prefix(term_reader *t, nt_node *node, nt_span prefix) {
     else if (sign == '~' && node->kind == NT_NODE_OP && t->part == PATTERN)
         t->tilde = true;
     else if (sign == '!' && node->kind == NT_NODE_OP && t->part == REPLACEMENT)
-        node->marks |= NT_FP_FLAGS;
+        node->rule_flags |= NT_FP_FLAGS;
     else if (!t->r->mesa)
         return nt_rule_error(t->r, prefix, "rule-mark", "'%.*s' belongs on %s",
                              NT_SPAN_ARGS(prefix),
@@ -310,8 +310,9 @@ static void finish_pattern(term_reader *t) {
     for (unsigned i = r->rule.pattern; i < r->pattern_end; i++) {
         nt_node *node = &r->nodes[i];
         if (node->kind == NT_NODE_OP && t->tilde)
-            node->marks |= NT_MARK_NO_FTZ | NT_PRESERVE_ALL | (node->ignores_exact ? 0 : NT_EXACT);
-        r->rule.inexact |= t->tilde || (node->marks & NT_EXACT);
+            node->rule_flags |=
+                NT_RULE_NO_FTZ | NT_PRESERVE_ALL | (node->ignores_exact ? 0 : NT_EXACT);
+        r->rule.inexact |= t->tilde || (node->rule_flags & NT_EXACT);
         if (node->kind != NT_NODE_VAR)
             continue;
         r->vars[node->var].constant |= node->constant;

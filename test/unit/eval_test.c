@@ -90,26 +90,27 @@ static void runs_as_evaluated(const nt_alu_form *form, nt_rng *rng) {
     nt_machine m = {rows, .width = LANES, .high = LANES, .active = UINT64_MAX, .dense = true};
     nt_alu_uop alu = {*form, {&rows_of[0], &rows_of[1], &rows_of[2]}};
     nt_uop uop = {nt_find_kernel(form), .dest = 2 * KERNEL_SRCS, .src = {0, 2, 4}, .alu = &alu};
-    for (unsigned round = 0; round < (uop.run == nt_run_alu ? 1 : KERNEL_ROUNDS); round++) {
+    for (unsigned round = 0; round < (uop.run == nt_uop_alu ? 1 : KERNEL_ROUNDS); round++) {
         uint64_t expected[LANES];
         for (unsigned lane = 0; lane < LANES; lane++) {
             nt_alu_sources srcs;
             for (unsigned i = 0; i < info->num_srcs; i++) {
                 srcs.at[i][0] = nt_known(draw(rng, form->src_bits[i]));
-                nt_set(&m, rows_of[i], form->src_bits[i], lane, srcs.at[i][0]);
+                nt_lane_set(&m, rows_of[i], form->src_bits[i], lane, srcs.at[i][0]);
             }
             nt_alu_evaluate(form, &srcs, &expected[lane]);
         }
         uop.run(&m, &uop);
         for (unsigned lane = 0; lane < LANES; lane++)
-            expect_result(form, expected[lane], nt_get(&m, uop.dest, form->dest_bits, lane).bits);
+            expect_result(form, expected[lane],
+                          nt_lane_get(&m, uop.dest, form->dest_bits, lane).bits);
     }
 }
 
 static void kernels_agree_with_the_evaluator(void **state) {
     (void)state;
     nt_alu_form sum = nt_alu_form_of(NT_ALU_fadd, 32, NT_RELEASE_26_2, 0, 0);
-    assert_true(nt_find_kernel(&sum) != nt_run_alu);
+    assert_true(nt_find_kernel(&sum) != nt_uop_alu);
     for_each_form(runs_as_evaluated);
 }
 
@@ -126,11 +127,11 @@ static void knows_only_what_is_fixed(const nt_alu_form *form, nt_rng *rng) {
             for (unsigned c = 0; c < form->channels[i]; c++) {
                 uint64_t bits = draw(rng, form->src_bits[i]);
                 uint64_t unknown = nt_rng_below(rng, 2) ? draw(rng, form->src_bits[i]) : 0;
-                tracked.at[i][c] = (nt_number){bits, unknown};
+                tracked.at[i][c] = (nt_exec_value){bits, unknown};
                 other.at[i][c] = nt_known(bits ^ (unknown & nt_rng_next(rng)));
             }
         }
-        nt_number claimed[NT_MAX_COMPONENTS];
+        nt_exec_value claimed[NT_MAX_COMPONENTS];
         uint64_t found[NT_MAX_COMPONENTS];
         nt_alu_track(form, true, &tracked, claimed);
         nt_alu_evaluate(form, &other, found);

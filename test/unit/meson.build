@@ -12,9 +12,11 @@ unit_tests = [
 # These see the public headers alone, and the shared library.
 api_tests = ['api_build', 'api_passes', 'api_run', 'api_text', 'api_walk']
 
+# Property tests take their shaders from the generator.
+unit_dep = declare_dependency(link_with: triage, dependencies: internal_dep)
 cmocka = dependency('cmocka', required: false, disabler: true)
 foreach name : unit_tests + api_tests
-  library = name in api_tests ? [nirtext_dep, dependency('threads')] : internal_dep
+  library = name in api_tests ? [nirtext_dep, dependency('threads')] : unit_dep
   test(
     name,
     executable(name + '_test', name + '_test.c', dependencies: [library, cmocka]),

@@ -6,7 +6,7 @@
 #include "triage/bisect/report.h"
 
 typedef struct nt_bisect_flags {
-    nt_judge_flags judge;
+    nt_oracle_flags oracle;
     const char *folder, *html;
     int64_t dump;
     bool json, keep_going;

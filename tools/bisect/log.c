@@ -20,10 +20,10 @@ static bool is_wanted(reading *r, const nt_transition *step) {
     return !r->done && (!only || step->number == only);
 }
 
-static void judge(void *data, void *item) {
+static void check_step(void *data, void *item) {
     reading *r = data;
     nt_log_step *step = item;
-    nt_log_step_judge(step, is_wanted(r, &step->transition) ? &r->bisect->box.trial.judge : NULL,
+    nt_log_step_check(step, is_wanted(r, &step->transition) ? &r->bisect->box.search.oracle : NULL,
                       &r->bisect->tool->parse);
 }
 
@@ -51,17 +51,17 @@ static bool finish(void *data, void *item) {
 nt_status nt_bisect_log(nt_bisect *b, nt_buf *out) {
     nt_tool *tool = b->tool;
     reading r = {b, nt_inputs_of(tool, &tool->operands)};
-    nt_lineages *lineages = nt_lineages_new();
-    nt_jobs *jobs = nt_jobs_new(tool->jobs, judge, finish, &r);
+    nt_shader_histories *histories = nt_histories_new();
+    nt_jobs *jobs = nt_jobs_new(tool->jobs, check_step, finish, &r);
     nt_chunk dump = {0};
     uint64_t num_dumps = 0;
     for (bool more = true; more && nt_inputs_next(&r.inputs, &dump); num_dumps++) {
         nt_log_step *step = nt_realloc(NULL, sizeof *step);
-        nt_log_step_pair(step, lineages, &dump, &tool->parse);
+        nt_log_step_pair(step, histories, &dump, &tool->parse);
         more = nt_jobs_add(jobs, step);
     }
     nt_jobs_end(jobs);
-    nt_lineages_free(lineages);
+    nt_histories_free(histories);
     nt_inputs_close(&r.inputs);
     if (!num_dumps)
         return NT_BAD_INPUT;

@@ -40,8 +40,9 @@ static const nt_command command = {
         NT_FLAG(flags, json, "json", false, "Print the result as JSON"),
         NT_FLAG(flags, keep_going, "keep-going", false, "Read on after the first bad dump"),
         NT_INT(flags, dump, "dump", 0, "Judge, and save, only the step that ends in this dump"),
-        NT_JUDGE_FLAGS(flags, "In place of the checker: a step is bad if it changes whether SCRIPT "
-                              "FILE succeeds")),
+        NT_ORACLE_FLAGS(flags,
+                        "In place of the checker: a step is bad if it changes whether SCRIPT "
+                        "FILE succeeds")),
     .takes = NT_TAKES_NIR | NT_TAKES_PASSES | NT_TAKES_JOBS,
 };
 
@@ -108,7 +109,7 @@ static nt_status check_usage(nt_tool *tool, const flags *given) {
 
 static nt_status bisect(nt_tool *tool, const flags *given) {
     nt_bisect b = {tool, given, tool->operands.count ? tool->operands.items[0] : "-"};
-    if (check_usage(tool, given) || nt_judging_start(tool, &given->judge, &b.script, &b.box))
+    if (check_usage(tool, given) || nt_oracle_start(tool, &given->oracle, &b.script, &b.box))
         return NT_BAD_INPUT;
     b.progress = nt_progress_start();
     b.report = (nt_bisect_report){nt_input_name(b.path), .of_log = !tool->pipeline_text,

@@ -19,25 +19,25 @@ static void on_step(void *data, const nt_transition *step) {
     nt_progress_show(&b->progress, -1, "step %" PRIu64 ": %s", step->number, step->pass);
 }
 
-static void save_test(nt_bisect *b, const nt_trial *trial, const nt_transition *bad) {
+static void save_test(nt_bisect *b, const nt_pipeline_search *search, const nt_transition *bad) {
     nt_buf text = {0};
-    nt_test_heading(b->tool, bad->pass, &trial->judge, trial->failure, &text);
+    nt_test_heading(b->tool, bad->pass, &search->oracle, search->failure, &text);
     nt_print_reproducer(bad->before, &text);
     nt_bisect_save(b, "test.nir", nt_buf_span(&text));
     nt_buf_free(&text);
 }
 
-static void search(void *state, nt_trial *trial, nt_buf *out) {
+static void search(void *state, nt_pipeline_search *search, nt_buf *out) {
     job *j = state;
     nt_bisect *b = j->bisect;
     nt_transition bad, change;
-    if (!trial->judge.compare)
+    if (!search->oracle.compare)
         b->report.input = nt_probe_definedness(j->shader, 0);
-    if (nt_trial_find_step(trial, j->shader, &bad)) {
-        bool narrowed = nt_trial_find_change(trial, j->shader, &bad, &change);
-        nt_bisect_report_add(&b->report, &bad, trial->failure, narrowed ? &change : NULL);
+    if (nt_search_find_step(search, j->shader, &bad)) {
+        bool narrowed = nt_search_find_change(search, j->shader, &bad, &change);
+        nt_bisect_report_add(&b->report, &bad, search->failure, narrowed ? &change : NULL);
         nt_bisect_save_step(b, &bad);
-        save_test(b, trial, &bad);
+        save_test(b, search, &bad);
         nt_transition_free(&change);
         nt_transition_free(&bad);
     }
@@ -51,14 +51,14 @@ nt_status nt_bisect_pipeline(nt_bisect *b, nt_buf *out) {
         return NT_BAD_INPUT;
     job j = {b, shader};
     nt_sandbox box = b->box;
-    box.trial.data = b;
-    box.trial.on_step = on_step;
+    box.search.data = b;
+    box.search.on_step = on_step;
     box.quiet = false;
     box.output = out;
     bool finished = nt_sandbox_run(&box, search, &j, sizeof j);
     nt_failure death = box.failure;
     if (!finished && death.in_pass) {
-        box.trial.fatal = &death;
+        box.search.fatal = &death;
         finished = nt_sandbox_run(&box, search, &j, sizeof j);
     }
     nt_shader_free(shader);

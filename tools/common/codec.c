@@ -16,7 +16,7 @@ static const struct {
     char name[5], magic[NT_MAGIC_LENGTH];
 } formats[] = {{"gzip", "\x1f\x8b"}, {"xz", "\3757zXZ"}, {"zstd", "\x28\xb5\x2f\xfd"}};
 
-struct nt_decoder {
+struct nt_decompressor {
     format format;
     bool in_stream;
     z_stream gzip;
@@ -24,18 +24,18 @@ struct nt_decoder {
     ZSTD_DStream *zstd;
 };
 
-nt_decoder *nt_decoder_for(nt_span start) {
+nt_decompressor *nt_decompressor_for(nt_span start) {
     for (format f = 0; f < NUM_FORMATS; f++) {
         if (!nt_span_starts(start, formats[f].magic))
             continue;
-        nt_decoder *decoder = nt_realloc(NULL, sizeof *decoder);
-        *decoder = (nt_decoder){f};
+        nt_decompressor *decoder = nt_realloc(NULL, sizeof *decoder);
+        *decoder = (nt_decompressor){f};
         return decoder;
     }
     return NULL;
 }
 
-static bool start_stream(nt_decoder *d) {
+static bool start_stream(nt_decompressor *d) {
     switch (d->format) {
     case GZIP: inflateEnd(&d->gzip); return inflateInit2(&d->gzip, GZIP_WINDOW) == Z_OK;
     case XZ: return lzma_stream_decoder(&d->xz, XZ_MEMORY_LIMIT, 0) == LZMA_OK;
@@ -43,7 +43,7 @@ static bool start_stream(nt_decoder *d) {
     }
 }
 
-static nt_decoded step_gzip(z_stream *z, nt_flow *flow) {
+static nt_decompressed step_gzip(z_stream *z, nt_flow *flow) {
     z->next_in = flow->in;
     z->avail_in = (uInt)(flow->in_end - flow->in);
     z->next_out = flow->out;
@@ -56,7 +56,7 @@ static nt_decoded step_gzip(z_stream *z, nt_flow *flow) {
     return result == Z_OK || result == Z_BUF_ERROR ? NT_DECODE_MORE : NT_DECODE_ERROR;
 }
 
-static nt_decoded step_xz(lzma_stream *xz, nt_flow *flow) {
+static nt_decompressed step_xz(lzma_stream *xz, nt_flow *flow) {
     xz->next_in = flow->in;
     xz->avail_in = (size_t)(flow->in_end - flow->in);
     xz->next_out = flow->out;
@@ -69,7 +69,7 @@ static nt_decoded step_xz(lzma_stream *xz, nt_flow *flow) {
     return result == LZMA_OK || result == LZMA_BUF_ERROR ? NT_DECODE_MORE : NT_DECODE_ERROR;
 }
 
-static nt_decoded step_zstd(ZSTD_DStream *zstd, nt_flow *flow) {
+static nt_decompressed step_zstd(ZSTD_DStream *zstd, nt_flow *flow) {
     ZSTD_inBuffer in = {flow->in, (size_t)(flow->in_end - flow->in), 0};
     ZSTD_outBuffer out = {flow->out, (size_t)(flow->out_end - flow->out), 0};
     size_t result = ZSTD_decompressStream(zstd, &out, &in);
@@ -78,7 +78,7 @@ static nt_decoded step_zstd(ZSTD_DStream *zstd, nt_flow *flow) {
     return ZSTD_isError(result) ? NT_DECODE_ERROR : result ? NT_DECODE_MORE : NT_DECODE_COMPLETE;
 }
 
-nt_decoded nt_decode(nt_decoder *d, nt_flow *flow) {
+nt_decompressed nt_decompress(nt_decompressor *d, nt_flow *flow) {
     if (!d->in_stream) {
         /* Streams may be padded with zeroes. */
         while (flow->in < flow->in_end && !*flow->in)
@@ -88,18 +88,18 @@ nt_decoded nt_decode(nt_decoder *d, nt_flow *flow) {
         if (!start_stream(d))
             return NT_DECODE_ERROR;
     }
-    nt_decoded result = d->format == GZIP ? step_gzip(&d->gzip, flow)
-                        : d->format == XZ ? step_xz(&d->xz, flow)
-                                          : step_zstd(d->zstd, flow);
+    nt_decompressed result = d->format == GZIP ? step_gzip(&d->gzip, flow)
+                             : d->format == XZ ? step_xz(&d->xz, flow)
+                                               : step_zstd(d->zstd, flow);
     d->in_stream = result != NT_DECODE_COMPLETE;
     return result;
 }
 
-const char *nt_decoder_name(const nt_decoder *decoder) {
+const char *nt_decompressor_name(const nt_decompressor *decoder) {
     return formats[decoder->format].name;
 }
 
-void nt_decoder_free(nt_decoder *decoder) {
+void nt_decompressor_free(nt_decompressor *decoder) {
     if (!decoder)
         return;
     inflateEnd(&decoder->gzip);

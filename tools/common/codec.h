@@ -3,7 +3,7 @@
 
 #include "utils/base.h"
 
-typedef struct nt_decoder nt_decoder;
+typedef struct nt_decompressor nt_decompressor;
 
 /* The bytes on either side of a step; it advances the pointers. */
 typedef struct nt_flow {
@@ -12,13 +12,17 @@ typedef struct nt_flow {
 } nt_flow;
 
 /* COMPLETE means that the input may end here. Several streams may follow each other. */
-typedef enum nt_decoded { NT_DECODE_MORE, NT_DECODE_COMPLETE, NT_DECODE_ERROR } nt_decoded;
+typedef enum nt_decompressed {
+    NT_DECODE_MORE,
+    NT_DECODE_COMPLETE,
+    NT_DECODE_ERROR
+} nt_decompressed;
 
 enum { NT_MAGIC_LENGTH = 6 };
 
 /* NULL if a file that starts with these bytes is not compressed. */
-nt_decoder *nt_decoder_for(nt_span start);
-nt_decoded nt_decode(nt_decoder *decoder, nt_flow *flow);
+nt_decompressor *nt_decompressor_for(nt_span start);
+nt_decompressed nt_decompress(nt_decompressor *decoder, nt_flow *flow);
 /* "gzip", "xz" or "zstd". */
-const char *nt_decoder_name(const nt_decoder *decoder);
-void nt_decoder_free(nt_decoder *decoder);
+const char *nt_decompressor_name(const nt_decompressor *decoder);
+void nt_decompressor_free(nt_decompressor *decoder);

@@ -74,7 +74,7 @@ static nt_status run(nt_pass_ctx *ctx, nt_shader *shader) {
     nt_buf before = {0}, after = {0};
     nt_print_shader(shader, &before);
     nt_process_io io = {nt_buf_span(&before), &after, NULL, (double)opts->seconds};
-    nt_process_result result = nt_run_command(opts->cmd, &io);
+    nt_process_result result = nt_process_shell(opts->cmd, &io);
     nt_status status = result.ending == NT_EXITED && result.code == 0
                            ? take_result(ctx, shader, io.input, nt_buf_span(&after))
                            : report_failure(ctx, shader, result);

@@ -16,7 +16,7 @@ struct nt_input {
     int fd;
     bool started, ended, failed;
     uint64_t size, consumed; /* of the file itself; the size is 0 for a pipe */
-    nt_decoder *decoder;
+    nt_decompressor *decoder;
     nt_flow flow; /* its input is what `block` still holds */
     uint8_t block[];
 };
@@ -86,13 +86,13 @@ static ptrdiff_t read_compressed(nt_input *input, uint8_t *bytes, size_t capacit
         if (flow->in == flow->in_end && !fill(input, 1, BLOCK))
             return -1;
         bool starved = flow->in == flow->in_end;
-        nt_decoded result = nt_decode(input->decoder, flow);
+        nt_decompressed result = nt_decompress(input->decoder, flow);
         if (result != NT_DECODE_ERROR &&
             (flow->out != bytes || (starved && result == NT_DECODE_COMPLETE)))
             return flow->out - bytes;
         if (result == NT_DECODE_ERROR || starved) {
             nt_error(input->diags, whole(&input->source), "file", "the %s data is %s",
-                     nt_decoder_name(input->decoder),
+                     nt_decompressor_name(input->decoder),
                      result == NT_DECODE_ERROR ? "damaged" : "cut short");
             return -1;
         }
@@ -104,7 +104,7 @@ static ptrdiff_t read_some(nt_input *input, char *bytes, size_t capacity) {
         input->started = true;
         if (!fill(input, NT_MAGIC_LENGTH, NT_MAGIC_LENGTH))
             return -1;
-        input->decoder = nt_decoder_for((nt_span){(char *)input->block, input->consumed});
+        input->decoder = nt_decompressor_for((nt_span){(char *)input->block, input->consumed});
     }
     return input->decoder ? read_compressed(input, (uint8_t *)bytes, capacity)
                           : read_plain(input, bytes, capacity);
@@ -125,7 +125,7 @@ void nt_input_close(nt_input *input) {
     if (!input)
         return;
     close(input->fd);
-    nt_decoder_free(input->decoder);
+    nt_decompressor_free(input->decoder);
     free(input);
 }
 

@@ -137,13 +137,13 @@ static int spawn(child *c, const char *const *argv) {
     return error;
 }
 
-nt_process_result nt_run_program(const char *const *argv, const nt_process_io *io) {
+nt_process_result nt_process_program(const char *const *argv, const nt_process_io *io) {
     child c;
     return conclude(&c, open_pipes(&c, io) ? spawn(&c, argv) : errno);
 }
 
-nt_process_result nt_run_command(const char *command, const nt_process_io *io) {
-    return nt_run_program((const char *[]){"/bin/sh", "-c", command, NULL}, io);
+nt_process_result nt_process_shell(const char *command, const nt_process_io *io) {
+    return nt_process_program((const char *[]){"/bin/sh", "-c", command, NULL}, io);
 }
 
 static _Noreturn void be_child(child *c, int (*job)(void *data, nt_buf *output), void *data) {
@@ -161,8 +161,8 @@ static _Noreturn void be_child(child *c, int (*job)(void *data, nt_buf *output),
     _exit(status);
 }
 
-nt_process_result nt_run_forked(int (*job)(void *data, nt_buf *output), void *data,
-                                const nt_process_io *io) {
+nt_process_result nt_process_fork(int (*job)(void *data, nt_buf *output), void *data,
+                                  const nt_process_io *io) {
     child c;
     if (!open_pipes(&c, io) || (c.pid = fork()) < 0)
         return conclude(&c, errno);

@@ -18,13 +18,13 @@ typedef struct nt_process_io {
 } nt_process_io;
 
 /* argv[0] is looked up in PATH. Safe on any thread. */
-nt_process_result nt_run_program(const char *const *argv, const nt_process_io *io);
+nt_process_result nt_process_program(const char *const *argv, const nt_process_io *io);
 /* Through `sh -c`. */
-nt_process_result nt_run_command(const char *command, const nt_process_io *io);
+nt_process_result nt_process_shell(const char *command, const nt_process_io *io);
 /* Calls `job` in a forked copy of this process. What it appends to `output` arrives in io->output,
  * and its result is the exit status. io->input is not used. */
-nt_process_result nt_run_forked(int (*job)(void *data, nt_buf *output), void *data,
-                                const nt_process_io *io);
+nt_process_result nt_process_fork(int (*job)(void *data, nt_buf *output), void *data,
+                                  const nt_process_io *io);
 
 /* Appends "exited with status 1", "was killed by signal 11 (Segmentation fault)" and so on. */
 void nt_describe_ending(nt_process_result result, nt_buf *out);

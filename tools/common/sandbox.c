@@ -18,8 +18,8 @@ typedef struct shared {
     max_align_t state[];
 } shared;
 
-static void time_pass(const nt_trial *trial, bool entering) {
-    const shared *memory = (const shared *)((char *)trial->failure - offsetof(shared, failure));
+static void time_pass(const nt_pipeline_search *search, bool entering) {
+    const shared *memory = (const shared *)((char *)search->failure - offsetof(shared, failure));
     int64_t micros = entering ? (int64_t)(NT_MIN(memory->box->seconds, 1e9) * 1e6) : 0;
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {micros / 1000000, micros % 1000000}},
               NULL);
@@ -29,10 +29,10 @@ static int be_child(void *data, nt_buf *output) {
     shared *memory = data;
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     signal(SIGPROF, SIG_DFL);
-    nt_trial trial = memory->box->trial;
-    trial.failure = &memory->failure;
-    trial.around_pass = time_pass;
-    memory->job(memory->state, &trial, output);
+    nt_pipeline_search search = memory->box->search;
+    search.failure = &memory->failure;
+    search.around_pass = time_pass;
+    memory->job(memory->state, &search, output);
     memory->finished = true;
     return 0;
 }
@@ -80,7 +80,7 @@ bool nt_sandbox_run(nt_sandbox *box, nt_sandbox_job job, void *state, size_t siz
     memcpy(memory->state, state, size);
     nt_buf errors = {0};
     nt_process_io io = {.output = box->output, .errors = box->quiet ? &errors : NULL};
-    nt_process_result result = nt_run_forked(be_child, memory, &io);
+    nt_process_result result = nt_process_fork(be_child, memory, &io);
     bool finished = memory->finished;
     box->failure = memory->failure;
     if (!finished)
@@ -104,10 +104,10 @@ typedef struct diagnosis {
     bool narrow;
 } diagnosis;
 
-static void diagnose(void *state, nt_trial *trial, nt_buf *output) {
+static void diagnose(void *state, nt_pipeline_search *search, nt_buf *output) {
     (void)output;
     const diagnosis *wanted = state;
-    nt_trial_diagnose(trial, wanted->shader, wanted->narrow);
+    nt_search_diagnose(search, wanted->shader, wanted->narrow);
 }
 
 nt_failure nt_sandbox_diagnose(const nt_sandbox *box, const nt_shader *shader, bool narrow) {

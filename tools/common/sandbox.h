@@ -7,17 +7,17 @@
 enum { NT_DEFAULT_PASS_SECONDS = 10 };
 
 typedef struct nt_sandbox {
-    nt_trial trial; /* but for `failure` and `around_pass`, which are the sandbox's */
-    double seconds; /* for one pass */
-    bool quiet;     /* keeps the child's standard error from the user */
-    nt_buf *output; /* takes what the job appends; or NULL */
+    nt_pipeline_search search; /* but for `failure` and `around_pass`, which are the sandbox's */
+    double seconds;            /* for one pass */
+    bool quiet;                /* keeps the child's standard error from the user */
+    nt_buf *output;            /* takes what the job appends; or NULL */
     nt_failure failure;
 } nt_sandbox;
 
-typedef void (*nt_sandbox_job)(void *state, nt_trial *trial, nt_buf *output);
+typedef void (*nt_sandbox_job)(void *state, nt_pipeline_search *search, nt_buf *output);
 
-/* What the job writes to the `size` bytes of `state`, and to trial->failure, is copied back even if
- * it dies. False if it did; the failure is then a crash or a hang. */
+/* What the job writes to the `size` bytes of `state`, and to search->failure, is copied back even
+ * if it dies. False if it did; the failure is then a crash or a hang. */
 bool nt_sandbox_run(nt_sandbox *box, nt_sandbox_job job, void *state, size_t size);
 /* How many threads may call nt_sandbox_run, for `wanted` as in nt_jobs_new. */
 int64_t nt_sandbox_threads(int64_t wanted);

@@ -45,7 +45,7 @@ nt_process_result nt_script_run(const nt_script *script, nt_span text, nt_span b
         nt_buf_printf(&command, "%s ", script->command);
         nt_shell_quote(&command, nt_buf_text(&file));
         nt_process_io io = {.output = output, .errors = output, .seconds = script->seconds};
-        result = nt_run_command(nt_buf_text(&command), &io);
+        result = nt_process_shell(nt_buf_text(&command), &io);
     } else {
         result.code = errno;
     }
@@ -87,7 +87,7 @@ static nt_verdict compare(void *script, nt_shader *before, nt_shader *after, nt_
 static bool is_command(const char *word) {
     nt_buf found = {0};
     const char *argv[] = {"/bin/sh", "-c", "command -v -- \"$0\"", word, NULL};
-    nt_process_result result = nt_run_program(argv, &(nt_process_io){.output = &found});
+    nt_process_result result = nt_process_program(argv, &(nt_process_io){.output = &found});
     nt_buf_free(&found);
     return result.ending == NT_EXITED && result.code == 0;
 }
@@ -109,13 +109,13 @@ static nt_status read_test(nt_tool *tool, const char *test, nt_script *script) {
     return NT_OK;
 }
 
-nt_status nt_judging_start(nt_tool *tool, const nt_judge_flags *flags, nt_script *script,
-                           nt_sandbox *box) {
+nt_status nt_oracle_start(nt_tool *tool, const nt_oracle_flags *flags, nt_script *script,
+                          nt_sandbox *box) {
     *script = (nt_script){NULL, (double)(flags->timeout ?: NT_DEFAULT_SCRIPT_SECONDS)};
-    nt_judge judge = {{(uint64_t)flags->seed, (uint32_t)NT_MIN(flags->trials, UINT32_MAX)},
-                      flags->test ? compare : NULL,
-                      script};
-    *box = (nt_sandbox){{tool->pipeline, judge},
+    nt_oracle oracle = {{(uint64_t)flags->seed, (uint32_t)NT_MIN(flags->trials, UINT32_MAX)},
+                        flags->test ? compare : NULL,
+                        script};
+    *box = (nt_sandbox){{tool->pipeline, oracle},
                         (double)(flags->timeout ?: NT_DEFAULT_PASS_SECONDS),
                         .quiet = true};
     return flags->test ? read_test(tool, flags->test, script) : NT_OK;

@@ -7,17 +7,17 @@
 
 enum { NT_DEFAULT_SCRIPT_SECONDS = 300 };
 
-typedef struct nt_judge_flags {
+typedef struct nt_oracle_flags {
     const char *test;
     int64_t seed, trials, timeout;
-} nt_judge_flags;
+} nt_oracle_flags;
 
-/* For a struct of flags that has these as its member `judge`. */
-#define NT_JUDGE_FLAGS(T, test_help)                                                               \
-    NT_TEXT(T, judge.test, "test", "SCRIPT", test_help),                                           \
-        NT_INT(T, judge.seed, "seed", 0, "Seed of all that is random"),                            \
-        NT_INT(T, judge.trials, "trials", 0, "Runs in each comparison; 0 lets the tool choose"),   \
-        NT_INT(T, judge.timeout, "timeout", 0,                                                     \
+/* For a struct of flags that has these as its member `oracle`. */
+#define NT_ORACLE_FLAGS(T, test_help)                                                              \
+    NT_TEXT(T, oracle.test, "test", "SCRIPT", test_help),                                          \
+        NT_INT(T, oracle.seed, "seed", 0, "Seed of all that is random"),                           \
+        NT_INT(T, oracle.trials, "trials", 0, "Runs in each comparison; 0 lets the tool choose"),  \
+        NT_INT(T, oracle.timeout, "timeout", 0,                                                    \
                "Seconds for one pass (10; 1 when fuzzing) or one run of the script (300)")
 
 typedef struct nt_script {
@@ -27,8 +27,8 @@ typedef struct nt_script {
 
 /* Sets both up from the flags and the tool's pipeline; the sandbox's judge points at the script.
  * An error if the script cannot be run. */
-nt_status nt_judging_start(nt_tool *tool, const nt_judge_flags *flags, nt_script *script,
-                           nt_sandbox *box);
+nt_status nt_oracle_start(nt_tool *tool, const nt_oracle_flags *flags, nt_script *script,
+                          nt_sandbox *box);
 /* Runs the script on a file that holds `text`. If `before` has text, $NIR_BEFORE names a file with
  * that. What it prints goes to `output`. Safe on any thread. */
 nt_process_result nt_script_run(const nt_script *script, nt_span text, nt_span before,

@@ -10,7 +10,7 @@ typedef struct attempt {
     uint64_t work;
 } attempt;
 
-static void try_pipeline(void *state, nt_trial *trial, nt_buf *output) {
+static void try_pipeline(void *state, nt_pipeline_search *search, nt_buf *output) {
     (void)output;
     const attempt *a = state;
     nt_diags diags = {0};
@@ -18,9 +18,9 @@ static void try_pipeline(void *state, nt_trial *trial, nt_buf *output) {
     options.input = NT_INPUT_AUTO;
     nt_shader *shader = nt_parse("<candidate>", a->text, &options, &diags);
     /* Comparing is the costly part, and cannot show another kind of failure. */
-    trial->only_verify = a->shrink->failure.outcome != NT_OUTCOME_DIFFERS;
+    search->only_verify = a->shrink->failure.outcome != NT_OUTCOME_DIFFERS;
     if (shader && nt_verify(shader, &diags))
-        nt_trial_diagnose(trial, shader, false);
+        nt_search_diagnose(search, shader, false);
     nt_shader_free(shader);
     nt_diags_clear(&diags);
 }
@@ -79,7 +79,7 @@ static int first_interesting(void *data, const nt_span *candidates, unsigned cou
 
 static void on_better(void *data, nt_span text, uint32_t num_instrs) {
     nt_shrink *shrink = data;
-    uint64_t *max_work = &shrink->box.trial.judge.options.max_work;
+    uint64_t *max_work = &shrink->box.search.oracle.options.max_work;
     *max_work = NT_MIN(*max_work, nt_patience_after(shrink->failure.work));
     if (shrink->on_better)
         shrink->on_better(shrink->data, text, num_instrs);
@@ -87,7 +87,7 @@ static void on_better(void *data, nt_span text, uint32_t num_instrs) {
 
 nt_shader *nt_shrink_shader(nt_shrink *shrink, const nt_shader *shader) {
     int64_t jobs = shrink->tool->jobs ?: nt_num_cores();
-    nt_check_options *check = &shrink->box.trial.judge.options;
+    nt_check_options *check = &shrink->box.search.oracle.options;
     check->verdict_only = true;
     check->max_work = nt_patience_after(shrink->failure.work);
     nt_reduce_options options = {first_interesting, on_better, shrink,

@@ -28,28 +28,28 @@ static void add_files(nt_buf *command, const char *flag, const nt_texts *paths) 
     }
 }
 
-static void add_check(nt_buf *command, const nt_judge *judge, const nt_failure *failure) {
+static void add_check(nt_buf *command, const nt_oracle *oracle, const nt_failure *failure) {
     bool of_marks = !strcmp(failure->code, nt_check_cause_name(NT_CAUSE_DIVERGENCE));
     nt_buf_puts(command, of_marks ? " -check-divergence" : " -check");
-    if (judge->options.seed)
-        nt_buf_printf(command, " -seed=%" PRIu64, judge->options.seed);
-    if (judge->options.trials)
-        nt_buf_printf(command, " -trials=%" PRIu32, judge->options.trials);
+    if (oracle->options.seed)
+        nt_buf_printf(command, " -seed=%" PRIu64, oracle->options.seed);
+    if (oracle->options.trials)
+        nt_buf_printf(command, " -trials=%" PRIu32, oracle->options.trials);
 }
 
-void nt_test_heading(const nt_tool *tool, const char *pipeline, const nt_judge *judge,
+void nt_test_heading(const nt_tool *tool, const char *pipeline, const nt_oracle *oracle,
                      const nt_failure *failure, nt_buf *out) {
     nt_buf text = {0};
     add_files(&text, "-load-pass-plugin", &tool->plugins);
     add_files(&text, "-ops", &tool->op_tables);
     nt_buf_puts(&text, " -pass=");
     nt_shell_quote(&text, pipeline);
-    if (!judge->compare)
-        add_check(&text, judge, failure);
+    if (!oracle->compare)
+        add_check(&text, oracle, failure);
     add_line(out,
              failure->outcome == NT_OUTCOME_HANG ? "// RUN: timeout 60 opt-run" : "// RUN: opt-run",
              &text, true);
-    nt_buf_puts(out, judge->compare ? " %s\n" : " -disable-output %s\n");
+    nt_buf_puts(out, oracle->compare ? " %s\n" : " -disable-output %s\n");
     nt_failure_describe(failure, &text);
     if (*failure->reason)
         nt_buf_printf(&text, ": %s", failure->reason);

@@ -37,37 +37,37 @@ void nt_campaign_pipeline(const nt_campaign *campaign, nt_fuzz_case of, nt_buf *
 }
 
 nt_check_options nt_campaign_quick_options(const nt_campaign *campaign, nt_fuzz_case of) {
-    return (nt_check_options){of.seed, campaign->box.trial.judge.options.trials ?: QUICK_TRIALS,
+    return (nt_check_options){of.seed, campaign->box.search.oracle.options.trials ?: QUICK_TRIALS,
                               .verdict_only = true};
 }
 
 /* A few inputs sift the cases; one that fails is then examined as nir-bisect would. */
-static void try_shader(const nt_trial *trial, nt_shader *shader, nt_check_options few) {
-    nt_trial quick = *trial;
-    quick.judge.options = few;
-    if (nt_is_failure(nt_trial_end_to_end(&quick, shader))) {
-        nt_failure overall = *trial->failure;
-        if (!nt_trial_diagnose(trial, shader, true) && !nt_trial_diagnose(&quick, shader, true))
-            *trial->failure = overall;
+static void try_shader(const nt_pipeline_search *search, nt_shader *shader, nt_check_options few) {
+    nt_pipeline_search quick = *search;
+    quick.oracle.options = few;
+    if (nt_is_failure(nt_search_end_to_end(&quick, shader))) {
+        nt_failure overall = *search->failure;
+        if (!nt_search_diagnose(search, shader, true) && !nt_search_diagnose(&quick, shader, true))
+            *search->failure = overall;
     }
 }
 
-static void try_case(const nt_campaign *campaign, nt_trial trial, nt_fuzz_case which) {
+static void try_case(const nt_campaign *campaign, nt_pipeline_search search, nt_fuzz_case which) {
     nt_pipeline *own = NULL;
     if (!campaign->tool->pipeline_text) {
         nt_buf text = {0};
         nt_diags diags = {0};
         nt_fuzz_pipeline(which.seed, &text);
-        trial.pipeline = own = nt_pipeline_parse(NULL, nt_buf_text(&text), &diags);
+        search.pipeline = own = nt_pipeline_parse(NULL, nt_buf_text(&text), &diags);
         nt_diags_clear(&diags);
         nt_buf_free(&text);
     }
-    /* A pass may refuse the options that were drawn. */
-    *trial.failure = (nt_failure){NT_OUTCOME_UNCHANGED};
-    if (!trial.pipeline)
+    /* A pass may refuse the options that were chosen. */
+    *search.failure = (nt_failure){NT_OUTCOME_UNCHANGED};
+    if (!search.pipeline)
         return;
     nt_shader *shader = nt_generate(which.seed, which.size);
-    try_shader(&trial, shader, nt_campaign_quick_options(campaign, which));
+    try_shader(&search, shader, nt_campaign_quick_options(campaign, which));
     nt_shader_free(shader);
     nt_pipeline_free(own);
 }
@@ -76,11 +76,11 @@ static bool has_more(const batch *b) {
     return b->num_run < b->size && nt_now() < b->campaign->deadline;
 }
 
-static void try_cases(void *state, nt_trial *trial, nt_buf *output) {
+static void try_cases(void *state, nt_pipeline_search *search, nt_buf *output) {
     (void)output;
     for (batch *b = state; has_more(b); b->num_run++) {
-        try_case(b->campaign, *trial, case_of(b, b->num_run));
-        b->results[b->num_run] = *trial->failure;
+        try_case(b->campaign, *search, case_of(b, b->num_run));
+        b->results[b->num_run] = *search->failure;
     }
 }
 
@@ -89,7 +89,7 @@ static void run_batch(void *data, void *item) {
     batch *b = item;
     while (has_more(b) && !r->done) {
         nt_sandbox box = r->campaign->box;
-        box.trial.judge.options.verdict_only = true;
+        box.search.oracle.options.verdict_only = true;
         if (!nt_sandbox_run(&box, try_cases, b, sizeof *b) && b->num_run < b->size)
             b->results[b->num_run++] = box.failure;
     }

@@ -50,7 +50,7 @@ static bool confirm(nt_tool *tool, reproducer *r) {
             nt_pipeline_parse(&tool->registry, nt_buf_text(&r->pipeline_text), &tool->diags);
     if (!r->shader || !r->pipeline)
         return false;
-    r->box.trial.pipeline = r->pipeline;
+    r->box.search.pipeline = r->pipeline;
     nt_failure failure = nt_sandbox_diagnose(&r->box, r->shader, true);
     if (!nt_failures_match(&failure, &r->failure))
         return false;
@@ -59,12 +59,12 @@ static bool confirm(nt_tool *tool, reproducer *r) {
 }
 
 /* The guilty step as a pipeline, a zero byte, and the shader that it was given. */
-static void print_step(void *state, nt_trial *trial, nt_buf *output) {
+static void print_step(void *state, nt_pipeline_search *search, nt_buf *output) {
     const reproducer *r = state;
     nt_transition bad;
-    trial->fatal = &r->failure;
-    trial->only_verify = true;
-    if (nt_trial_find_step(trial, r->shader, &bad)) {
+    search->fatal = &r->failure;
+    search->only_verify = true;
+    if (nt_search_find_step(search, r->shader, &bad)) {
         nt_buf_add(output, bad.pass, strlen(bad.pass) + 1);
         nt_print_reproducer(bad.before, output);
     }
@@ -135,7 +135,7 @@ static void name_test(const nt_failure *failure, nt_buf *name) {
 static void save(nt_campaign *c, nt_finding *finding, reproducer *r) {
     nt_buf name = {0}, text = {0}, path = {0};
     name_test(&r->failure, &name);
-    nt_test_heading(c->tool, nt_buf_text(&r->pipeline_text), &r->box.trial.judge, &r->failure,
+    nt_test_heading(c->tool, nt_buf_text(&r->pipeline_text), &r->box.search.oracle, &r->failure,
                     &text);
     nt_buf_printf(&text, "// From nir-gen -seed=%" PRIu64 " -size=%" PRIu32 "\n",
                   finding->from.seed, finding->from.size);
@@ -165,7 +165,7 @@ static void announce(nt_campaign *c, const nt_finding *finding) {
 static bool reproduce(nt_campaign *c, reproducer *r, nt_fuzz_case from) {
     if (confirm(c->tool, r))
         return true;
-    r->box.trial.judge.options = nt_campaign_quick_options(c, from);
+    r->box.search.oracle.options = nt_campaign_quick_options(c, from);
     return confirm(c->tool, r);
 }
 

@@ -12,7 +12,7 @@
 enum { DEFAULT_COUNT = 1000 };
 
 typedef struct flags {
-    nt_judge_flags judge;
+    nt_oracle_flags oracle;
     int64_t count, seconds, size, max_findings;
     const char *shard, *folder;
     bool reduce, json;
@@ -45,8 +45,8 @@ static const nt_command command = {
         NT_TEXT(flags, folder, "o", "DIR", "Save the tests here, not in fuzz-findings"),
         NT_FLAG(flags, reduce, "reduce", true, "Reduce findings"),
         NT_FLAG(flags, json, "json", false, "Print the result as JSON"),
-        NT_JUDGE_FLAGS(flags, "In place of the checker: a pass fails if it changes whether SCRIPT "
-                              "FILE succeeds")),
+        NT_ORACLE_FLAGS(flags, "In place of the checker: a pass fails if it changes whether SCRIPT "
+                               "FILE succeeds")),
     .takes = NT_TAKES_PASSES | NT_TAKES_JOBS,
 };
 
@@ -113,7 +113,7 @@ static nt_status plan(nt_tool *tool, const flags *given, nt_campaign *c) {
     *c = (nt_campaign){
         .tool = tool,
         .folder = given->folder ?: "fuzz-findings",
-        .seed = (uint64_t)given->judge.seed,
+        .seed = (uint64_t)given->oracle.seed,
         .count = (uint64_t)(given->count
                                 ?: given->seconds ? INT64_MAX
                                                   : DEFAULT_COUNT),
@@ -137,10 +137,10 @@ static nt_status plan(nt_tool *tool, const flags *given, nt_campaign *c) {
 static nt_status fuzz(nt_tool *tool, const flags *given) {
     nt_campaign c;
     nt_script script;
-    if (plan(tool, given, &c) || nt_judging_start(tool, &given->judge, &script, &c.box))
+    if (plan(tool, given, &c) || nt_oracle_start(tool, &given->oracle, &script, &c.box))
         return NT_BAD_INPUT;
     /* Hangs come in numbers, and the shaders are small. */
-    if (!given->judge.timeout)
+    if (!given->oracle.timeout)
         c.box.seconds = 1 + (double)given->size * 1e-3;
     nt_campaign_run(&c);
     if (c.status == NT_OK && c.outcomes[NT_OUTCOME_UNCHECKED] && !c.outcomes[NT_OUTCOME_SAME])

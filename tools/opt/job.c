@@ -43,7 +43,7 @@ static nt_status before_step(void *data, const nt_step *step, nt_shader *shader)
 }
 
 /* All that is asked of valid IR. `step` made it, or is NULL for the input. */
-static nt_status judge(opt_job *job, const nt_step *step, nt_shader *shader) {
+static nt_status check_step(opt_job *job, const nt_step *step, nt_shader *shader) {
     const opt_flags *flags = &job->settings->flags;
     nt_status status = flags->verify_roundtrip ? check_roundtrip(job, step, shader) : NT_OK;
     if (status == NT_OK && step && flags->check)
@@ -66,7 +66,7 @@ static nt_status after_step(void *data, const nt_step *step, nt_shader *shader, 
      * not on every round of a fixpoint. */
     if (job->settings->flags.verify_each && (changed || !step->parent) && !is_valid(job, shader))
         return nt_blame_pass(&job->diags, shader, step->pass->name);
-    nt_status status = changed ? judge(job, step, shader) : NT_OK;
+    nt_status status = changed ? check_step(job, step, shader) : NT_OK;
     if (changed && status == NT_OK)
         drop_before(job);
     return status;
@@ -124,7 +124,7 @@ static void print_result(opt_job *job, nt_shader *shader) {
 
 static nt_status process(opt_job *job, nt_shader *shader) {
     forget_analyses(job, shader);
-    nt_status status = is_valid(job, shader) ? judge(job, NULL, shader) : NT_BAD_INPUT;
+    nt_status status = is_valid(job, shader) ? check_step(job, NULL, shader) : NT_BAD_INPUT;
     if (status == NT_OK)
         status = transform(job, shader);
     if (status == NT_OK)

@@ -8,6 +8,7 @@
 #include "tools/common/files.h"
 #include "tools/common/jobs.h"
 #include "tools/common/progress.h"
+#include "tools/prove/solver.h"
 
 enum { MAX_TESTS = 1 << 24, MAX_SECONDS = 1 << 20 };
 
@@ -133,9 +134,10 @@ static bool find_solver(docket *d) {
     solver candidate = {d->flags->z3 ? d->flags->z3 : "z3", NT_MAX(d->flags->seconds, 30)};
     nt_buf reply = {0};
     bool works =
-        solve(&candidate, nt_span_of("(assert false)\n(check-sat)\n"), &reply) == UNSATISFIABLE;
+        ask_z3(&candidate, nt_span_of("(assert false)\n(check-sat)\n"), &reply) == UNSATISFIABLE;
     if (works)
-        d->settings.solver = (solver){candidate.program, d->flags->seconds};
+        d->settings.solver =
+            (solver){.program = candidate.program, .seconds = d->flags->seconds, .ask = ask_z3};
     else
         nt_report(&d->tool->diags, d->flags->z3 ? NT_ERROR : NT_WARNING, NT_NOWHERE, "no-solver",
                   "'%s' %s%s", candidate.program,
@@ -147,11 +149,11 @@ static bool find_solver(docket *d) {
 
 /* ---- Judging */
 
-static void judge_claim(void *data, void *item) {
-    static void (*const judges[NUM_SUBJECTS])(const settings *, claim *) = {
+static void check_claim(void *data, void *item) {
+    static void (*const checks[NUM_SUBJECTS])(const settings *, claim *) = {
         prove_rule, check_range_fact, check_definition};
     claim *c = item;
-    judges[c->subject](&((const docket *)data)->settings, c);
+    checks[c->subject](&((const docket *)data)->settings, c);
 }
 
 static bool take_verdict(void *data, void *item) {
@@ -173,8 +175,8 @@ static bool take_verdict(void *data, void *item) {
     return written;
 }
 
-static void judge_all(docket *d) {
-    nt_jobs *jobs = nt_jobs_new(d->tool->jobs, judge_claim, take_verdict, d);
+static void check_all(docket *d) {
+    nt_jobs *jobs = nt_jobs_new(d->tool->jobs, check_claim, take_verdict, d);
     nt_foreach_item(t, &d->tasks) {
         claim *c = nt_realloc(NULL, sizeof *c);
         *c = (claim){t->subject, t->name, t->set, t->rule, t->op};
@@ -218,7 +220,7 @@ static nt_status work(nt_tool *tool, const flags *f) {
     nt_tool_report(tool);
     if (!d.tasks.count && status == NT_OK)
         return nt_tool_error(tool, f->only.count ? "no name matches -only" : "there are no rules");
-    judge_all(&d);
+    check_all(&d);
     return sum_up(&d) ? NT_DIFFERS : status;
 }
 

@@ -13,7 +13,7 @@
 #include "triage/bisect/report.h"
 
 typedef struct flags {
-    nt_judge_flags judge;
+    nt_oracle_flags oracle;
     const char *output;
     bool allow_undefined;
 } flags;
@@ -40,7 +40,7 @@ static const nt_command command = {
         flags, NT_TEXT(flags, output, "o", "OUT", "Write here, not to standard output"),
         NT_FLAG(flags, allow_undefined, "allow-undefined", false,
                 "Also accept candidates that add undefined behaviour"),
-        NT_JUDGE_FLAGS(flags, "A command that exits with 0 if FILE is still interesting")),
+        NT_ORACLE_FLAGS(flags, "A command that exits with 0 if FILE is still interesting")),
     .takes = NT_TAKES_NIR | NT_TAKES_PASSES | NT_TAKES_JOBS,
 };
 
@@ -73,7 +73,7 @@ static void keep(void *data, nt_span text, uint32_t num_instrs) {
     r->num_instrs = num_instrs;
     r->best.length = 0;
     if (!r->shrink.script)
-        nt_test_heading(r->tool, r->tool->pipeline_text, &r->shrink.box.trial.judge,
+        nt_test_heading(r->tool, r->tool->pipeline_text, &r->shrink.box.search.oracle,
                         &r->shrink.failure, &r->best);
     nt_buf_add(&r->best, text.text, text.length);
     if (!r->cannot_write && !nt_write_file(r->on_disk, nt_buf_span(&r->best), &r->tool->diags))
@@ -165,7 +165,7 @@ static nt_status reduce_shader(reduction *r, nt_shader *shader, const char *outp
 }
 
 static nt_status reduce(nt_tool *tool, const flags *given) {
-    if (!tool->pipeline_text && !given->judge.test)
+    if (!tool->pipeline_text && !given->oracle.test)
         return nt_tool_error(tool, "say what must still fail: -pass=PIPELINE or --test=SCRIPT");
     if (tool->operands.count > 1)
         return nt_tool_error(tool, "it takes one file, and was given %u", tool->operands.count);
@@ -178,7 +178,7 @@ static nt_status reduce(nt_tool *tool, const flags *given) {
                            .on_better = keep,
                            .on_try = show_progress,
                            .data = &r};
-    if (nt_judging_start(tool, &given->judge, &script, &r.shrink.box) != NT_OK)
+    if (nt_oracle_start(tool, &given->oracle, &script, &r.shrink.box) != NT_OK)
         return NT_BAD_INPUT;
     nt_shader *shader = nt_load_shader(tool, tool->operands.count ? tool->operands.items[0] : "-");
     nt_tool_report(tool);

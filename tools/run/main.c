@@ -38,11 +38,11 @@ static const nt_command command = {
 };
 
 static nt_status run(nt_tool *tool, const flags *f, nt_shader *shader, const nt_source *script) {
-    nt_run_options options = {(uint64_t)f->seed, (uint64_t)f->steps, f->trace,
-                              (uint32_t)f->invocation, f->check_divergence};
-    nt_run_result result;
+    nt_exec_options options = {(uint64_t)f->seed, (uint64_t)f->steps, f->trace,
+                               (uint32_t)f->invocation, f->check_divergence};
+    nt_exec_result result;
     nt_buf out = {0};
-    nt_status status = nt_run_script(shader, script, &options, &result, &out, &tool->diags);
+    nt_status status = nt_exec_script(shader, script, &options, &result, &out, &tool->diags);
     nt_tool_report(tool);
     if (f->stats)
         nt_buf_printf(&out, "%" PRIu64 " instructions\n", result.instructions);

@@ -37,8 +37,8 @@ typedef struct summary {
     histogram all;
 } summary;
 
-typedef struct lineage {
-    struct lineage *next; /* less recently seen */
+typedef struct history {
+    struct history *next; /* less recently seen */
     uint64_t number;
     bool marked; /* its start was */
     nt_chunk latest;
@@ -47,10 +47,10 @@ typedef struct lineage {
     /* Every `stride`th dump from the first; thinned when it is full. */
     histogram history[HISTORY];
     uint32_t length, stride;
-} lineage;
+} history;
 
-struct nt_lineages {
-    lineage *open;
+struct nt_shader_histories {
+    history *open;
     uint64_t count;
 };
 
@@ -141,29 +141,29 @@ static unsigned likeness(const histogram *a, const histogram *b) {
     return (uint64_t)100 * (overlap(a, b) + SLACK) / (NT_MIN(a->total, b->total) + SLACK);
 }
 
-static uint32_t distance_to_past(const lineage *line, const histogram *dump) {
+static uint32_t distance_to_past(const history *line, const histogram *dump) {
     uint32_t least = UINT32_MAX;
     for (uint32_t i = 0; i * line->stride + 1 < line->length; i++)
         least = NT_MIN(least, distance(&line->history[i], dump));
     return least;
 }
 
-static nt_kinship kinship(const lineage *line, const summary *dump) {
+static nt_match_confidence confidence(const history *line, const summary *dump) {
     uint64_t to_latest = distance(&line->now.all, &dump->all);
     uint64_t to_past = distance_to_past(line, &dump->all);
     bool regains = dump->forms & line->lost_forms;
     if (regains && to_past < to_latest)
-        return NT_KIN_NONE;
+        return NT_MATCH_NONE;
     unsigned alike = likeness(&line->now.all, &dump->all);
     bool begins = dump->pass == line->first_pass && dump->interface & ~line->now.interface;
     if (dump->anonymous && (alike < 50 || regains || begins))
-        return NT_KIN_NONE;
+        return NT_MATCH_NONE;
     bool goes_back = to_past * 3 + 4 < to_latest;
     bool strange = alike < (dump->anonymous ? 75 : 40);
-    return regains || goes_back || strange ? NT_KIN_DOUBTFUL : NT_KIN_SURE;
+    return regains || goes_back || strange ? NT_MATCH_UNSURE : NT_MATCH_SURE;
 }
 
-static void record(lineage *line, nt_chunk *dump, const summary *sum) {
+static void record(history *line, nt_chunk *dump, const summary *sum) {
     if (line->length == line->stride * HISTORY) {
         for (unsigned i = 0; i < HISTORY / 2; i++)
             line->history[i] = line->history[2 * i];
@@ -179,16 +179,16 @@ static void record(lineage *line, nt_chunk *dump, const summary *sum) {
     dump->text = (nt_buf){0};
 }
 
-static void close_from(lineage **link) {
-    for (lineage *line; (line = *link); free(line)) {
+static void close_from(history **link) {
+    for (history *line; (line = *link); free(line)) {
         *link = line->next;
         nt_buf_free(&line->latest.text);
     }
 }
 
 /* A shader that has been silent for this long has most likely been compiled. */
-static void close_old(nt_lineages *lineages) {
-    lineage **link = &lineages->open;
+static void close_old(nt_shader_histories *histories) {
+    history **link = &histories->open;
     for (size_t count = 0, bytes = 0; *link && count < MAX_OPEN && bytes < MAX_HELD_BYTES;
          count++) {
         bytes += (*link)->latest.text.capacity;
@@ -197,81 +197,86 @@ static void close_old(nt_lineages *lineages) {
     close_from(link);
 }
 
-static lineage *bring_to_front(nt_lineages *lineages, lineage **link) {
-    lineage *line = *link;
+static history *bring_to_front(nt_shader_histories *histories, history **link) {
+    history *line = *link;
     *link = line->next;
-    line->next = lineages->open;
-    return lineages->open = line;
+    line->next = histories->open;
+    return histories->open = line;
 }
 
-nt_lineages *nt_lineages_new(void) {
-    nt_lineages *lineages = nt_realloc(NULL, sizeof *lineages);
-    *lineages = (nt_lineages){0};
-    return lineages;
+nt_shader_histories *nt_histories_new(void) {
+    nt_shader_histories *histories = nt_realloc(NULL, sizeof *histories);
+    *histories = (nt_shader_histories){0};
+    return histories;
 }
 
-void nt_lineages_free(nt_lineages *lineages) {
-    close_from(&lineages->open);
-    free(lineages);
+void nt_histories_free(nt_shader_histories *histories) {
+    close_from(&histories->open);
+    free(histories);
 }
 
 static bool is_marked_start(const nt_chunk *dump) {
     return strcmp(dump->pass, NT_BEFORE_ANY_PASS) == 0;
 }
 
-uint64_t nt_lineages_repeat(nt_lineages *lineages, const nt_chunk *dump) {
-    for (lineage **link = &lineages->open; *link && !is_marked_start(dump); link = &(*link)->next) {
+uint64_t nt_histories_repeat(nt_shader_histories *histories, const nt_chunk *dump) {
+    for (history **link = &histories->open; *link && !is_marked_start(dump);
+         link = &(*link)->next) {
         const nt_buf *text = &(*link)->latest.text;
         if (text->length == dump->text.length && !memcmp(text->data, dump->text.data, text->length))
-            return bring_to_front(lineages, link)->number;
+            return bring_to_front(histories, link)->number;
     }
     return 0;
 }
 
 /* Dumps come in long runs, so the latest candidate is preferred to any that is merely closer. An
  * older one must fit beyond doubt, and even then may be a finished look-alike. */
-static lineage **find_kin(nt_lineages *lineages, const summary *dump, nt_kinship *found) {
-    lineage **doubtful = NULL;
+static history **find_kin(nt_shader_histories *histories, const summary *dump,
+                          nt_match_confidence *found) {
+    history **doubtful = NULL;
     bool seen = false;
-    for (lineage **link = &lineages->open; *link; link = &(*link)->next) {
+    for (history **link = &histories->open; *link; link = &(*link)->next) {
         if ((*link)->now.key != dump->key)
             continue;
-        nt_kinship kin = (*link)->marked ? NT_KIN_SURE : kinship(*link, dump);
-        if (kin == NT_KIN_SURE) {
-            *found = seen ? NT_KIN_DOUBTFUL : kin;
+        nt_match_confidence kin = (*link)->marked ? NT_MATCH_SURE : confidence(*link, dump);
+        if (kin == NT_MATCH_SURE) {
+            *found = seen ? NT_MATCH_UNSURE : kin;
             return link;
         }
-        if (kin == NT_KIN_DOUBTFUL && !seen)
+        if (kin == NT_MATCH_UNSURE && !seen)
             doubtful = link;
         seen = true;
     }
-    *found = doubtful ? NT_KIN_DOUBTFUL : seen && !dump->anonymous ? NT_KIN_RESTART : NT_KIN_NONE;
+    *found = doubtful                   ? NT_MATCH_UNSURE
+             : seen && !dump->anonymous ? NT_MATCH_RESTART
+                                        : NT_MATCH_NONE;
     return doubtful;
 }
 
-static void open_new(nt_lineages *lineages, bool marked) {
-    lineage *line = memset(nt_realloc(NULL, sizeof *line), 0, sizeof *line);
-    line->next = lineages->open;
-    line->number = ++lineages->count;
+static void open_new(nt_shader_histories *histories, bool marked) {
+    history *line = memset(nt_realloc(NULL, sizeof *line), 0, sizeof *line);
+    line->next = histories->open;
+    line->number = ++histories->count;
     line->marked = marked;
     line->stride = 1;
-    lineages->open = line;
+    histories->open = line;
 }
 
-nt_ancestry nt_lineages_follow(nt_lineages *lineages, nt_chunk *dump, const nt_shader *shader) {
+nt_dump_match nt_histories_follow(nt_shader_histories *histories, nt_chunk *dump,
+                                  const nt_shader *shader) {
     summary sum;
     summarise(shader, dump->pass, &sum);
     if (is_marked_start(dump))
-        close_from(&lineages->open);
-    nt_ancestry found = {0};
-    lineage **kin = find_kin(lineages, &sum, &found.kinship);
+        close_from(&histories->open);
+    nt_dump_match found = {0};
+    history **kin = find_kin(histories, &sum, &found.confidence);
     if (kin)
-        found.previous = bring_to_front(lineages, kin)->latest;
+        found.previous = bring_to_front(histories, kin)->latest;
     else
-        open_new(lineages, is_marked_start(dump));
-    found.lineage = lineages->open->number;
-    found.from_driver = !lineages->open->marked;
-    record(lineages->open, dump, &sum);
-    close_old(lineages);
+        open_new(histories, is_marked_start(dump));
+    found.history = histories->open->number;
+    found.from_driver = !histories->open->marked;
+    record(histories->open, dump, &sum);
+    close_old(histories);
     return found;
 }

@@ -38,16 +38,16 @@ static void reject(nt_transition *step) {
     nt_buf_free(&reason);
 }
 
-void nt_log_step_pair(nt_log_step *paired, nt_lineages *lineages, nt_chunk *dump,
+void nt_log_step_pair(nt_log_step *paired, nt_shader_histories *histories, nt_chunk *dump,
                       const nt_parse_options *options) {
     *paired = (nt_log_step){{.number = dump->ordinal, .line = dump->first_line}};
     nt_transition *step = &paired->transition;
     step->pass = nt_arena_text(&step->arena, nt_span_of(*dump->pass ? dump->pass : "(unnamed)"));
-    if ((step->lineage = nt_lineages_repeat(lineages, dump))) {
+    if ((step->history = nt_histories_repeat(histories, dump))) {
         step->outcome = NT_OUTCOME_UNCHANGED;
     } else if ((step->after = parse_copy(dump, options, &step->diags))) {
-        paired->ancestry = nt_lineages_follow(lineages, dump, step->after);
-        step->lineage = paired->ancestry.lineage;
+        paired->match = nt_histories_follow(histories, dump, step->after);
+        step->history = paired->match.history;
     } else {
         reject(step);
     }
@@ -61,39 +61,40 @@ static bool differ_in_text(const nt_transition *step) {
     return differ;
 }
 
-static void compare(nt_transition *step, const nt_ancestry *ancestry, nt_judge judge) {
+static void compare(nt_transition *step, const nt_dump_match *match, nt_oracle oracle) {
     if (!differ_in_text(step)) {
         step->outcome = NT_OUTCOME_UNCHANGED;
         return;
     }
-    judge.options.from_driver = ancestry->from_driver;
-    nt_transition_compare(step, &judge);
-    if (step->outcome == NT_OUTCOME_DIFFERS && ancestry->kinship == NT_KIN_DOUBTFUL) {
+    oracle.options.from_driver = match->from_driver;
+    nt_transition_compare(step, &oracle);
+    if (step->outcome == NT_OUTCOME_DIFFERS && match->confidence == NT_MATCH_UNSURE) {
         nt_transition_decide(step, NT_OUTCOME_UNCHECKED, "other-shader",
                              "it differs from the dump before, but looks like another shader or "
                              "variant");
     }
 }
 
-static void judge_pair(nt_transition *step, nt_ancestry *ancestry, const nt_judge *judge,
+static void check_pair(nt_transition *step, nt_dump_match *match, const nt_oracle *oracle,
                        const nt_parse_options *options) {
     nt_diags seen_before = {0};
-    if (ancestry->kinship >= NT_KIN_DOUBTFUL)
-        step->before = nt_parse_chunk(&ancestry->previous, options, &seen_before);
+    if (match->confidence >= NT_MATCH_UNSURE)
+        step->before = nt_parse_chunk(&match->previous, options, &seen_before);
     if (step->before && !nt_verify(step->before, &seen_before))
         nt_transition_decide(step, NT_OUTCOME_UNCHECKED, "invalid", "the dump before is invalid");
     else if (!nt_transition_verify(step))
         ;
     else if (step->before)
-        compare(step, ancestry, *judge);
-    else if (ancestry->kinship == NT_KIN_RESTART)
+        compare(step, match, *oracle);
+    else if (match->confidence == NT_MATCH_RESTART)
         nt_transition_decide(step, NT_OUTCOME_UNCHECKED, "other-shader",
                              "the shader is compiled anew from here");
     nt_diags_clear(&seen_before);
 }
 
-void nt_log_step_judge(nt_log_step *step, const nt_judge *judge, const nt_parse_options *options) {
-    if (judge && step->transition.after)
-        judge_pair(&step->transition, &step->ancestry, judge, options);
-    nt_buf_free(&step->ancestry.previous.text);
+void nt_log_step_check(nt_log_step *step, const nt_oracle *oracle,
+                       const nt_parse_options *options) {
+    if (oracle && step->transition.after)
+        check_pair(&step->transition, &step->match, oracle, options);
+    nt_buf_free(&step->match.previous.text);
 }

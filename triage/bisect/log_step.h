@@ -7,11 +7,11 @@
 
 typedef struct nt_log_step {
     nt_transition transition;
-    nt_ancestry ancestry;
+    nt_dump_match match;
 } nt_log_step;
 
-/* Takes the dump's text. Free the transition after nt_log_step_judge. */
-void nt_log_step_pair(nt_log_step *paired, nt_lineages *lineages, nt_chunk *dump,
+/* Takes the dump's text. Free the transition after nt_log_step_check. */
+void nt_log_step_pair(nt_log_step *paired, nt_shader_histories *histories, nt_chunk *dump,
                       const nt_parse_options *options);
-/* With no `judge`, it only lets go of what pairing held. */
-void nt_log_step_judge(nt_log_step *step, const nt_judge *judge, const nt_parse_options *options);
+/* With no `oracle`, it only lets go of what pairing held. */
+void nt_log_step_check(nt_log_step *step, const nt_oracle *oracle, const nt_parse_options *options);

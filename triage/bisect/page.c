@@ -64,7 +64,7 @@ void nt_page_add_step(nt_bisect_report *report, const nt_transition *step,
         add_diff(out, "change", change);
     report->page_diff_bytes += out->length - start;
     nt_buf_printf(out, "\"number\":%" PRIu64 ",\"line\":%" PRIu64 ",\"shader\":%" PRIu64 "}",
-                  step->number, step->line, step->lineage);
+                  step->number, step->line, step->history);
 }
 
 /* In JSON a `<` stands only in strings, where it may be spelt as an escape. */

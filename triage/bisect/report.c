@@ -167,7 +167,7 @@ void nt_bisect_report_add(nt_bisect_report *report, const nt_transition *step,
                           const nt_failure *failure, const nt_transition *change) {
     bool is_bad = nt_is_failure(step->outcome);
     report->num_steps++;
-    report->num_lineages = NT_MAX(report->num_lineages, step->lineage);
+    report->num_shaders = NT_MAX(report->num_shaders, step->history);
     report->num_unchanged += step->outcome == NT_OUTCOME_UNCHANGED;
     report->num_unchecked += step->outcome == NT_OUTCOME_UNCHECKED;
     report->num_checked += step->outcome == NT_OUTCOME_SAME || is_bad;
@@ -206,8 +206,8 @@ void nt_bisect_report_text(nt_bisect_report *report, nt_span saved, nt_buf *out)
     add_span(out, nt_buf_span(&report->notes));
     if (report->of_log)
         nt_buf_printf(out, "read %" PRIu64 " dump%s of %" PRIu64 " shader%s", report->num_steps,
-                      nt_plural(report->num_steps), report->num_lineages,
-                      nt_plural(report->num_lineages));
+                      nt_plural(report->num_steps), report->num_shaders,
+                      nt_plural(report->num_shaders));
     else
         nt_buf_printf(out, "ran %" PRIu64 " step%s", report->num_steps,
                       nt_plural(report->num_steps));
@@ -220,7 +220,7 @@ void nt_bisect_report_text(nt_bisect_report *report, nt_span saved, nt_buf *out)
                          "anything\n");
     else if (report->input.undefined_result)
         nt_buf_puts(out, "the input itself writes undefined values, which a pass may change\n");
-    if (report->of_log && report->num_steps == report->num_lineages && !report->num_bad)
+    if (report->of_log && report->num_steps == report->num_shaders && !report->num_bad)
         nt_buf_puts(out, "no shader is dumped twice; NIR_DEBUG=print dumps after every pass\n");
     if (report->num_bad)
         nt_buf_printf(out, "\n%s\n", nt_buf_text(&report->culprit));
@@ -237,7 +237,7 @@ void nt_bisect_report_json(nt_bisect_report *report, nt_buf *out) {
     nt_json_member(out, "summary", nt_buf_text(&line));
     if (report->of_log)
         nt_buf_printf(out, ", \"dumps\": %" PRIu64 ", \"shaders\": %" PRIu64, report->num_steps,
-                      report->num_lineages);
+                      report->num_shaders);
     else
         nt_buf_printf(
             out, ", \"input_undefined\": %s",

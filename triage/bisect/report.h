@@ -10,7 +10,7 @@ typedef struct nt_bisect_report {
     bool of_log; /* else of a pipeline */
     bool colour, wants_json, wants_html;
 
-    uint64_t num_steps, num_lineages, num_unchanged, num_checked, num_unchecked, num_bad;
+    uint64_t num_steps, num_shaders, num_unchanged, num_checked, num_unchecked, num_bad;
     uint64_t num_trusted; /* of those checked, the ones whose new offsets were taken on trust */
     nt_definedness input; /* of a pipeline */
     nt_status status;     /* of the first bad step */

@@ -10,7 +10,7 @@ enum { WINDOW = 24 };
 
 #define OP(name) NT_ALU_##name
 
-/* An opcode that is listed twice is drawn twice as often. */
+/* An opcode that is listed twice is chosen twice as often. */
 static const nt_op int_ops[] = {OP(iadd),
                                 OP(iadd),
                                 OP(iadd),

@@ -23,9 +23,9 @@ typedef struct nt_failure {
 /* Whether both are the same kind of failure, in the same pass. */
 bool nt_failures_match(const nt_failure *a, const nt_failure *b);
 
-typedef struct nt_trial {
+typedef struct nt_pipeline_search {
     const nt_pipeline *pipeline;
-    nt_judge judge;
+    nt_oracle oracle;
     nt_failure *failure;
     bool only_verify; /* no shaders are compared */
     /* A failure that an earlier trial met, or NULL. That step is blamed, and not run. */
@@ -34,17 +34,18 @@ typedef struct nt_trial {
     /* These may be NULL. */
     void *data;
     void (*on_step)(void *data, const nt_transition *step);
-    void (*around_pass)(const struct nt_trial *trial, bool entering);
-} nt_trial;
+    void (*around_pass)(const struct nt_pipeline_search *search, bool entering);
+} nt_pipeline_search;
 
 /* Quick: verifies after each step, but compares only the last shader with the first. */
-nt_outcome nt_trial_end_to_end(const nt_trial *trial, const nt_shader *shader);
+nt_outcome nt_search_end_to_end(const nt_pipeline_search *search, const nt_shader *shader);
 /* Judges each step, so that no later one can hide a fault. True if one fails; it is then `bad`,
  * whose `pass` is the step as a pipeline. */
-bool nt_trial_find_step(const nt_trial *trial, const nt_shader *shader, nt_transition *bad);
+bool nt_search_find_step(const nt_pipeline_search *search, const nt_shader *shader,
+                         nt_transition *bad);
 /* Narrows that result. True if one change is to blame: `change` then has the shaders on its two
  * sides, and no verdict of its own. */
-bool nt_trial_find_change(const nt_trial *trial, const nt_shader *shader, const nt_transition *bad,
-                          nt_transition *change);
-/* The last two in one, for a caller that wants only trial->failure. True if a step fails. */
-bool nt_trial_diagnose(const nt_trial *trial, const nt_shader *shader, bool narrow);
+bool nt_search_find_change(const nt_pipeline_search *search, const nt_shader *shader,
+                           const nt_transition *bad, nt_transition *change);
+/* The last two in one, for a caller that wants only search->failure. True if a step fails. */
+bool nt_search_diagnose(const nt_pipeline_search *search, const nt_shader *shader, bool narrow);

@@ -68,15 +68,15 @@ static nt_outcome outcome_of(nt_verdict verdict) {
                                            : NT_OUTCOME_UNCHECKED;
 }
 
-void nt_transition_compare(nt_transition *step, const nt_judge *judge) {
-    if (judge->compare) {
+void nt_transition_compare(nt_transition *step, const nt_oracle *oracle) {
+    if (oracle->compare) {
         nt_buf reason = {0};
-        nt_verdict verdict = judge->compare(judge->data, step->before, step->after, &reason);
+        nt_verdict verdict = oracle->compare(oracle->data, step->before, step->after, &reason);
         nt_transition_decide(step, outcome_of(verdict), "test", nt_buf_text(&reason));
         nt_buf_free(&reason);
         return;
     }
-    nt_verdict verdict = nt_check(step->before, step->after, &judge->options, &step->check);
+    nt_verdict verdict = nt_check(step->before, step->after, &oracle->options, &step->check);
     nt_transition_decide(step, outcome_of(verdict), nt_check_cause_name(step->check.cause),
                          step->check.reason);
 }

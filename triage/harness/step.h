@@ -29,7 +29,7 @@ nt_status nt_outcome_status(nt_outcome outcome);
 typedef struct nt_transition {
     uint64_t number;  /* of the dump in a log, or of the step in a run */
     uint64_t line;    /* of the dump, or 0 */
-    uint64_t lineage; /* which shader of the log it belongs to, from 1; or 0 */
+    uint64_t history; /* which shader of the log it belongs to, from 1; or 0 */
     const char *pass;
     nt_outcome outcome;
     const char *code;   /* the verifier's code or the checker's cause; or NULL */
@@ -57,15 +57,15 @@ void nt_transition_decide(nt_transition *step, nt_outcome outcome, const char *c
 void nt_transition_blame_error(nt_transition *step, nt_outcome outcome);
 
 /* Answers "is it still bad?". Zeroed is the built-in checker with its defaults. */
-typedef struct nt_judge {
+typedef struct nt_oracle {
     nt_check_options options;
     /* In place of the checker, if set; it may be called on several threads at once. It appends the
      * reason for any verdict but "same". */
     nt_verdict (*compare)(void *data, nt_shader *before, nt_shader *after, nt_buf *reason);
     void *data;
-} nt_judge;
+} nt_oracle;
 
 /* Verifies `after`; if it is not valid, the outcome says so. */
 bool nt_transition_verify(nt_transition *step);
 /* Compares two valid shaders. */
-void nt_transition_compare(nt_transition *step, const nt_judge *judge);
+void nt_transition_compare(nt_transition *step, const nt_oracle *oracle);

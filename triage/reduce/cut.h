@@ -53,6 +53,6 @@ void nt_cut_flags(nt_cut *cut, nt_instr *instr);
 nt_instr *nt_top_constant(nt_function *fn, const nt_instr *like, uint64_t value);
 /* Turns the undefs that edits made (from `first_new_id` on), and operands that their value no
  * longer dominates, into zeros. */
-void nt_mend(nt_function *fn, uint32_t first_new_id);
+void nt_zero_broken_uses(nt_function *fn, uint32_t first_new_id);
 /* Removes all that no effect or branch depends on, cycles of phis included. */
-void nt_sweep(nt_function *fn, nt_arena *scratch);
+void nt_remove_dead(nt_function *fn, nt_arena *scratch);

@@ -12,7 +12,7 @@ nt_instr *nt_top_constant(nt_function *fn, const nt_instr *like, uint64_t value)
     return nt_build_const(&b, values, like->bit_size, like->num_components);
 }
 
-void nt_mend(nt_function *fn, uint32_t first_new_id) {
+void nt_zero_broken_uses(nt_function *fn, uint32_t first_new_id) {
     const nt_dom *dom = nt_dominance(fn);
     nt_foreach_block(block, fn) {
         nt_foreach_instr_and_jump(instr, block) {
@@ -31,7 +31,7 @@ void nt_mend(nt_function *fn, uint32_t first_new_id) {
     }
 }
 
-void nt_sweep(nt_function *fn, nt_arena *scratch) {
+void nt_remove_dead(nt_function *fn, nt_arena *scratch) {
     bool *needed = nt_new_array(scratch, bool, fn->num_ids);
     NT_VEC(nt_instr *) work = {0};
     nt_foreach_block(block, fn) {

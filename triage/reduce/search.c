@@ -131,9 +131,9 @@ static uint32_t apply(search *s, const strategy *how, nt_cut cut) {
         if (!how->on_shader)
             cut_function(how, &cut, fn);
         if (fn->epoch != epoch)
-            nt_mend(fn, first_new_id);
+            nt_zero_broken_uses(fn, first_new_id);
         if (s->sweep && cut.first != cut.end)
-            nt_sweep(fn, &s->scratch);
+            nt_remove_dead(fn, &s->scratch);
     }
     nt_arena_reset(&s->scratch);
     return cut.num_sites;

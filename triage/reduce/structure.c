@@ -91,8 +91,8 @@ static constructs take_constructs(nt_cut *cut, nt_function *fn, bool with_loops)
     return taken;
 }
 
-/* Each phi becomes what it takes from `edge`, or else its last operand; nt_mend sees to a value
- * that is then out of reach. */
+/* Each phi becomes what it takes from `edge`, or else its last operand; nt_zero_broken_uses sees to
+ * a value that is then out of reach. */
 static void resolve_phis(nt_block *block, const nt_instr *edge) {
     nt_foreach_phi(phi, block) {
         const nt_use *use = edge ? nt_phi_operand(phi, edge) : NULL;

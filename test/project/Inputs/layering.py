@@ -5,17 +5,30 @@ import re
 import sys
 
 CORE = {"utils", "ir"}
-LIBRARY = CORE | {"parser", "printer", "verifier", "passes", "exec"}
-# Besides itself. The checker, in exec, must not lean on the passes that it judges.
+TEXT = CORE | {"parser", "printer", "verifier"}
+LIBRARY = TEXT | {"rules", "passes", "exec", "check", "prove", "triage/harness"}
+# A file goes by the longest of these that holds it, and may also include that folder. The checker
+# must not lean on the passes that it judges, and formulas know nothing of what they are about.
 MAY_INCLUDE = {
     "utils": set(),
     "ir": {"utils"},
     "parser": CORE,
     "printer": CORE,
     "verifier": CORE,
-    "passes": CORE,
-    "exec": CORE,
-    "triage": LIBRARY,
+    "rules": CORE,
+    "passes": CORE | {"rules"},
+    "exec": CORE | {"exec/env", "exec/decode", "exec/machine", "exec/script"},
+    "exec/env": CORE,
+    "exec/machine": CORE | {"exec/env", "exec/decode/program.h"},
+    "exec/decode": CORE | {"exec/env", "exec/machine"},
+    "exec/script": CORE | {"exec"},
+    "check": CORE | {"exec"},
+    "prove": CORE | {"rules"},
+    "prove/smt": CORE,
+    "triage/harness": LIBRARY,
+    "triage/bisect": LIBRARY,
+    "triage/reduce": LIBRARY,
+    "triage/generate": LIBRARY,
     "api": LIBRARY | {"nirtext"},
     "tools": LIBRARY | {"triage", "api", "nirtext"},
     "include": {"nirtext"},
@@ -24,17 +37,26 @@ MAY_INCLUDE = {
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 
+def holds(folder, path):
+    return f"{path}/".startswith(f"{folder}/")
+
+
 def main(root):
-    ours = set(MAY_INCLUDE) | {"nirtext", "test"}
-    for folder, allowed in MAY_INCLUDE.items():
-        for path in sorted((root / folder).rglob("*")):
-            if path.suffix not in (".c", ".h", ".y", ".re", ".inc", ".in"):
+    ours = {folder.split("/")[0] for folder in MAY_INCLUDE}
+    for path in sorted(path for top in ours for path in (root / top).rglob("*")):
+        if path.suffix not in (".c", ".h", ".y", ".re", ".inc", ".in"):
+            continue
+        name = path.relative_to(root)
+        home = max((folder for folder in MAY_INCLUDE if holds(folder, name)), key=len, default=None)
+        if not home:
+            print(f"{name}: is in no folder of the table")
+            continue
+        for number, line in enumerate(path.read_text().splitlines(), 1):
+            found = INCLUDE.match(line)
+            if not found or found[1].split("/")[0] not in ours | {"nirtext", "test", ".."}:
                 continue
-            for number, line in enumerate(path.read_text().splitlines(), 1):
-                found = INCLUDE.match(line)
-                parts = found[1].split("/") if found else [folder]
-                if ".." in parts or parts[0] in ours - allowed - {folder}:
-                    print(f"{path.relative_to(root)}:{number}: may not include {found[1]}")
+            if not any(holds(folder, found[1]) for folder in MAY_INCLUDE[home] | {home}):
+                print(f"{name}:{number}: may not include {found[1]}")
 
 
 main(pathlib.Path(sys.argv[1]))
