@@ -25,14 +25,16 @@ TIMED_OUT = 124
 
 
 class Check:
-    def __init__(self, description: Optional[str] = None) -> None:
-        parser = argparse.ArgumentParser(description=description)
+    def __init__(self, description: Optional[str] = None,
+                 own_flags: Optional[argparse.ArgumentParser] = None) -> None:
+        parents = [own_flags] if own_flags else []
+        parser = argparse.ArgumentParser(description=description, parents=parents)
         parser.add_argument("build", type=pathlib.Path, help="the folder of the built tools")
         parser.add_argument("shared", type=pathlib.Path, help="the folder that holds corpus/")
         parser.add_argument("--full", action="store_true", help="take everything, not a sample")
         parser.add_argument("--scale", type=int, default=1, help="make each sample so much larger")
         parser.add_argument("-j", type=int, default=len(os.sched_getaffinity(0)))
-        args = parser.parse_args()
+        self.args = args = parser.parse_args()
         self.build: pathlib.Path = args.build.resolve()
         self.shared: pathlib.Path = args.shared.resolve()
         self.corpus = self.shared / "corpus"
