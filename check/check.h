@@ -105,5 +105,5 @@ const char *nt_check_cause_name(nt_check_cause cause);
  * writers and the script. The verdict's own line is left to the caller. The shaders must still be
  * alive. */
 void nt_check_describe(const nt_check_result *result, nt_buf *out);
-/* Appends the same as one JSON object, with the verdict. */
-void nt_check_json(const nt_check_result *result, nt_buf *out);
+/* Appends the same as one JSON object, with the verdict; `key` is as in utils/json.h. */
+void nt_check_json(const nt_check_result *result, const char *key, nt_buf *out);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "check/checker.h"
+#include "utils/json.h"
 
 const char *nt_verdict_name(nt_verdict verdict) {
     return verdict == NT_VERDICT_SAME      ? "same"
@@ -145,30 +146,28 @@ void nt_check_describe(const nt_check_result *result, nt_buf *out) {
     nt_buf_printf(out, "input, as a script for nir-run:\n%s", result->script);
 }
 
-static void add_field(nt_buf *out, const char *key, const char *text) {
-    nt_buf_printf(out, ", \"%s\": ", key);
-    nt_buf_json(out, nt_span_of(text));
-}
-
-void nt_check_json(const nt_check_result *result, nt_buf *out) {
-    nt_buf_printf(out, "{\"verdict\": \"%s\"", nt_verdict_name(result->verdict));
-    add_field(out, "cause", nt_check_cause_name(result->cause));
-    add_field(out, "reason", result->reason);
-    nt_buf_printf(out, ", \"runs\": %" PRIu32 ", \"compared\": %" PRIu32 ", \"inputs\": %" PRIu64,
-                  result->trials, result->compared, result->inputs);
-    nt_buf_printf(out, ", \"trusts_layout\": %s", result->trusts_layout ? "true" : "false");
-    add_field(out, "output", result->output);
-    add_field(out, "script", result->script);
-    for (unsigned side = 0; side < 2; side++) {
+void nt_check_json(const nt_check_result *result, const char *key, nt_buf *out) {
+    nt_json_begin_object(out, key);
+    nt_json_text(out, "verdict", nt_verdict_name(result->verdict));
+    nt_json_text(out, "cause", nt_check_cause_name(result->cause));
+    nt_json_text(out, "reason", result->reason);
+    nt_json_uint(out, "runs", result->trials);
+    nt_json_uint(out, "compared", result->compared);
+    nt_json_uint(out, "inputs", result->inputs);
+    nt_json_bool(out, "trusts_layout", result->trusts_layout);
+    nt_json_text(out, "output", result->output);
+    nt_json_text(out, "script", result->script);
+    for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
         nt_buf writer = {0};
         if (result->writers[side])
             describe_writer(result->writers[side], &writer);
-        nt_buf_printf(out, ", \"%s\": {\"blocks\": %" PRIu32 ", \"reached\": %" PRIu32,
-                      side_names[side], result->blocks[side], result->blocks_reached[side]);
-        add_field(out, "value", result->values[side]);
-        add_field(out, "writer", nt_buf_text(&writer));
-        nt_buf_putc(out, '}');
+        nt_json_begin_object(out, side_names[side]);
+        nt_json_uint(out, "blocks", result->blocks[side]);
+        nt_json_uint(out, "reached", result->blocks_reached[side]);
+        nt_json_text(out, "value", result->values[side]);
+        nt_json_span(out, "writer", nt_buf_span(&writer));
+        nt_json_end_object(out);
         nt_buf_free(&writer);
     }
-    nt_buf_puts(out, "}\n");
+    nt_json_end_object(out);
 }

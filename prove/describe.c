@@ -6,6 +6,7 @@
 
 #include "prove/prove.h"
 #include "utils/floats.h"
+#include "utils/json.h"
 
 const char *const verdict_names[NUM_VERDICTS] = {"proved", "tested", "refuted", "unknown"};
 
@@ -119,53 +120,54 @@ void describe_claim(claim *c, nt_buf *out) {
 
 /* ---- JSON */
 
-static void add_text(const char *key, const char *text, nt_buf *out) {
-    nt_buf_printf(out, ", \"%s\": ", key);
-    nt_buf_json(out, nt_span_of(text));
-}
-
-static void add_bits(const result *value, unsigned channels, unsigned size, nt_buf *out) {
-    nt_buf_printf(out, "{\"size\": %u, \"bits\": [", size);
+static void add_bits(const char *key, const result *value, unsigned channels, unsigned size,
+                     nt_buf *out) {
+    nt_json_begin_object(out, key);
+    nt_json_uint(out, "size", size);
+    nt_json_begin_array(out, "bits");
     for (unsigned i = 0; i < channels; i++) {
-        nt_buf_puts(out, i ? ", " : "");
+        char bits[20];
+        snprintf(bits, sizeof bits, "0x%" PRIx64, value->bits[i]);
         if (value->undefined >> i & 1)
-            nt_buf_puts(out, "null");
+            nt_json_null(out, NULL);
         else
-            nt_buf_printf(out, "\"0x%" PRIx64 "\"", value->bits[i]);
+            nt_json_text(out, NULL, bits);
     }
-    nt_buf_puts(out, "]}");
+    nt_json_end_array(out);
+    nt_json_end_object(out);
 }
 
 static void add_example(const counterexample *example, nt_buf *out) {
     const instance *in = &example->in;
-    nt_buf_puts(out, ", \"inputs\": {");
+    nt_json_begin_object(out, "inputs");
     for (unsigned var = 0; var < in->rule->num_vars; var++) {
         result value = value_of(example, var);
-        nt_buf_puts(out, var ? ", " : "");
-        nt_buf_json(out, nt_span_of(nt_rule_string(in->set, var_of(in, var)->name)));
-        nt_buf_puts(out, ": ");
-        add_bits(&value, var_channels(in, var), var_size(in, var), out);
+        add_bits(nt_rule_string(in->set, var_of(in, var)->name), &value, var_channels(in, var),
+                 var_size(in, var), out);
     }
+    nt_json_end_object(out);
     const nt_node *root = root_of(example);
-    nt_buf_printf(out, "}, \"float_controls\": %u, \"pattern\": ", in->controls);
-    add_bits(&example->pattern, channels_of(root), nt_node_size(root, &in->sizes), out);
-    nt_buf_puts(out, ", \"replacement\": ");
-    add_bits(&example->replacement, channels_of(root), nt_node_size(root, &in->sizes), out);
+    unsigned size = nt_node_size(root, &in->sizes);
+    nt_json_uint(out, "float_controls", in->controls);
+    add_bits("pattern", &example->pattern, channels_of(root), size, out);
+    add_bits("replacement", &example->replacement, channels_of(root), size, out);
 }
 
 void describe_claim_json(claim *c, nt_buf *out) {
     static const char *const subjects[NUM_SUBJECTS] = {"rule", "range", "definition"};
-    nt_buf_printf(out, "{\"kind\": \"%s\"", subjects[c->subject]);
-    add_text("name", c->name, out);
-    add_text("verdict", verdict_names[c->verdict], out);
+    nt_json_begin_object(out, NULL);
+    nt_json_text(out, "kind", subjects[c->subject]);
+    nt_json_text(out, "name", c->name);
+    nt_json_text(out, "verdict", verdict_names[c->verdict]);
     if (c->detail.length)
-        add_text("detail", nt_buf_text(&c->detail), out);
+        nt_json_span(out, "detail", nt_buf_span(&c->detail));
     if (c->subject == RULE) {
-        add_text("file", nt_rule_string(c->set, c->rule->file), out);
-        nt_buf_printf(out, ", \"line\": %u", c->rule->line);
-        add_text("rule", nt_rule_string(c->set, c->rule->text), out);
+        nt_json_text(out, "file", nt_rule_string(c->set, c->rule->file));
+        nt_json_uint(out, "line", c->rule->line);
+        nt_json_text(out, "rule", nt_rule_string(c->set, c->rule->text));
     }
     if (c->subject == RULE && c->verdict == REFUTED)
         add_example(&c->example, out);
-    nt_buf_puts(out, "}\n");
+    nt_json_end_object(out);
+    nt_buf_putc(out, '\n');
 }

@@ -38,17 +38,3 @@ void nt_buf_printf(nt_buf *buf, const char *format, ...) {
     nt_buf_vprintf(buf, format, args);
     va_end(args);
 }
-
-void nt_buf_json(nt_buf *buf, nt_span text) {
-    nt_buf_putc(buf, '"');
-    for (size_t i = 0; i < text.length; i++) {
-        unsigned char c = (unsigned char)text.text[i];
-        if (c == '"' || c == '\\')
-            nt_buf_printf(buf, "\\%c", c);
-        else if (c < ' ')
-            nt_buf_printf(buf, "\\u%04x", c);
-        else
-            nt_buf_putc(buf, (char)c);
-    }
-    nt_buf_putc(buf, '"');
-}

@@ -19,8 +19,6 @@ void nt_buf_vprintf(nt_buf *buf, const char *format, va_list args) NT_PRINTF(2, 
 static inline const char *nt_plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
-/* Appends `text` as a JSON string, quotes included. */
-void nt_buf_json(nt_buf *buf, nt_span text);
 
 /* Where at least `room` bytes may be written; the caller then advances `length`. */
 static inline char *nt_buf_reserve(nt_buf *buf, size_t room) {

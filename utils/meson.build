@@ -3,6 +3,7 @@ core_sources += files(
   'buf.c',
   'diag.c',
   'floats.c',
+  'json.c',
   'map.c',
   'options.c',
   'span.c',

@@ -21,7 +21,6 @@ typedef struct nt_bisect {
     nt_progress progress;
     nt_bisect_report report;
     nt_buf saved; /* a line for each file written */
-    bool cannot_save;
 } nt_bisect;
 
 /* Each appends what goes to standard output. */

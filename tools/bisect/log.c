@@ -68,8 +68,5 @@ nt_status nt_bisect_log(nt_bisect *b, nt_buf *out) {
     if (!b->report.num_steps)
         return nt_tool_error(tool, "there is no dump %" PRId64 ": the last is %" PRIu64,
                              b->flags->dump, num_dumps);
-    /* A log that could not be read to its end is not known to be clean. */
-    bool damaged = tool->diags.errors && !b->report.num_bad;
-    nt_status status = nt_bisect_conclude(b, out);
-    return damaged ? NT_BAD_INPUT : status;
+    return nt_bisect_conclude(b, out);
 }

@@ -47,13 +47,13 @@ static const nt_command command = {
 };
 
 void nt_bisect_save(nt_bisect *b, const char *name, nt_span text) {
-    if (!b->flags->folder || b->cannot_save)
+    if (!b->flags->folder || b->report.cannot_save)
         return;
     nt_buf path = {0};
     if (nt_save_in(b->tool, b->flags->folder, name, text, &path))
         nt_buf_printf(&b->saved, "wrote %s\n", nt_buf_text(&path));
     else
-        b->cannot_save = true;
+        b->report.cannot_save = true;
     nt_buf_free(&path);
 }
 
@@ -81,7 +81,7 @@ static void write_page(nt_bisect *b) {
     if (nt_write_file(b->flags->html, nt_buf_span(&page), &b->tool->diags))
         nt_buf_printf(&b->saved, "wrote %s\n", b->flags->html);
     else
-        b->cannot_save = true;
+        b->report.cannot_save = true;
     nt_buf_free(&page);
 }
 
@@ -90,11 +90,12 @@ nt_status nt_bisect_conclude(nt_bisect *b, nt_buf *out) {
     if (b->flags->html)
         write_page(b);
     nt_tool_report(b->tool);
+    b->report.error = b->tool->first_error;
     if (b->flags->json)
         nt_bisect_report_json(&b->report, out);
     else
         nt_bisect_report_text(&b->report, nt_buf_span(&b->saved), out);
-    return b->cannot_save ? NT_BAD_INPUT : nt_bisect_report_status(&b->report);
+    return nt_bisect_report_status(&b->report);
 }
 
 static nt_status check_usage(nt_tool *tool, const flags *given) {
@@ -112,9 +113,12 @@ static nt_status bisect(nt_tool *tool, const flags *given) {
     if (check_usage(tool, given) || nt_oracle_start(tool, &given->oracle, &b.script, &b.box))
         return NT_BAD_INPUT;
     b.progress = nt_progress_start();
-    b.report = (nt_bisect_report){nt_input_name(b.path), .of_log = !tool->pipeline_text,
-                                  .colour = nt_use_colour(STDOUT_FILENO), .wants_json = given->json,
-                                  .wants_html = given->html};
+    b.report = (nt_bisect_report){nt_input_name(b.path),
+                                  .of_log = !tool->pipeline_text,
+                                  .colour = nt_use_colour(STDOUT_FILENO),
+                                  .wants_json = given->json,
+                                  .wants_html = given->html,
+                                  .one_step = given->dump};
     nt_buf out = {0};
     nt_status status = b.report.of_log ? nt_bisect_log(&b, &out) : nt_bisect_pipeline(&b, &out);
     fwrite(nt_buf_text(&out), 1, out.length, stdout);

@@ -41,7 +41,8 @@ static nt_status compare(nt_tool *tool, const flags *f, nt_shader *before, nt_sh
     nt_verdict verdict = nt_check(before, after, &options, &result);
     nt_buf out = {0};
     if (f->json) {
-        nt_check_json(&result, &out);
+        nt_check_json(&result, NULL, &out);
+        nt_buf_putc(&out, '\n');
     } else {
         nt_check_describe(&result, &out);
         nt_buf_puts(&out, nt_verdict_name(verdict));

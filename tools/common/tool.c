@@ -42,6 +42,14 @@ static void report(const nt_tool *tool, nt_diags *diags) {
 }
 
 void nt_tool_report(nt_tool *tool) {
+    nt_foreach_item(diag, &tool->diags.list) {
+        if (diag->severity != NT_ERROR || tool->first_error)
+            continue;
+        nt_buf text = {0};
+        nt_buf_printf(&text, "%s%s%s", diag->file ?: "", diag->file ? ": " : "", diag->message);
+        tool->first_error = nt_arena_text(&tool->arena, nt_buf_span(&text));
+        nt_buf_free(&text);
+    }
     report(tool, &tool->diags);
 }
 

@@ -41,6 +41,7 @@ typedef struct nt_tool {
     nt_diags diags;    /* of the main thread; printed by nt_tool_report and nt_tool_finish */
     nt_arena arena;    /* lives until nt_tool_finish */
     bool colour_errors;
+    const char *first_error; /* of those that nt_tool_report has printed, for JSON; or NULL */
 
     nt_parse_options parse; /* NT_TAKES_NIR */
     int64_t shader;         /* the one to take from each input, from 1; 0 for all */

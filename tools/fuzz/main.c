@@ -5,8 +5,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "triage/bisect/report.h"
 #include "triage/generate/generate.h"
+#include "utils/json.h"
 #include "utils/span.h"
 
 enum { DEFAULT_COUNT = 1000 };
@@ -78,35 +78,41 @@ static void print_totals(const nt_campaign *c, nt_buf *out) {
 }
 
 static void print_finding(const nt_finding *finding, nt_buf *out) {
-    nt_buf_printf(out,
-                  "\n  {\"cases\": %" PRIu64 ", \"instructions\": %" PRIu32 ", \"seed\": %" PRIu64
-                  ", \"size\": %" PRIu32,
-                  finding->num_cases, finding->num_instrs, finding->from.seed, finding->from.size);
-    nt_json_member(out, "pipeline", finding->pipeline);
-    nt_json_member(out, "file", finding->file);
-    nt_json_member(out, "pass", finding->reduced.pass);
-    nt_json_member(out, "verdict", nt_outcome_name(finding->reduced.outcome));
-    nt_json_member(out, "code", finding->reduced.code);
-    nt_json_member(out, "reason", finding->reduced.reason);
-    nt_json_member(out, "rule", finding->reduced.change ? finding->reduced.what : NULL);
-    nt_buf_putc(out, '}');
+    const nt_failure *failure = &finding->reduced;
+    nt_json_new_line(out);
+    nt_json_begin_object(out, NULL);
+    nt_json_uint(out, "cases", finding->num_cases);
+    nt_json_uint(out, "instructions", finding->num_instrs);
+    nt_json_uint(out, "seed", finding->from.seed);
+    nt_json_uint(out, "size", finding->from.size);
+    nt_json_text(out, "pipeline", finding->pipeline);
+    nt_json_text(out, "file", finding->file);
+    nt_json_text(out, "pass", failure->pass);
+    nt_json_text(out, "verdict", nt_outcome_name(failure->outcome));
+    nt_json_text(out, "code", failure->code);
+    nt_json_text(out, "reason", failure->reason);
+    nt_json_text(out, "rule", failure->change ? failure->what : NULL);
+    nt_json_end_object(out);
 }
 
 static void print_json(const nt_campaign *c, nt_buf *out) {
-    nt_buf_printf(out,
-                  "{\"status\": %d, \"seed\": %" PRIu64 ", \"shaders\": %" PRIu64
-                  ", \"same\": %" PRIu64 ", \"unchanged\": %" PRIu64 ", \"unchecked\": %" PRIu64
-                  ", \"failed\": %" PRIu64 ",\n \"findings\": [",
-                  c->status, c->seed, count_cases(c, 0), c->outcomes[NT_OUTCOME_SAME],
-                  c->outcomes[NT_OUTCOME_UNCHANGED], c->outcomes[NT_OUTCOME_UNCHECKED],
-                  count_cases(c, NT_OUTCOME_DIFFERS));
+    nt_json_begin_object(out, NULL);
+    nt_json_int(out, "status", c->status);
+    nt_json_uint(out, "seed", c->seed);
+    nt_json_uint(out, "shaders", count_cases(c, 0));
+    nt_json_uint(out, "same", c->outcomes[NT_OUTCOME_SAME]);
+    nt_json_uint(out, "unchanged", c->outcomes[NT_OUTCOME_UNCHANGED]);
+    nt_json_uint(out, "unchecked", c->outcomes[NT_OUTCOME_UNCHECKED]);
+    nt_json_uint(out, "failed", count_cases(c, NT_OUTCOME_DIFFERS));
+    nt_json_new_line(out);
+    nt_json_begin_array(out, "findings");
     nt_foreach_item(at, &c->findings) {
-        if ((*at)->same_as)
-            continue;
-        nt_buf_puts(out, at == c->findings.items ? "" : ",");
-        print_finding(*at, out);
+        if (!(*at)->same_as)
+            print_finding(*at, out);
     }
-    nt_buf_puts(out, "]}\n");
+    nt_json_end_array(out);
+    nt_json_end_object(out);
+    nt_buf_putc(out, '\n');
 }
 
 static nt_status plan(nt_tool *tool, const flags *given, nt_campaign *c) {

@@ -6,6 +6,7 @@
 #include "printer/printer.h"
 #include "tools/common/process.h"
 #include "tools/opt/opt.h"
+#include "utils/json.h"
 
 static nt_loc whole(const nt_shader *shader) {
     return nt_shader_loc(shader, NT_NO_OFFSET);
@@ -51,19 +52,17 @@ nt_status check_roundtrip(opt_job *job, const nt_step *step, nt_shader *shader) 
 static void write_json(opt_job *job, const nt_step *step, const char *kind,
                        const nt_check_result *result) {
     nt_buf *out = &job->report;
-    nt_buf_puts(out, "{\"file\": ");
-    nt_buf_json(out, nt_span_of(job->chunk.file));
-    nt_buf_printf(
-        out, ", \"line\": %" PRIu64 ", \"check\": \"%s\", \"pass\": ", job->chunk.first_line, kind);
+    nt_json_begin_object(out, NULL);
+    nt_json_text(out, "file", job->chunk.file);
+    nt_json_uint(out, "line", job->chunk.first_line);
+    nt_json_text(out, "check", kind);
     if (step)
-        nt_buf_json(out, nt_span_of(step->pass->name));
+        nt_json_text(out, "pass", step->pass->name);
     else
-        nt_buf_puts(out, "null");
-    nt_buf_puts(out, ", \"result\": ");
-    nt_check_json(result, out);
-    while (out->data[out->length - 1] == '\n')
-        out->length--;
-    nt_buf_puts(out, "}\n");
+        nt_json_null(out, "pass");
+    nt_check_json(result, "result", out);
+    nt_json_end_object(out);
+    nt_buf_putc(out, '\n');
 }
 
 /* The shader's verdict is the worst of its checks, with the reason of the first such. */

@@ -135,7 +135,7 @@ static nt_status work(nt_tool *tool, const flags *f) {
     nt_pipeline_free(r.base);
     nt_buf text = {0};
     if (f->json)
-        write_json_report(&r.rows, &text);
+        write_json_report(&r.rows, r.status, &text);
     else
         write_report(&r.rows, (measure)f->listed, &text);
     if (r.rows.count && !nt_write_file(f->output, nt_buf_span(&text), &tool->diags))

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "tools/report/report.h"
+#include "utils/json.h"
 #include "utils/options.h"
 
 typedef struct change {
@@ -86,31 +87,44 @@ void write_report(const report_rows *rows, measure listed, nt_buf *out) {
     nt_buf_printf(out, "shaders: %u\n", rows->count);
 }
 
-static void write_json_counts(const char *key, const counts *c, nt_buf *out) {
-    nt_buf_printf(out, ", \"%s\": {", key);
+static void write_json_counts(const char *key, const char *const *names, const counts *c,
+                              nt_buf *out) {
+    nt_json_begin_object(out, key);
     for (measure m = 0; m < NUM_MEASURES; m++)
-        nt_buf_printf(out, "%s\"%.*s\": %" PRId64, m ? ", " : "", NT_SPAN_ARGS(name_of(m)),
-                      c->of[m]);
-    nt_buf_putc(out, '}');
+        nt_json_int(out, names[m], c->of[m]);
+    nt_json_end_object(out);
 }
 
-void write_json_report(const report_rows *rows, nt_buf *out) {
-    nt_buf_puts(out, "{\"totals\": {");
+void write_json_report(const report_rows *rows, nt_status status, nt_buf *out) {
+    nt_arena arena = {0};
+    const char *names[NUM_MEASURES];
+    nt_json_begin_object(out, NULL);
+    nt_json_int(out, "status", status);
+    nt_json_begin_object(out, "totals");
     for (measure m = 0; m < NUM_MEASURES; m++) {
         summary s = sum_up(rows, m);
-        nt_buf_printf(out,
-                      "%s\n  \"%.*s\": {\"before\": %" PRId64 ", \"after\": %" PRId64
-                      ", \"helped\": %u, \"hurt\": %u}",
-                      m ? "," : "", NT_SPAN_ARGS(name_of(m)), s.total.before, s.total.after,
-                      s.helped, s.hurt);
+        names[m] = nt_arena_text(&arena, name_of(m));
+        nt_json_new_line(out);
+        nt_json_begin_object(out, names[m]);
+        nt_json_int(out, "before", s.total.before);
+        nt_json_int(out, "after", s.total.after);
+        nt_json_uint(out, "helped", s.helped);
+        nt_json_uint(out, "hurt", s.hurt);
+        nt_json_end_object(out);
     }
-    nt_buf_puts(out, "},\n \"shaders\": [");
+    nt_json_end_object(out);
+    nt_json_new_line(out);
+    nt_json_begin_array(out, "shaders");
     nt_foreach_item(row, rows) {
-        nt_buf_printf(out, "%s\n  {\"name\": ", row == rows->items ? "" : ",");
-        nt_buf_json(out, nt_span_of(row->name));
-        write_json_counts("before", &row->before, out);
-        write_json_counts("after", &row->after, out);
-        nt_buf_putc(out, '}');
+        nt_json_new_line(out);
+        nt_json_begin_object(out, NULL);
+        nt_json_text(out, "name", row->name);
+        write_json_counts("before", names, &row->before, out);
+        write_json_counts("after", names, &row->after, out);
+        nt_json_end_object(out);
     }
-    nt_buf_puts(out, "]}\n");
+    nt_json_end_array(out);
+    nt_json_end_object(out);
+    nt_buf_putc(out, '\n');
+    nt_arena_free(&arena);
 }

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "printer/diff.h"
+#include "utils/json.h"
 
 /* Past these a report would no longer be read, and would grow with the log. */
 enum { MAX_DIFF_LINES = 40, MAX_DIAGS = 6, MAX_NOTE_BYTES = 32 << 20 };
@@ -12,18 +13,13 @@ static void add_span(nt_buf *out, nt_span text) {
     nt_buf_add(out, text.text, text.length);
 }
 
-void nt_json_member(nt_buf *out, const char *key, const char *text) {
-    nt_buf_printf(out, ", \"%s\": ", key);
-    nt_buf_json(out, nt_span_of(text ? text : ""));
-}
-
 static void failure_json(const nt_failure *failure, nt_buf *out) {
-    nt_buf_printf(out,
-                  "\"pass_run\": %" PRIu64 ", \"change\": %" PRIu64 ", \"source_line\": %" PRIu64,
-                  failure->pass_run, failure->change, failure->line);
-    nt_json_member(out, "function", failure->function);
-    nt_json_member(out, "rule", failure->change ? failure->what : NULL);
-    nt_json_member(out, "instruction", failure->instr);
+    nt_json_uint(out, "pass_run", failure->pass_run);
+    nt_json_uint(out, "change", failure->change);
+    nt_json_uint(out, "source_line", failure->line);
+    nt_json_text(out, "function", failure->function);
+    nt_json_text(out, "rule", failure->change ? failure->what : NULL);
+    nt_json_text(out, "instruction", failure->instr);
 }
 
 void nt_failure_describe(const nt_failure *failure, nt_buf *out) {
@@ -44,14 +40,13 @@ static void name_step(const nt_bisect_report *report, const nt_transition *step,
 }
 
 static void step_json(const nt_bisect_report *report, const nt_transition *step, nt_buf *out) {
+    nt_json_uint(out, report->of_log ? "dump" : "step", step->number);
     if (report->of_log)
-        nt_buf_printf(out, "\"dump\": %" PRIu64 ", \"line\": %" PRIu64, step->number, step->line);
-    else
-        nt_buf_printf(out, "\"step\": %" PRIu64, step->number);
-    nt_json_member(out, "pass", step->pass);
-    nt_json_member(out, "verdict", nt_outcome_name(step->outcome));
-    nt_json_member(out, "code", step->code);
-    nt_json_member(out, "reason", step->reason);
+        nt_json_uint(out, "line", step->line);
+    nt_json_text(out, "pass", step->pass);
+    nt_json_text(out, "verdict", nt_outcome_name(step->outcome));
+    nt_json_text(out, "code", step->code);
+    nt_json_text(out, "reason", step->reason);
 }
 
 static void add_note(nt_bisect_report *report, const nt_transition *step) {
@@ -65,9 +60,10 @@ static void add_note(nt_bisect_report *report, const nt_transition *step) {
     if (report->notes.length > MAX_NOTE_BYTES)
         nt_buf_puts(&report->notes, "(the list is cut short here)\n");
     if (report->wants_json) {
-        nt_buf_puts(&report->json_notes, report->json_notes.length ? ",\n  {" : "\n  {");
+        nt_json_new_line(&report->json_notes);
+        nt_json_begin_object(&report->json_notes, NULL);
         step_json(report, step, &report->json_notes);
-        nt_buf_putc(&report->json_notes, '}');
+        nt_json_end_object(&report->json_notes);
     }
 }
 
@@ -131,17 +127,13 @@ static void set_verdict(nt_bisect_report *report, const nt_transition *step,
 static void culprit_json(nt_bisect_report *report, const nt_transition *step,
                          const nt_failure *failure) {
     nt_buf *out = &report->json_culprit;
-    nt_buf_putc(out, '{');
+    nt_json_begin_object(out, NULL);
     step_json(report, step, out);
-    if (failure) {
-        nt_buf_puts(out, ", ");
+    if (failure)
         failure_json(failure, out);
-    }
-    if (step->check.reason) {
-        nt_buf_puts(out, ", \"check\": ");
-        nt_check_json(&step->check, out);
-    }
-    nt_buf_putc(out, '}');
+    if (step->check.reason)
+        nt_check_json(&step->check, "check", out);
+    nt_json_end_object(out);
 }
 
 static void add_culprit(nt_bisect_report *report, const nt_transition *step,
@@ -187,6 +179,8 @@ void nt_bisect_report_add(nt_bisect_report *report, const nt_transition *step,
 }
 
 nt_status nt_bisect_report_status(const nt_bisect_report *report) {
+    if (report->cannot_save || (report->error && !report->num_bad))
+        return NT_BAD_INPUT;
     if (report->num_bad)
         return report->status;
     bool all_unchanged = !report->num_unchecked && (report->num_unchanged || !report->of_log);
@@ -220,7 +214,8 @@ void nt_bisect_report_text(nt_bisect_report *report, nt_span saved, nt_buf *out)
                          "anything\n");
     else if (report->input.undefined_result)
         nt_buf_puts(out, "the input itself writes undefined values, which a pass may change\n");
-    if (report->of_log && report->num_steps == report->num_shaders && !report->num_bad)
+    if (report->of_log && report->num_steps == report->num_shaders && !report->num_bad &&
+        !report->one_step)
         nt_buf_puts(out, "no shader is dumped twice; NIR_DEBUG=print dumps after every pass\n");
     if (report->num_bad)
         nt_buf_printf(out, "\n%s\n", nt_buf_text(&report->culprit));
@@ -232,23 +227,32 @@ void nt_bisect_report_text(nt_bisect_report *report, nt_span saved, nt_buf *out)
 void nt_bisect_report_json(nt_bisect_report *report, nt_buf *out) {
     nt_buf line = {0};
     nt_bisect_report_last_line(report, &line);
-    nt_buf_printf(out, "{\"status\": %d", nt_bisect_report_status(report));
-    nt_json_member(out, "file", report->file);
-    nt_json_member(out, "summary", nt_buf_text(&line));
-    if (report->of_log)
-        nt_buf_printf(out, ", \"dumps\": %" PRIu64 ", \"shaders\": %" PRIu64, report->num_steps,
-                      report->num_shaders);
-    else
-        nt_buf_printf(
-            out, ", \"input_undefined\": %s",
-            report->input.undefined_behaviour || report->input.undefined_result ? "true" : "false");
-    nt_buf_printf(out,
-                  ", \"unchanged\": %" PRIu64 ", \"checked\": %" PRIu64 ", \"unchecked\": %" PRIu64
-                  ", \"trusted\": %" PRIu64 ",\n \"first_bad\": %s,\n \"listed\": [%s]}\n",
-                  report->num_unchanged, report->num_checked, report->num_unchecked,
-                  report->num_trusted,
-                  report->num_bad ? nt_buf_text(&report->json_culprit) : "null",
-                  nt_buf_text(&report->json_notes));
+    nt_json_begin_object(out, NULL);
+    nt_json_int(out, "status", nt_bisect_report_status(report));
+    nt_json_text(out, "file", report->file);
+    nt_json_span(out, "summary", nt_buf_span(&line));
+    if (report->error)
+        nt_json_text(out, "error", report->error);
+    if (report->of_log) {
+        nt_json_uint(out, "dumps", report->num_steps);
+        nt_json_uint(out, "shaders", report->num_shaders);
+    } else {
+        nt_json_bool(out, "input_undefined",
+                     report->input.undefined_behaviour || report->input.undefined_result);
+    }
+    nt_json_uint(out, "unchanged", report->num_unchanged);
+    nt_json_uint(out, "checked", report->num_checked);
+    nt_json_uint(out, "unchecked", report->num_unchecked);
+    nt_json_uint(out, "trusted", report->num_trusted);
+    nt_json_new_line(out);
+    nt_json_splice(out, "first_bad",
+                   report->num_bad ? nt_buf_span(&report->json_culprit) : nt_span_of("null"));
+    nt_json_new_line(out);
+    nt_json_begin_array(out, "listed");
+    nt_json_splice(out, NULL, nt_buf_span(&report->json_notes));
+    nt_json_end_array(out);
+    nt_json_end_object(out);
+    nt_buf_putc(out, '\n');
     nt_buf_free(&line);
 }
 

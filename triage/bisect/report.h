@@ -9,6 +9,11 @@ typedef struct nt_bisect_report {
     const char *file;
     bool of_log; /* else of a pipeline */
     bool colour, wants_json, wants_html;
+    bool one_step; /* of the log is added, and no other */
+    /* The first error in reading or writing a file. A log that could not be read to its end is not
+     * known to be clean, but a bad dump before the damage stands. */
+    const char *error;
+    bool cannot_save;
 
     uint64_t num_steps, num_shaders, num_unchanged, num_checked, num_unchecked, num_bad;
     uint64_t num_trusted; /* of those checked, the ones whose new offsets were taken on trust */
@@ -34,8 +39,6 @@ void nt_bisect_report_text(nt_bisect_report *report, nt_span saved, nt_buf *out)
 void nt_bisect_report_json(nt_bisect_report *report, nt_buf *out);
 void nt_bisect_report_free(nt_bisect_report *report);
 
-/* Appends `, "key": "text"`; NULL is the empty text. */
-void nt_json_member(nt_buf *out, const char *key, const char *text);
 /* "licm: differs [value] at hoisted". */
 void nt_failure_describe(const nt_failure *failure, nt_buf *out);
 
