@@ -165,20 +165,17 @@ void check_definition(const settings *s, claim *c) {
                             nt_smt_let(&f, "(and (= v %s) %s)", nt_smt_known_bits(&f, i, 32).text,
                                        disagrees(&f, &one)));
     }
-    nt_buf script = {0}, reply = {0};
-    nt_smt_write_script(&f, any, which, &script);
-    answer given = s->solver.ask(&s->solver, nt_buf_span(&script), &reply);
-    const char *model = nt_buf_text(&reply);
+    nt_smt_question q = nt_smt_pose(&f, any, which);
+    s->solver.ask(&s->solver, &q, 1);
     uint64_t number;
-    c->verdict = given == UNSATISFIABLE ? TESTED : UNKNOWN;
-    if (given == SATISFIABLE && take_model_value(&model, 32, &number)) {
+    c->verdict = q.answer == NT_SMT_UNSAT ? TESTED : UNKNOWN;
+    if (q.answer == NT_SMT_SAT && nt_smt_model_value(nt_buf_span(&q.reply), which, 32, &number)) {
         generate_numbered(s, c->op, number, &one);
         refute(c, &one);
     } else if (c->verdict == UNKNOWN) {
         nt_buf_printf(&c->detail, "the solver %s",
-                      given == SOLVER_FAILED ? model : "gave no answer");
+                      q.answer == NT_SMT_FAILED ? nt_buf_text(&q.reply) : "gave no answer");
     }
-    nt_buf_free(&script);
-    nt_buf_free(&reply);
+    nt_smt_free_question(&q);
     nt_smt_free_formula(&f);
 }

@@ -8,7 +8,7 @@ typedef enum verdict { PROVED, TESTED, REFUTED, UNKNOWN, NUM_VERDICTS } verdict;
 typedef enum subject { RULE, RANGE_FACT, DEFINITION, NUM_SUBJECTS } subject;
 
 typedef struct settings {
-    solver solver;
+    nt_smt_solver solver;
     int64_t tests, seed;
     bool float_modes;
 } settings;

@@ -201,7 +201,7 @@ static const char *split_from(encoder *e, unsigned var, unsigned splits) {
     return any;
 }
 
-void write_query(nt_smt_formula *f, const instance *in, nt_buf *out) {
+nt_smt_question write_query(nt_smt_formula *f, const instance *in) {
     encoder e = {f, in, view_of(in)};
     const char *wanted = "";
     for (unsigned var = 0; var < in->rule->num_vars; var++) {
@@ -214,5 +214,5 @@ void write_query(nt_smt_formula *f, const instance *in, nt_buf *out) {
             wanted = nt_smt_text_of(f, "%s %s", wanted, name);
         }
     }
-    nt_smt_write_script(f, split_from(&e, 0, 1), wanted, out);
+    return nt_smt_pose(f, split_from(&e, 0, 1), wanted);
 }

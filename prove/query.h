@@ -10,10 +10,11 @@
 const char *in_classes(nt_smt_formula *f, nt_smt_term value, unsigned classes);
 /* Over the reals, this may be weaker than the test. */
 const char *passes_test(nt_smt_formula *f, nt_smt_term value, const nt_value_test *test);
-const char *does_not_wrap(nt_smt_formula *f, nt_op op, nt_smt_term a, nt_smt_term b, bool is_signed);
+const char *does_not_wrap(nt_smt_formula *f, nt_op op, nt_smt_term a, nt_smt_term b,
+                          bool is_signed);
 
 /* ---- query.c */
 
 /* Appends a script that is unsatisfiable if the instance holds, and whose model gives the inputs in
  * order. `f` is empty but for `over_reals`. */
-void write_query(nt_smt_formula *f, const instance *in, nt_buf *out);
+nt_smt_question write_query(nt_smt_formula *f, const instance *in);

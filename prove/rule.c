@@ -1,6 +1,7 @@
 /* The verdict on one rule. Every instance is tested before any goes to the solver, so a wrong rule
  * costs little time; and the solver is given no more of a rule once it has failed at one. */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "prove/prove.h"
 #include "prove/query.h"
@@ -47,11 +48,13 @@ static verdict test_all(prover *p, const instance_list *all) {
     return p->open.count ? TESTED : PROVED;
 }
 
-static bool replay(prover *p, const instance *in, const char *model) {
+static bool replay(prover *p, const instance *in, nt_span model) {
     inputs values = {0};
     for (unsigned var = 0; var < in->rule->num_vars; var++) {
         for (unsigned i = 0; i < var_channels(in, var); i++) {
-            if (!take_model_value(&model, var_size(in, var), &values.of[var][i]))
+            char name[32];
+            snprintf(name, sizeof name, "v%u.%u", var, i);
+            if (!nt_smt_model_value(model, name, var_size(in, var), &values.of[var][i]))
                 return false;
         }
     }
@@ -66,14 +69,14 @@ static unsigned largest_size(const instance *in) {
     return largest;
 }
 
-static void explain(prover *p, const instance *in, answer given, const char *opaque,
+static void explain(prover *p, const instance *in, nt_smt_answer given, const char *opaque,
                     nt_buf *reply) {
     nt_buf *why = &p->claim->detail;
-    if (given == SOLVER_FAILED) {
+    if (given == NT_SMT_FAILED) {
         nt_buf_printf(why, "the solver %s", nt_buf_text(reply));
     } else if (opaque) {
         nt_buf_printf(why, "the solver does not know %s", opaque);
-    } else if (given == SATISFIABLE) {
+    } else if (given == NT_SMT_SAT) {
         nt_buf_puts(why, "the solver found a difference that the evaluator does not confirm");
     } else {
         nt_buf_printf(why, "no proof in %" PRId64 " s at %u bits", p->settings->solver.seconds,
@@ -83,29 +86,27 @@ static void explain(prover *p, const instance *in, answer given, const char *opa
 }
 
 static verdict ask_solver(prover *p, const instance *in) {
-    nt_buf script = {0}, reply = {0};
     nt_smt_formula f = {.over_reals = in->rule->inexact};
-    write_query(&f, in, &script);
+    nt_smt_question q = write_query(&f, in);
     /* A real has no bits to look at; but what holds bit for bit is good enough. */
     if (f.failed) {
         nt_smt_free_formula(&f);
+        nt_smt_free_question(&q);
         f = (nt_smt_formula){0};
-        script.length = 0;
-        write_query(&f, in, &script);
+        q = write_query(&f, in);
     }
-    void **known = nt_map_slot(&p->arena, &p->proved, nt_hash_bytes(script.data, script.length));
-    answer given =
-        *known ? UNSATISFIABLE
-               : p->settings->solver.ask(&p->settings->solver, nt_buf_span(&script), &reply);
+    void **known =
+        nt_map_slot(&p->arena, &p->proved, nt_hash_bytes(q.problem.data, q.problem.length));
+    q.answer = *known ? NT_SMT_UNSAT : NT_SMT_UNASKED;
     *known = p;
-    verdict found = given == UNSATISFIABLE                                       ? PROVED
-                    : given == SATISFIABLE && replay(p, in, nt_buf_text(&reply)) ? REFUTED
-                                                                                 : TESTED;
+    p->settings->solver.ask(&p->settings->solver, &q, 1);
+    verdict found = q.answer == NT_SMT_UNSAT                                         ? PROVED
+                    : q.answer == NT_SMT_SAT && replay(p, in, nt_buf_span(&q.reply)) ? REFUTED
+                                                                                     : TESTED;
     if (found == TESTED)
-        explain(p, in, given, f.opaque, &reply);
+        explain(p, in, q.answer, f.opaque, &q.reply);
     nt_smt_free_formula(&f);
-    nt_buf_free(&script);
-    nt_buf_free(&reply);
+    nt_smt_free_question(&q);
     return found;
 }
 

@@ -46,6 +46,7 @@ const char *nt_smt_declare(nt_smt_formula *f, const char *name, const char *doma
     const char **declared = name_slot(f, name);
     if (!*declared)
         nt_buf_printf(&f->declarations, "(declare-fun %s (%s) %s)\n", name, domain, range);
+    f->has_functions |= *domain != '\0';
     return *declared = name;
 }
 
@@ -60,17 +61,16 @@ const char *nt_smt_sort_of(nt_smt_formula *f, unsigned size, bool is_number) {
                            : nt_smt_to_float(f, "FloatingPoint", size);
 }
 
-void nt_smt_write_script(nt_smt_formula *f, const char *goal, const char *wanted, nt_buf *out) {
+nt_smt_question nt_smt_pose(nt_smt_formula *f, const char *goal, const char *wanted) {
+    nt_smt_question question = {.has_reals = f->over_reals, .has_functions = f->has_functions};
     goal = nt_smt_both(f, f->axioms, goal ? goal : "false");
-    nt_buf_printf(out,
-                  "(set-option :pp.decimal true)\n(set-option :pp.decimal_precision 40)\n"
-                  "%s(assert\n%s%s",
-                  nt_buf_text(&f->declarations), nt_buf_text(&f->bindings), goal);
+    nt_buf_printf(&question.problem, "%s(assert\n%s%s", nt_buf_text(&f->declarations),
+                  nt_buf_text(&f->bindings), goal);
     for (unsigned i = 0; i <= f->num_bindings; i++)
-        nt_buf_putc(out, ')');
-    nt_buf_puts(out, "\n(check-sat)\n");
-    if (*wanted)
-        nt_buf_printf(out, "(get-value (%s))\n", wanted);
+        nt_buf_putc(&question.problem, ')');
+    nt_buf_putc(&question.problem, '\n');
+    nt_buf_puts(&question.wanted, wanted);
+    return question;
 }
 
 void nt_smt_free_formula(nt_smt_formula *f) {

@@ -1,4 +1,5 @@
-prove_sources += files(
+lib_sources += files(
+  'dialect.c',
   'floats.c',
   'formula.c',
   'integers.c',

@@ -1,12 +1,12 @@
 /* Formulas in SMT-LIB, and what the opcodes mean there. These definitions are written apart from
  * the evaluator, and facts.c holds the two against each other.
  *
- * A formula is one assertion inside a chain of `nt_smt_let`s. Every term gets a name of ours, so no
+ * A formula is one assertion inside a chain of `let`s. Every term gets a name of ours, so no
  * text of the user's reaches the solver, and equal terms get the same name. */
 #pragma once
 
 #include "prove/smt/sizes.h"
-#include "utils/buf.h"
+#include "prove/smt/solver.h"
 #include "utils/map.h"
 
 /* A value keeps the sort in which it was made until a user needs the other. */
@@ -30,6 +30,7 @@ typedef struct nt_smt_formula {
     bool failed;        /* it needed the bits of a real */
     const char *opaque; /* an opcode that stands for any function, or NULL */
     const char *axioms; /* or NULL */
+    bool has_functions;
     nt_arena arena;
     nt_buf declarations, bindings;
     nt_map names;
@@ -45,9 +46,8 @@ const char *nt_smt_declare(nt_smt_formula *f, const char *name, const char *doma
                            const char *range);
 const char *nt_smt_text_of(nt_smt_formula *f, const char *format, ...) NT_PRINTF(2, 3);
 const char *nt_smt_sort_of(nt_smt_formula *f, unsigned size, bool is_number);
-/* Appends a script that asks whether `goal` can hold, and for the values of the names in `wanted`.
- */
-void nt_smt_write_script(nt_smt_formula *f, const char *goal, const char *wanted, nt_buf *out);
+/* The question whether `goal` can hold, and for which values of the names in `wanted`. */
+nt_smt_question nt_smt_pose(nt_smt_formula *f, const char *goal, const char *wanted);
 void nt_smt_free_formula(nt_smt_formula *f);
 
 /* Conditions; NULL is false for `nt_smt_either` and true for `nt_smt_both`. */

@@ -15,6 +15,7 @@ common = static_library(
     'script.c',
     'shaders.c',
     'shrink.c',
+    'solver.c',
     'testcase.c',
     'tool.c',
   ),

@@ -8,7 +8,7 @@
 #include "tools/common/files.h"
 #include "tools/common/jobs.h"
 #include "tools/common/progress.h"
-#include "tools/prove/solver.h"
+#include "tools/common/solver.h"
 
 enum { MAX_TESTS = 1 << 24, MAX_SECONDS = 1 << 20 };
 
@@ -131,17 +131,13 @@ static void add_files(docket *d) {
 
 /* A solver that was asked for by name must work; without the usual one, the tests still run. */
 static bool find_solver(docket *d) {
-    solver candidate = {d->flags->z3 ? d->flags->z3 : "z3", NT_MAX(d->flags->seconds, 30)};
+    const char *program = d->flags->z3 ? d->flags->z3 : "z3";
     nt_buf reply = {0};
-    bool works =
-        ask_z3(&candidate, nt_span_of("(assert false)\n(check-sat)\n"), &reply) == UNSATISFIABLE;
-    if (works)
-        d->settings.solver =
-            (solver){.program = candidate.program, .seconds = d->flags->seconds, .ask = ask_z3};
-    else
+    d->settings.solver.seconds = d->flags->seconds;
+    bool works = nt_open_solver(&d->settings.solver, program, &reply);
+    if (!works)
         nt_report(&d->tool->diags, d->flags->z3 ? NT_ERROR : NT_WARNING, NT_NOWHERE, "no-solver",
-                  "'%s' %s%s", candidate.program,
-                  reply.length ? nt_buf_text(&reply) : "gave no answer",
+                  "'%s' %s%s", program, nt_buf_text(&reply),
                   d->flags->z3 ? "" : "; without it, rules are only tested");
     nt_buf_free(&reply);
     return works || !d->flags->z3;
@@ -219,8 +215,10 @@ static nt_status work(nt_tool *tool, const flags *f) {
     nt_status status = tool->diags.errors ? NT_BAD_INPUT : NT_OK;
     nt_tool_report(tool);
     if (!d.tasks.count && status == NT_OK)
-        return nt_tool_error(tool, f->only.count ? "no name matches -only" : "there are no rules");
+        status =
+            nt_tool_error(tool, f->only.count ? "no name matches -only" : "there are no rules");
     check_all(&d);
+    nt_close_solver(&d.settings.solver);
     return sum_up(&d) ? NT_DIFFERS : status;
 }
 

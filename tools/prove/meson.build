@@ -1,1 +1,1 @@
-tools += {'nir-prove': files('main.c', 'solver.c') + prove_sources}
+tools += {'nir-prove': files('main.c') + prove_sources}
