@@ -43,7 +43,7 @@ static const nt_op_info *find_op(nt_instr *before, nt_names names, const char *o
     const nt_word *word = nt_lookup(names, nt_span_of(op));
     if (!word || !is_place(before))
         return NULL;
-    const nt_op_info *info = nt_op_row((nt_op)word->value, before->block->fn->shader->release);
+    const nt_op_info *info = nt_op_row((nt_op)word->value, before->block->fn->shader->releases);
     return info->num_srcs == count && may_read_all(before, operands, count) ? info : NULL;
 }
 

@@ -47,8 +47,8 @@ static bool set_up(nt_checker *c, nt_shader *const *shaders, unsigned count, uns
 static bool same_launch(const nt_checker *c, nt_check_result *result) {
     const nt_shader *before = c->programs[0].shader, *after = c->programs[1].shader;
     nt_launch other = nt_default_launch(after);
-    if (before->stage != after->stage && before->stage != NT_STAGE_UNKNOWN &&
-        after->stage != NT_STAGE_UNKNOWN)
+    if (before->info.stage != after->info.stage && before->info.stage != NT_STAGE_UNKNOWN &&
+        after->info.stage != NT_STAGE_UNKNOWN)
         return refuse(result, NT_CAUSE_INTERFACE, "the two are of different stages");
     if (memcmp(other.size, c->whole.size, sizeof other.size) != 0)
         return refuse(result, NT_CAUSE_INTERFACE,

@@ -42,7 +42,7 @@ static void write_values(const nt_checker *c, nt_check_result *result) {
     nt_address at = finding->expectation.at;
     nt_buf text = {0};
     if (kind == NT_EXPECT_WORD)
-        nt_spell_address(&c->env, c->programs[0].shader->stage, at, &text);
+        nt_spell_address(&c->env, c->programs[0].shader->info.stage, at, &text);
     else
         nt_buf_printf(&text, "the fate of invocation %" PRIu32, at.owner - 1);
     result->output = nt_keep_text(result, &text);
@@ -73,7 +73,8 @@ static void write_reason(const nt_checker *c, const nt_check_result *result, nt_
     case NT_CAUSE_OUT_OF_BOUNDS:
         if (nt_has_def(finding->writers[NT_AFTER]) && !c->machines[1].out_of_bounds.instr) {
             nt_buf_puts(out, "a load that may not be speculated now reaches ");
-            nt_spell_address(&c->env, c->programs[0].shader->stage, finding->expectation.at, out);
+            nt_spell_address(&c->env, c->programs[0].shader->info.stage, finding->expectation.at,
+                             out);
         } else {
             nt_buf_puts(out, "a store is now out of bounds");
         }
@@ -88,7 +89,7 @@ static void write_reason(const nt_checker *c, const nt_check_result *result, nt_
 
 void nt_write_finding(nt_checker *c, nt_check_result *result) {
     const nt_difference *finding = &c->finding;
-    unsigned stage = c->programs[0].shader->stage;
+    unsigned stage = c->programs[0].shader->info.stage;
     nt_buf text = {0};
     memcpy((void *)result->writers, (const void *)finding->writers, sizeof result->writers);
     if (finding->expects)

@@ -107,7 +107,7 @@ static const nt_interface_use *output_at(const nt_program *program, unsigned loc
 /* One colour for all targets may have become one for each. */
 static void match_colours(nt_checker *c) {
     const nt_interface_use *colour = output_at(&c->programs[0], NT_FRAG_RESULT_COLOR);
-    if (c->programs[0].shader->stage != NT_STAGE_FRAGMENT || !colour ||
+    if (c->programs[0].shader->info.stage != NT_STAGE_FRAGMENT || !colour ||
         output_at(&c->programs[1], NT_FRAG_RESULT_COLOR))
         return;
     for (unsigned i = 0; NT_FRAG_RESULT_DATA0 + i <= NT_FRAG_RESULT_DATA7; i++) {
@@ -133,7 +133,7 @@ void nt_describe_interface_change(const nt_checker *c, nt_buf *out) {
     const nt_interface_use *use = c->interface_change;
     if (c->bridge.misplaced) {
         nt_buf_puts(out, "the layout is not printed, and the new place of ");
-        nt_spell_address(&c->env, c->programs[0].shader->stage, c->bridge.culprit, out);
+        nt_spell_address(&c->env, c->programs[0].shader->info.stage, c->bridge.culprit, out);
         nt_buf_puts(out, " fits none of the usual ones");
         return;
     }

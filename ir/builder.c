@@ -127,7 +127,7 @@ int32_t nt_default_index(const nt_instr *instr, nt_index_key key) {
 /* Inserts it with its operands set, and its indices keyed but zero. */
 static nt_instr *build_bare(nt_builder *b, nt_op op, nt_instr *const *srcs, unsigned bit_size,
                             unsigned num_components) {
-    const nt_op_info *info = nt_op_row(op, b->fn->shader->release);
+    const nt_op_info *info = nt_op_row(op, b->fn->shader->releases);
     nt_instr *instr =
         nt_intrinsic_new(b->fn, info, info->num_srcs, info->num_indices, bit_size, num_components);
     for (unsigned i = 0; i < info->num_srcs; i++)

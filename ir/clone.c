@@ -180,10 +180,8 @@ nt_shader *nt_shader_clone(const nt_shader *shader) {
                             nt_new_array(&scratch, nt_function *, shader->num_function_ids)};
     nt_foreach_item(line, &shader->header)
         nt_push(&clone->arena, &clone->header, *line);
-    clone->release = shader->release;
-    clone->stage = shader->stage;
-    clone->float_controls = shader->float_controls;
-    memcpy(clone->workgroup_size, shader->workgroup_size, sizeof clone->workgroup_size);
+    clone->releases = shader->releases;
+    clone->info = shader->info;
     clone_vars(clone, NULL, shader->vars, &map);
     nt_foreach_function(fn, shader)
         clone_declaration(clone, fn, &map);

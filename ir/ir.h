@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "ir/info.h"
 #include "ir/instr.h"
 #include "utils/map.h"
 
@@ -91,6 +92,7 @@ typedef enum nt_analysis {
     NT_ANALYSIS_ORDER,
     NT_ANALYSIS_LIVENESS,
     NT_ANALYSIS_LOOPS,
+    NT_ANALYSIS_DIVERGENCE,
     NT_NUM_ANALYSES,
 } nt_analysis;
 
@@ -134,8 +136,6 @@ typedef struct nt_header_line {
     uint32_t offset;
 } nt_header_line;
 
-enum { NT_STAGE_UNKNOWN = 0xff };
-
 /* What a shader shares with its clones, which must therefore stay on one thread. */
 typedef struct nt_pool {
     nt_arena arena;
@@ -144,18 +144,15 @@ typedef struct nt_pool {
     nt_source source; /* has no name if the shader was built, not read */
     nt_buf text;      /* holds the source's text */
     unsigned references;
+    struct nt_refusals *refusals; /* where the public API reports a request it refuses, or NULL */
 } nt_pool;
 
 struct nt_shader {
     nt_arena arena;
     nt_pool *pool;
-    /* Only set when the header tells. It selects the signatures and the verifier's rules. */
-    nt_release release;
+    nt_releases releases;          /* those that it may be of; see nt_has and nt_set_releases */
     NT_VEC(nt_header_line) header; /* empty in a short hand-written file */
-    /* Read from the header by nt_header_set. */
-    uint8_t stage;              /* nt_stage */
-    uint32_t workgroup_size[3]; /* 1, 1, 1 unless given */
-    uint32_t float_controls;    /* nt_float_controls bits, whatever the release */
+    nt_shader_info info;           /* read from the header */
     nt_var *vars, **vars_tail;
     nt_map var_names;
     nt_function *functions, *last_function;
@@ -178,10 +175,28 @@ uint64_t nt_shader_epoch(const nt_shader *shader);
 /* Numbers the values of each function in print order, from 0. */
 void nt_renumber(nt_shader *shader);
 
-/* The value of a header line, or NULL. */
+/* Whether every release that the shader may be of has the NT_FEATURE_, and whether any has. A pass
+ * or a verdict that leans on a feature needs the first; one that it would upset, not the second. */
+static inline bool nt_has(const nt_shader *shader, nt_releases feature) {
+    return nt_all_have(shader->releases, feature);
+}
+
+static inline bool nt_may_have(const nt_shader *shader, nt_releases feature) {
+    return shader->releases & feature;
+}
+
+/* Whether no Mesa is known to have printed it. */
+static inline bool nt_is_hand_written(const nt_shader *shader) {
+    return shader->releases & NT_RELEASES_ASSUMED;
+}
+
+/* Gives the shader the meaning of these releases. The header's text is left alone. */
+void nt_set_releases(nt_shader *shader, nt_releases releases);
+/* Likewise, and writes a `nir_release` line, so that its print is read with that meaning too. */
+void nt_state_releases(nt_shader *shader, nt_releases releases);
+
+/* The value of a header line, or NULL. What the line means is in shader->info. */
 const char *nt_header_get(const nt_shader *shader, const char *key);
-/* A number from the header, under whichever of the two keys it has; else 0. */
-uint32_t nt_header_number(const nt_shader *shader, const char *key, const char *older_key);
 /* Replaces the line or adds it at the end. A NULL value removes it. */
 void nt_header_set(nt_shader *shader, const char *key, const char *value);
 /* Adds a line that was read at `offset`, even if its key is there already. */

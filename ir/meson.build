@@ -8,6 +8,7 @@ core_sources += files(
   'clone.c',
   'edit.c',
   'header.c',
+  'info.c',
   'instr.c',
   'query.c',
   'reshape.c',

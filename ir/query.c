@@ -46,37 +46,53 @@ nt_use *nt_tex_operand(const nt_instr *tex, nt_tex_src kind) {
 }
 
 /* The float controls come in threes: for 16, 32 and 64 bits. */
-static bool has_control(const nt_shader *shader, uint32_t at_16, unsigned bit_size) {
-    return bit_size >= 16 && (shader->float_controls & at_16 * (bit_size / 16));
+static bool has_control(uint32_t controls, uint32_t at_16, unsigned bit_size) {
+    return bit_size >= 16 && (controls & at_16 * (bit_size / 16));
 }
 
 bool nt_flushes_denorms(const nt_shader *shader, unsigned bit_size) {
-    return has_control(shader, NT_FLOAT_CONTROLS_denorm_flush16, bit_size);
+    return has_control(shader->info.possible_float_controls, NT_FLOAT_CONTROLS_denorm_flush16,
+                       bit_size);
 }
 
 bool nt_rounds_to_zero(const nt_shader *shader, unsigned bit_size) {
-    return has_control(shader, NT_FLOAT_CONTROLS_round_zero16, bit_size);
+    return has_control(shader->info.possible_float_controls, NT_FLOAT_CONTROLS_round_zero16,
+                       bit_size);
 }
 
-static unsigned preserved_at(const nt_shader *shader, unsigned type, unsigned bit_size) {
+static unsigned preserved_at(uint32_t controls, unsigned type, unsigned bit_size) {
     if (nt_type_base(type) != NT_TYPE_float)
         return 0;
-    return (has_control(shader, NT_FLOAT_CONTROLS_signed_zero_preserve16, bit_size) ? NT_PRESERVE_SZ
-                                                                                    : 0) |
-           (has_control(shader, NT_FLOAT_CONTROLS_inf_preserve16, bit_size) ? NT_PRESERVE_INF : 0) |
-           (has_control(shader, NT_FLOAT_CONTROLS_nan_preserve16, bit_size) ? NT_PRESERVE_NAN : 0);
+    bool zero = has_control(controls, NT_FLOAT_CONTROLS_signed_zero_preserve16, bit_size);
+    bool inf = has_control(controls, NT_FLOAT_CONTROLS_inf_preserve16, bit_size);
+    bool nan = has_control(controls, NT_FLOAT_CONTROLS_nan_preserve16, bit_size);
+    return zero * NT_PRESERVE_SZ | inf * NT_PRESERVE_INF | nan * NT_PRESERVE_NAN;
+}
+
+static unsigned preserved_by_header(uint32_t controls, const nt_instr *alu) {
+    if (controls < NT_FLOAT_CONTROLS_signed_zero_preserve16)
+        return 0;
+    const nt_op_info *info = nt_info(alu);
+    unsigned flags = preserved_at(controls, info->dest_type, alu->bit_size);
+    for (unsigned i = 0; i < alu->num_srcs; i++)
+        flags |= preserved_at(controls, info->src_types[i], nt_src(alu, i)->bit_size);
+    return flags;
 }
 
 unsigned nt_fp_flags(const nt_shader *shader, const nt_instr *alu) {
     unsigned flags = alu->flags & NT_FP_FLAGS;
-    if ((flags & NT_EXACT) && (shader->release & (NT_RELEASE_22_3 | NT_RELEASE_24_0)))
+    /* In 25.x the preserve bits are not printed, and those of an exact instruction may be set. */
+    if ((flags & NT_EXACT) && !nt_has(shader, NT_FEATURE_fp_math_ctrl))
         return NT_FP_FLAGS;
-    if (shader->float_controls < NT_FLOAT_CONTROLS_signed_zero_preserve16)
-        return flags;
-    const nt_op_info *info = nt_info(alu);
-    for (unsigned i = 0; i < alu->num_srcs; i++)
-        flags |= preserved_at(shader, info->src_types[i], nt_src(alu, i)->bit_size);
-    return flags | preserved_at(shader, info->dest_type, alu->bit_size);
+    return flags | preserved_by_header(shader->info.possible_float_controls, alu);
+}
+
+unsigned nt_promised_fp_flags(const nt_shader *shader, const nt_instr *alu) {
+    unsigned flags =
+        alu->flags & (nt_may_have(shader, NT_FEATURE_fp_math_ctrl) ? NT_FP_FLAGS : NT_EXACT);
+    if ((flags & NT_EXACT) && nt_has(shader, NT_FEATURE_exact_preserves_all))
+        return NT_FP_FLAGS;
+    return flags | preserved_by_header(shader->info.float_controls, alu);
 }
 
 unsigned nt_alu_bit_size(const nt_instr *alu) {

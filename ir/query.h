@@ -20,9 +20,12 @@ bool nt_tex_has_implicit_derivative(const nt_instr *tex);
 /* The operand of that kind, or NULL. */
 nt_use *nt_tex_operand(const nt_instr *tex, nt_tex_src kind);
 
-/* The NT_FP_FLAGS that bind an ALU instruction of `shader`. Before 26.2, `!` preserves everything
- * and the header preserves by bit size; here they look like 26.2's flags. */
+/* The NT_FP_FLAGS of an ALU instruction, with those that its `!` and the header stand for in older
+ * releases. The first gives all that it may have in any release that the shader may be of: a pass
+ * must respect those. The second gives those that it has in every one: a pass is blamed only for
+ * breaking those. */
 unsigned nt_fp_flags(const nt_shader *shader, const nt_instr *alu);
+unsigned nt_promised_fp_flags(const nt_shader *shader, const nt_instr *alu);
 bool nt_flushes_denorms(const nt_shader *shader, unsigned bit_size);
 bool nt_rounds_to_zero(const nt_shader *shader, unsigned bit_size);
 

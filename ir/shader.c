@@ -8,8 +8,8 @@ nt_shader *nt_shader_new_in(nt_pool *pool) {
     /* Not in its own arena, so that two shaders can exchange their contents. */
     nt_shader *shader = nt_realloc(NULL, sizeof *shader);
     *shader = (nt_shader){.pool = pool,
-                          .stage = NT_STAGE_UNKNOWN,
-                          .workgroup_size = {1, 1, 1},
+                          .releases = NT_DEFAULT_RELEASES,
+                          .info = NT_EMPTY_SHADER_INFO,
                           .vars_tail = &shader->vars};
     pool->references++;
     return shader;

@@ -48,7 +48,7 @@ static unsigned comment_flags(nt_parser *p) {
 
 /* An empty suffix is the `!` of the older releases. */
 void nt_parse_alu_suffix(nt_parser *p, nt_span suffix) {
-    bool implied = p->shader->release & (NT_RELEASE_22_3 | NT_RELEASE_24_0); /* see nt_fp_flags */
+    bool implied = !nt_may_have(p->shader, NT_FEATURE_fp_math_ctrl); /* see nt_fp_flags */
     /* It is printed as 26.2's flags, so the header has to say what it told. */
     if (!suffix.length && nt_parse_other_release(p))
         nt_header_set(p->shader, "nir_release", "before 26.2");

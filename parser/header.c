@@ -116,28 +116,25 @@ void nt_parse_header_line(nt_parser *p, nt_span text) {
     nt_header_add(p->shader, key, nt_arena_text(&p->shader->pool->arena, value), p->line.offset);
 }
 
-/* By the lines that each release always prints. Any other mix is a release that we do not know. */
-static nt_release release_shown(const nt_shader *shader) {
+/* By the lines that each release always prints. */
+static nt_releases releases_shown(const nt_shader *shader) {
     const char *stated = nt_header_get(shader, "nir_release");
-    if (stated) {
-        return !strcmp(stated, "22.3")   ? NT_RELEASE_22_3
-               : !strcmp(stated, "24.0") ? NT_RELEASE_24_0
-               : !strcmp(stated, "26.2") ? NT_RELEASE_26_2
-                                         : NT_RELEASE_UNKNOWN;
-    }
+    if (stated && nt_read_releases(nt_span_of(stated)))
+        return nt_read_releases(nt_span_of(stated));
     if (!nt_header_get(shader, "source_sha1"))
-        return nt_header_get(shader, "max_subgroup_size") ? NT_RELEASE_26_2 : NT_RELEASE_UNKNOWN;
-    if (nt_header_get(shader, "stage"))
-        return nt_header_get(shader, "internal") ? NT_RELEASE_24_0 : NT_RELEASE_UNKNOWN;
-    return nt_header_get(shader, "shared") ? NT_RELEASE_22_3 : NT_RELEASE_UNKNOWN;
+        return nt_header_get(shader, "max_subgroup_size") ? nt_release_bit(NT_RELEASE_26_2)
+               : nt_header_get(shader, "subgroup_size")   ? NT_FEATURE_preserve_controls_first
+               : nt_header_get(shader, "source_blake3")   ? nt_read_releases(nt_span_of("25.0.."))
+                                                          : NT_DEFAULT_RELEASES;
+    return nt_release_bit(nt_header_get(shader, "stage") ? NT_RELEASE_24_0 : NT_RELEASE_22_3);
 }
 
 bool nt_parse_other_release(nt_parser *p) {
     p->other_release = true;
-    if (p->shader->release != NT_RELEASE_26_2 || !nt_parse_is_dump(p) ||
+    if (p->shader->releases != nt_release_bit(NT_RELEASE_26_2) || !nt_parse_is_dump(p) ||
         nt_header_get(p->shader, "nir_release"))
         return false;
-    p->shader->release = NT_RELEASE_UNKNOWN;
+    nt_set_releases(p->shader, nt_read_releases(nt_span_of("25.3")));
     return true;
 }
 
@@ -146,12 +143,9 @@ void nt_parse_end_header(nt_parser *p) {
         return;
     p->past_header = true;
     nt_shader *shader = p->shader;
-    shader->release = release_shown(shader);
+    nt_set_releases(shader, releases_shown(shader));
     if (p->other_release)
         nt_parse_other_release(p);
-    if (shader->release == NT_RELEASE_22_3 || shader->release == NT_RELEASE_24_0)
-        nt_header_set(shader, "nir_release", shader->release == NT_RELEASE_22_3 ? "22.3" : "24.0");
-    /* What these bits mean depends on the release. */
-    const char *key = "float_controls_execution_mode";
-    nt_header_set(shader, key, nt_header_get(shader, key));
+    if (nt_has(shader, NT_FEATURE_exact_preserves_all))
+        nt_state_releases(shader, shader->releases);
 }

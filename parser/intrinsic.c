@@ -31,7 +31,7 @@ const nt_op_info *nt_parse_opaque_row(nt_parser *p, nt_span name, nt_kind kind) 
     row.num_srcs = (uint8_t)p->operands.count;
     row.has_dest = has_result(p);
     row.dest_size_src = row.int_src = -1;
-    row.releases = NT_RELEASE_22_3 | NT_RELEASE_24_0 | NT_RELEASE_26_2;
+    row.releases = NT_ALL_RELEASES;
     return keep_row(p, &row);
 }
 
@@ -79,7 +79,7 @@ static const nt_op_info *choose_row(const nt_parser *p, const nt_op_info *row,
     for (int best_score = -1; row; row = row->older ? &nt_op_infos[row->older] : NULL) {
         int score = 8 * fits_operands(p, row) + 4 * !stray_index(row, given, count) +
                     2 * (row->num_indices == count && nt_parse_is_dump(p)) +
-                    !!(row->releases & p->shader->release);
+                    !!(row->releases & p->shader->releases);
         if (score > best_score) {
             best = row;
             best_score = score;
@@ -93,7 +93,9 @@ static const nt_op_info *misfit_row(nt_parser *p, const nt_op_info *row, nt_span
     const nt_op_info *taught = taught_row(p, name, NT_KIND_INTRINSIC);
     if (taught && fits_operands(p, taught))
         return taught;
-    if (nt_parse_carries(p) && (!p->shader->release || row->flags & NT_VENDOR) &&
+    if (nt_parse_carries(p) &&
+        (p->shader->releases & (NT_RELEASES_ASSUMED | NT_RELEASES_UNLISTED) ||
+         row->flags & NT_VENDOR) &&
         nt_parse_carry(p, name, "unknown-intrinsic", "form of the intrinsic", NULL))
         return nt_parse_opaque_row(p, name, NT_KIND_INTRINSIC);
     if (nt_parse_expect_result(p, row->name, row->has_dest)) {

@@ -112,7 +112,7 @@ typedef struct nt_rule {
     uint8_t num_pattern_classes; /* they come first; each of the others has one size */
     bool inexact;
     bool has_predicates, makes_derivative;
-    uint8_t releases; /* those that have every opcode of the replacement, whatever the sizes */
+    nt_releases releases; /* those that have every opcode of the replacement, whatever the sizes */
     /* Nodes of one class have one size. Each entry is the OR of the sizes that the class may have,
      * and any combination of those is legal. */
     uint8_t class_sizes[NT_RULE_MAX_CLASSES];

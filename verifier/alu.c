@@ -75,10 +75,10 @@ void nt_check_alu(nt_verifier *v, const nt_instr *instr, const nt_op_info *row) 
                      : check_signature(v, instr, row)))
         return;
     unsigned stray = instr->flags & NT_FP_FLAGS & ~row->fp_flags;
-    if (stray && nt_since_26_2(v))
+    if (stray && nt_enforces(v, NT_FEATURE_fp_math_ctrl))
         nt_reject(v, instr, "alu-flags", "`%s` cannot be marked %s", row->name, flag_name(stray));
     if ((instr->op == NT_ALU_ufind_msb || instr->op == NT_ALU_ufind_msb_rev) &&
-        nt_src(instr, 0)->bit_size < 32 && nt_since_24_0(v)) {
+        nt_src(instr, 0)->bit_size < 32 && nt_enforces(v, NT_FEATURE_wide_find_msb)) {
         nt_reject(v, instr, "alu-find-msb-size", "`%s` takes 32 or 64 bits, but %s has %u",
                   row->name, nt_name(nt_src(instr, 0)).text, nt_src(instr, 0)->bit_size);
         nt_point_at_def(v, nt_src(instr, 0));

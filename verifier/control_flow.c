@@ -45,9 +45,10 @@ static void check_structured_jump(nt_verifier *v, const nt_instr *jump, context 
         nt_reject(v, jump, "jump-outside-loop", "`%s` is not inside a loop", name);
     } else if (in.in_continue && jump->op != NT_JUMP_break) {
         nt_reject(v, jump, "jump-in-continue", "`%s` cannot stand in a continue construct", name);
-    } else if (jump->op == NT_JUMP_continue && !in.loop->continue_list.first && nt_since_26_2(v)) {
+    } else if (jump->op == NT_JUMP_continue && !in.loop->continue_list.first &&
+               nt_enforces(v, NT_FEATURE_continue_constructs)) {
         nt_reject(v, jump, "continue-without-construct",
-                  "in Mesa 26.2, `continue` needs a loop with a `continue { }` construct");
+                  "since Mesa 26.1, `continue` needs a loop with a `continue { }` construct");
         nt_point_at(v, in.loop->cf.offset, "the loop starts here");
     }
 }
@@ -136,7 +137,7 @@ bool nt_check_control_flow(nt_verifier *v) {
         check_structured(v, &v->fn->body, (context){0});
     if (v->faults != faults)
         return false;
-    if (v->fn->unstructured && nt_since_26_2(v))
+    if (v->fn->unstructured && nt_enforces(v, NT_FEATURE_ordered_gotos))
         check_block_order(v);
     return true;
 }

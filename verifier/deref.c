@@ -58,11 +58,12 @@ static void check_cast(nt_verifier *v, const nt_instr *instr) {
                   "align_mul must be a power of two above align_offset, or both must be 0");
 }
 
-/* The text has no struct bodies, so a member's type is what its first deref says. Before 26.2
+/* The text has no struct bodies, so a member's type is what its first deref says. Before 25.2
  * different structs could print alike. */
 static void check_member_type(nt_verifier *v, const nt_instr *instr, const nt_type *owner) {
     const nt_deref *deref = nt_as_deref(instr);
-    if (!deref->member[0] || (!nt_since_26_2(v) && nt_header_get(v->shader, "shader")))
+    if (!deref->member[0] ||
+        (!nt_enforces(v, NT_FEATURE_unique_type_names) && nt_header_get(v->shader, "shader")))
         return;
     uint64_t key = nt_hash_combine(nt_hash_bytes(owner->name, strlen(owner->name)),
                                    nt_hash_bytes(deref->member, strlen(deref->member)));
@@ -80,7 +81,9 @@ static void check_member_type(nt_verifier *v, const nt_instr *instr, const nt_ty
 static bool can_be_indexed(const nt_verifier *v, const nt_instr *instr, const nt_deref *parent) {
     if (parent->type->cls != NT_CLASS_VECTOR)
         return parent->type->cls == NT_CLASS_ARRAY || parent->type->cls == NT_CLASS_MATRIX;
-    uint32_t modes = INDEXED_VECTOR_MODES | (nt_since_24_0(v) ? INDEXED_VECTOR_MODES_24_0 : 0);
+    uint32_t modes =
+        INDEXED_VECTOR_MODES |
+        (nt_may_have(v->shader, NT_FEATURE_indexed_vectors) ? INDEXED_VECTOR_MODES_24_0 : 0);
     return instr->op == NT_OP_deref_array && parent->type->components > 1 &&
            !(parent->modes & ~modes);
 }

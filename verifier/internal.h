@@ -32,8 +32,8 @@ bool nt_point_at_def(nt_verifier *v, const nt_instr *def);
 nt_name_text nt_sizes(unsigned bit_size, unsigned num_components);
 
 typedef bool (*nt_signature_check)(nt_verifier *v, const nt_instr *instr, const nt_op_info *row);
-/* For an operation that has several rows. Only 26.2 is told for certain from its neighbours, so any
- * other shader may use the signature of any release. */
+/* For an operation that has several rows. It may fit that of any release that the shader may be of.
+ */
 bool nt_check_any_row(nt_verifier *v, const nt_instr *instr, nt_signature_check check);
 
 /* ---- The checks, in the order in which they run */
@@ -74,17 +74,19 @@ static inline bool nt_is_legal_bit_size(uint32_t bits) {
     return bits == 32 || bits == 1 || bits == 16 || bits == 64 || bits == 8;
 }
 
-/* Whether the rules that came with Mesa 26.2 apply. */
-static inline bool nt_since_26_2(const nt_verifier *v) {
-    return v->shader->release == NT_RELEASE_26_2;
-}
-
-/* Whether the rules that 24.0 and 26.2 share apply. They do to a hand-written file. */
-static inline bool nt_since_24_0(const nt_verifier *v) {
-    return v->shader->release != NT_RELEASE_22_3;
+/* Whether a rule that only some releases have applies, which it does if it holds in every release
+ * that the shader may be of. A shader with something unknown in it may be from just before the
+ * oldest of those. A hand-written file is held to what all have asked since registers went. */
+static inline bool nt_enforces(const nt_verifier *v, nt_releases feature) {
+    nt_releases set = v->shader->releases;
+    if (set & NT_RELEASES_ASSUMED)
+        set = NT_ALL_RELEASES & ~(nt_releases)NT_FEATURE_register_operands;
+    else if ((set & (NT_RELEASES_UNLISTED | NT_RELEASES_BETWEEN)) == NT_RELEASES_UNLISTED)
+        set |= nt_release_bit(nt_oldest_release(set)) >> 1;
+    return nt_all_have(set, feature);
 }
 
 /* Whether the stage is known, and is not among `stages`, a set of bits. */
 static inline bool nt_stage_outside(const nt_verifier *v, unsigned stages) {
-    return v->shader->stage != NT_STAGE_UNKNOWN && !(stages >> v->shader->stage & 1);
+    return v->shader->info.stage != NT_STAGE_UNKNOWN && !(stages >> v->shader->info.stage & 1);
 }

@@ -92,7 +92,7 @@ static void check_reg_access(nt_verifier *v, const nt_instr *instr) {
         nt_point_at_def(v, reg);
     }
     const nt_instr *index = nt_src(instr, instr->num_srcs - 1);
-    if (index != reg && index->bit_size != 32 && !nt_since_24_0(v)) {
+    if (index != reg && index->bit_size != 32 && nt_enforces(v, NT_FEATURE_register_operands)) {
         nt_reject(v, instr, "register-index", "a register's index must have 32 bits, but %s is %s",
                   nt_name(index).text, nt_sizes_of(index).text);
         nt_point_at_def(v, index);
@@ -159,7 +159,7 @@ static void check_own_rules(nt_verifier *v, const nt_instr *instr) {
             nt_reject(v, instr, "mode-query", "mem_modes must name exactly one mode");
         break;
     case NT_INTR_barrier:
-        if (nt_since_26_2(v))
+        if (nt_enforces(v, NT_FEATURE_split_barriers))
             check_barrier(v, instr);
         break;
     case NT_INTR_load_barycentric_pixel:
@@ -167,7 +167,7 @@ static void check_own_rules(nt_verifier *v, const nt_instr *instr) {
     case NT_INTR_load_barycentric_sample:
     case NT_INTR_load_barycentric_at_offset:
     case NT_INTR_load_barycentric_at_sample:
-        if (nt_since_26_2(v))
+        if (nt_enforces(v, NT_FEATURE_barycentric_validation))
             check_barycentric(v, instr);
         break;
     default: nt_check_memory_access(v, instr); nt_check_io(v, instr);

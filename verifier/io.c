@@ -57,14 +57,14 @@ static void check_store(nt_verifier *v, const nt_instr *instr, int32_t io) {
     /* A tessellation control shader can read its outputs back. */
     if (!fed && flags & NT_IO_no_varying && !(flags & NT_IO_no_validate) &&
         (flags & NT_IO_no_sysval_output || is_only_a_varying(nt_io_location(io))) &&
-        v->shader->stage != NT_STAGE_TESS_CTRL)
+        v->shader->info.stage != NT_STAGE_TESS_CTRL)
         nt_reject(v, instr, "io-no-effect",
                   "the output is no varying, no system value and no transform feedback");
 
     const nt_instr *value = nt_src(instr, 0);
     unsigned type = nt_index_value(instr, NT_IDX_src_type);
-    if (nt_since_26_2(v) && instr->op != NT_INTR_store_per_primitive_output &&
-        nt_type_size(type) != value->bit_size) {
+    if (nt_enforces(v, NT_FEATURE_store_type_validation) &&
+        instr->op != NT_INTR_store_per_primitive_output && nt_type_size(type) != value->bit_size) {
         nt_reject(v, instr, "io-type-size", "src_type must be a type of %u bits, like %s",
                   value->bit_size, nt_name(value).text);
         nt_point_at_def(v, value);
@@ -111,7 +111,7 @@ void nt_check_io(nt_verifier *v, const nt_instr *instr) {
         nt_check_whole_bytes(v, instr);
     if (!nt_has_def(instr))
         check_store(v, instr, io);
-    if (nt_since_26_2(v) && !(nt_io_flags(io) & NT_IO_no_validate)) {
+    if (nt_enforces(v, NT_FEATURE_io_validation) && !(nt_io_flags(io) & NT_IO_no_validate)) {
         check_flags(v, instr, nt_io_flags(io));
         check_place(v, instr, io);
     }

@@ -95,7 +95,7 @@ static void check_alignment(nt_verifier *v, const nt_instr *instr) {
 
 static void check_offset_shift(nt_verifier *v, const nt_instr *instr) {
     uint32_t shift = nt_index_value(instr, NT_IDX_offset_shift);
-    if (!shift || !nt_since_26_2(v))
+    if (!shift || !nt_enforces(v, NT_FEATURE_offset_shift_validation))
         return;
     uint32_t known =
         nt_index_value(instr, NT_IDX_align_mul) | nt_index_value(instr, NT_IDX_align_offset);
@@ -143,7 +143,7 @@ static bool format_allows(const nt_verifier *v, const char *format, nt_atomic_op
     case NT_FORMAT_r16g16_float:
     case NT_FORMAT_r16g16b16a16_float:
         return (is_float || op == NT_ATOMIC_xchg) &&
-               !(v->shader->release & (NT_RELEASE_22_3 | NT_RELEASE_24_0));
+               nt_may_have(v->shader, NT_FEATURE_half_vector_atomics);
     case NT_FORMAT_r32_float: return is_float || op == NT_ATOMIC_xchg;
     case NT_FORMAT_r16_float:
     case NT_FORMAT_r64_float: return is_min_max;

@@ -9,7 +9,7 @@ static bool op_takes(const nt_verifier *v, nt_op op, nt_tex_src kind) {
     switch (kind) {
     case NT_TEX_SRC_bias:
         return op == NT_TEX_txb || op == NT_TEX_tg4 || op == NT_TEX_sparse_residency_intel ||
-               (op == NT_TEX_lod && nt_since_24_0(v));
+               (op == NT_TEX_lod && nt_may_have(v->shader, NT_FEATURE_lod_query_bias));
     case NT_TEX_SRC_lod:
         return op != NT_TEX_tex && op != NT_TEX_txb && op != NT_TEX_txd && op != NT_TEX_lod;
     case NT_TEX_SRC_ddx:
@@ -84,7 +84,7 @@ static void check_gather_options(nt_verifier *v, const nt_instr *instr) {
 
 static void check_multisampling(nt_verifier *v, const nt_instr *instr, unsigned dim) {
     bool multisampled = dim == NT_DIM_2D_MSAA || dim == NT_DIM_Subpass_MSAA;
-    if (dim != NT_DIM_UNKNOWN && nt_since_24_0(v) &&
+    if (dim != NT_DIM_UNKNOWN && nt_enforces(v, NT_FEATURE_multisample_validation) &&
         instr->op == (multisampled ? NT_TEX_txf : NT_TEX_txf_ms))
         nt_reject(v, instr, "tex-multisample", "a %s texture is fetched with `%s`",
                   nt_spelling(NT_NAMES_sampler_dim, dim), multisampled ? "txf_ms" : "txf");

@@ -24,7 +24,7 @@ static void check_mode(nt_verifier *v, const nt_var *var, const nt_function *own
                      owner ? "outside" : "inside");
     else if (nt_stage_outside(v, stages_with_mode(var->mode)))
         nt_reject_at(v, var->offset, "var-stage", "%s has no %s variables",
-                     nt_spelling(NT_NAMES_stage, v->shader->stage),
+                     nt_spelling(NT_NAMES_stage, v->shader->info.stage),
                      nt_spelling(NT_NAMES_mode, var->mode));
 }
 
@@ -44,7 +44,8 @@ static void check_qualifiers(nt_verifier *v, const nt_var *var) {
     if (var->qualifiers & NT_QUALIFIER_per_view && var->type->cls != NT_CLASS_ARRAY)
         nt_reject_at(v, var->offset, "var-per-view",
                      "`%s` is per_view, so it must be an array, not %s", name, type);
-    if (var->qualifiers & NT_QUALIFIER_per_vertex && nt_since_26_2(v) &&
+    if (var->qualifiers & NT_QUALIFIER_per_vertex &&
+        nt_enforces(v, NT_FEATURE_per_vertex_variables) &&
         nt_stage_outside(v, 1 << NT_STAGE_FRAGMENT))
         nt_reject_at(v, var->offset, "var-per-vertex",
                      "`%s` is per_vertex, which is for fragment shaders only", name);

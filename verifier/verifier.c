@@ -75,16 +75,17 @@ nt_name_text nt_sizes(unsigned bit_size, unsigned num_components) {
 }
 
 bool nt_check_any_row(nt_verifier *v, const nt_instr *instr, nt_signature_check check) {
+    nt_releases set = v->shader->releases;
+    if (set & (NT_RELEASES_ASSUMED | NT_RELEASES_UNLISTED) || !(set & nt_op_releases(instr->op)))
+        set = NT_ALL_RELEASES;
     bool fits = false;
-    if (!nt_since_26_2(v)) {
-        unsigned faults = v->faults;
-        v->quiet = true;
-        for (unsigned row = instr->op; row && !fits; row = nt_op_infos[row].older)
-            fits = check(v, instr, &nt_op_infos[row]);
-        v->quiet = false;
-        v->faults = faults;
-    }
-    return fits || check(v, instr, nt_op_row(instr->op, v->shader->release));
+    unsigned faults = v->faults;
+    v->quiet = true;
+    for (unsigned row = instr->op; row && !fits; row = nt_op_infos[row].older)
+        fits = nt_op_infos[row].releases & set && check(v, instr, &nt_op_infos[row]);
+    v->quiet = false;
+    v->faults = faults;
+    return fits || check(v, instr, nt_op_row(instr->op, v->shader->releases));
 }
 
 /* ---- Instructions */
@@ -115,7 +116,7 @@ static bool is_in_shader(const nt_verifier *v, const nt_function *fn) {
 
 static bool check_arguments(nt_verifier *v, const nt_instr *instr, const nt_call *call) {
     const nt_function *callee = call->callee;
-    if (call->indirect && callee->body.first && nt_since_26_2(v))
+    if (call->indirect && callee->body.first && nt_enforces(v, NT_FEATURE_indirect_calls))
         return nt_reject(v, instr, "call-indirect",
                          "`%s` gives the signature of an indirect call, so it cannot have a body",
                          callee->name);
@@ -183,7 +184,7 @@ static void check_function(nt_verifier *v, nt_function *fn) {
     if (fn->preamble && !is_in_shader(v, fn->preamble))
         nt_reject_at(v, fn->offset, "ir-function", "the preamble of `%s` is not in this shader",
                      fn->name);
-    else if (fn->preamble && !fn->is_entrypoint && nt_since_26_2(v))
+    else if (fn->preamble && !fn->is_entrypoint && nt_enforces(v, NT_FEATURE_preamble_validation))
         nt_reject_at(v, fn->offset, "preamble-owner", "`%s` has a preamble but is no entry point",
                      fn->name);
     if (fn->body.first) {
@@ -209,7 +210,7 @@ static unsigned long check_subgroup_size(nt_verifier *v, const char *key, unsign
 }
 
 static void check_header(nt_verifier *v) {
-    if (!nt_since_26_2(v))
+    if (!nt_enforces(v, NT_FEATURE_subgroup_size_range))
         return;
     unsigned long size = check_subgroup_size(v, "min_subgroup_size", 1, 128);
     size = check_subgroup_size(v, "max_subgroup_size", size, 128);

@@ -221,7 +221,7 @@ static void decode_by_offset(nt_decoder *d, const family *kind) {
                        access.handle.count);
         /* A hand-written access has an alignment whether or not its author meant one. */
         uint32_t align_mul = (uint32_t)nt_index_value(instr, NT_IDX_align_mul);
-        if (access.risky && align_mul && d->shader->release != NT_RELEASE_UNKNOWN) {
+        if (access.risky && align_mul && !nt_is_hand_written(d->shader)) {
             access.align_mask = NT_MIN(align_mul, NT_SLOT_BYTES) - 1;
             access.align = nt_index_value(instr, NT_IDX_align_offset) & access.align_mask;
         }

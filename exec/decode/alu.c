@@ -55,7 +55,8 @@ static nt_vregs emit_form(nt_decoder *d, nt_alu_form form, const nt_vregs *srcs,
 }
 
 nt_vregs nt_add_alu(nt_decoder *d, nt_op op, nt_vregs a, nt_vregs b) {
-    nt_alu_form form = nt_alu_form_of(op, a.bits, d->shader->release, d->shader->float_controls, 0);
+    nt_alu_form form = nt_alu_form_of(op, a.bits, nt_newest_release(d->shader->releases),
+                                      d->shader->info.float_controls, 0);
     const nt_vregs srcs[NT_ALU_SRCS] = {a, b};
     return emit_form(d, form, srcs, a.count);
 }
@@ -85,13 +86,13 @@ void nt_decode_alu(nt_decoder *d) {
         nt_note_interface_use(d, NT_INTERFACE_OPERATION, nt_info(instr)->name, 0);
         d->program->crosses_lanes = true;
     } else {
-        unsigned flags = nt_fp_flags(d->shader, instr) | (instr->flags & (NT_NSW | NT_NUW));
-        nt_alu_form form = nt_alu_form_of(instr->op, nt_alu_bit_size(instr), d->shader->release,
-                                          d->shader->float_controls, flags);
-        form.loosely_exact = d->shader->release == NT_RELEASE_UNKNOWN
-                                 ? nt_header_get(d->shader, "source_blake3") ||
-                                       nt_header_get(d->shader, "source_sha1")
-                                 : d->shader->release != NT_RELEASE_26_2;
+        unsigned flags =
+            nt_promised_fp_flags(d->shader, instr) | (instr->flags & (NT_NSW | NT_NUW));
+        nt_alu_form form = nt_alu_form_of(instr->op, nt_alu_bit_size(instr),
+                                          nt_newest_release(d->shader->releases),
+                                          d->shader->info.float_controls, flags);
+        form.loosely_exact = !nt_has(d->shader, NT_FEATURE_fp_math_ctrl);
+        form.may_split = !nt_has(d->shader, NT_FEATURE_strict_ffma);
         nt_define(d, emit_form(d, form, srcs, instr->num_components));
     }
 }

@@ -243,12 +243,12 @@ static void survey(nt_decoder *d, const nt_instr *instr) {
     const char *name = nt_info(instr)->name;
     d->has_descriptors |= instr->op == NT_INTR_vulkan_resource_index;
     if (!d->scratch_bytes && strstr(name, "_scratch")) {
-        uint32_t bytes = nt_header_number(d->shader, "scratch", "scratch_size");
+        uint32_t bytes = d->shader->info.scratch_size;
         d->scratch_bytes = bytes ? bytes : DEFAULT_SCRATCH_BYTES;
         d->scratch_origin = 4 * nt_new_memory(d, d->scratch_bytes);
     }
     if (!d->explicit_shared_bytes && strstr(name, "shared")) {
-        uint32_t bytes = nt_header_number(d->shader, "shared_size", "shared-size");
+        uint32_t bytes = d->shader->info.shared_size;
         d->explicit_shared_bytes =
             bytes ? NT_MIN(bytes, NT_MAX_SHARED_BYTES) : DEFAULT_SHARED_BYTES;
         d->program->shared_bytes = (d->explicit_shared_bytes + 7) & ~7U;

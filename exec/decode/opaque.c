@@ -50,7 +50,7 @@ nt_vregs nt_add_sysval(nt_decoder *d, nt_op op, const char *name, unsigned count
     name = has_vreg ? nt_op_infos[op].name : name;
     nt_call_uop *call = nt_new(d->arena, nt_call_uop);
     *call = (nt_call_uop){.result = nt_new_value(d, count, bits), .op = op, .is_pure = true};
-    bool modelled = nt_is_modelled_sysval(op, d->shader->stage);
+    bool modelled = nt_is_modelled_sysval(op, d->shader->info.stage);
     nt_add_uop(d, modelled ? nt_uop_sysval : nt_uop_opaque)->call = call;
     if (!modelled) {
         call->place = place_of(d, NT_SPACE_SYSVAL, sysval_name(name));

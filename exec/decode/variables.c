@@ -105,7 +105,7 @@ bool nt_builtin_offset(const nt_type *block, const char *member, uint32_t *offse
 
 /* Whether it is such a block, and every member that is used has a slot of its own. */
 static bool has_builtin_slots(nt_decoder *d, const nt_var *var) {
-    const nt_type *block = is_arrayed(d->shader->stage, var) ? var->type->element : var->type;
+    const nt_type *block = is_arrayed(d->shader->info.stage, var) ? var->type->element : var->type;
     uint32_t offset;
     if (!is_builtin_block(block))
         return false;
@@ -120,7 +120,7 @@ uint32_t nt_slot_stride(const nt_decoder *d, const nt_instr *array, const nt_typ
     const nt_var *var = nt_deref_var(array);
     if (type->cls == NT_CLASS_VECTOR)
         return nt_type_size(type->scalar) == 64 ? 8 : 4;
-    if (var && type == var->type && is_arrayed(d->shader->stage, var))
+    if (var && type == var->type && is_arrayed(d->shader->info.stage, var))
         return NT_VERTEX_BYTES;
     bool compact = var && (var->compact || is_builtin_block(nt_type_without_arrays(var->type)));
     return compact ? 4 : (uint32_t)slots_of(type->element) * NT_SLOT_BYTES;
@@ -147,11 +147,11 @@ static span_of_slots slots_taken(unsigned stage, const nt_var *var) {
 
 /* Two outputs seem to overlap when what parts them is not printed, as for dual-source blending. */
 static bool has_slots(const nt_shader *shader, const nt_var *var) {
-    span_of_slots own = slots_taken(shader->stage, var);
+    span_of_slots own = slots_taken(shader->info.stage, var);
     for (const nt_var *other = shader->vars; other && other != var; other = other->next) {
         if (var->mode != NT_MODE_shader_out || other->mode != var->mode)
             continue;
-        span_of_slots taken = slots_taken(shader->stage, other);
+        span_of_slots taken = slots_taken(shader->info.stage, other);
         if (taken.first < own.end && own.first < taken.end && taken.components & own.components)
             return false;
     }

@@ -174,7 +174,7 @@ static estimate estimate_result(const nt_float_site *s, unsigned output, uint64_
 
 bool nt_is_correctly_rounded(const nt_float_site *s) {
     if (s->shape == NT_SHAPE_FUSED)
-        return s->op != NT_ALU_ffma_weak && !nt_site_is_old(s);
+        return s->op != NT_ALU_ffma_weak && !s->form->may_split;
     if (s->shape == NT_SHAPE_CONVERT)
         return s->op != NT_ALU_f2fmp && s->op != NT_ALU_i2fmp && s->op != NT_ALU_u2fmp;
     return s->shape == NT_SHAPE_SUM || s->shape == NT_SHAPE_PRODUCT ||

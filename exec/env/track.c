@@ -10,7 +10,7 @@ static unsigned size_or(unsigned alu_type, unsigned bit_size) {
 
 nt_alu_form nt_alu_form_of(nt_op op, unsigned bit_size, nt_release release, uint32_t float_controls,
                            unsigned flags) {
-    const nt_op_info *info = nt_op_row(op, release);
+    const nt_op_info *info = nt_op_row(op, nt_release_bit(release));
     nt_alu_form form = {
         .call = {info, float_controls, bit_size, 1, release},
         .flags = flags,

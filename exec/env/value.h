@@ -69,6 +69,7 @@ typedef struct nt_alu_form {
     uint8_t channels[NT_ALU_SRCS]; /* that one evaluation reads */
     uint8_t dest_bits, outputs;    /* that one evaluation gives */
     bool loosely_exact;            /* from a Mesa whose `exact` lets a zero's sign go, and more */
+    bool may_split;                /* from a Mesa in which even an exact ffma may be split */
 } nt_alu_form;
 
 typedef struct nt_alu_sources {

@@ -102,7 +102,8 @@ bool nt_rounds(const nt_alu_form *form) {
 nt_exec_value nt_combine(const nt_machine *m, nt_op op, unsigned bits, nt_exec_value a,
                          nt_exec_value b) {
     const nt_shader *shader = m->program->shader;
-    nt_alu_form form = nt_alu_form_of(op, bits, shader->release, shader->float_controls, 0);
+    nt_alu_form form = nt_alu_form_of(op, bits, nt_newest_release(shader->releases),
+                                      shader->info.float_controls, 0);
     nt_alu_sources srcs;
     srcs.at[0][0] = a;
     srcs.at[1][0] = b;

@@ -106,10 +106,8 @@ KERNELS(DEFINE)
 
 static bool fits(const nt_alu_form *form, unsigned sizes) {
     const nt_alu_call *call = &form->call;
-    /* Flushing and rounding modes are the evaluator's business, and so is a name that has changed
-     * its meaning. */
-    if (sizes == FLOAT && (call->float_controls ||
-                           (call->info->op == NT_ALU_ffma && call->release != NT_RELEASE_26_2)))
+    /* Flushing and rounding modes are the evaluator's business. */
+    if (sizes == FLOAT && call->float_controls)
         return false;
     return call->bit_size & sizes;
 }

@@ -4,29 +4,26 @@
 enum { BATCH = 16, DEFAULT_SUBGROUP_SIZE = 8, MAX_WORDS = 1 << 25, MIN_COSTED_LANES = 4 };
 
 bool nt_gives_workgroup_size(const nt_shader *shader) {
-    const char *size = nt_header_get(shader, "workgroup_size");
-    size = size ? size : nt_header_get(shader, "workgroup-size");
-    return size && !strstr(size, "variable") && shader->workgroup_size[0] &&
-           shader->workgroup_size[1] && shader->workgroup_size[2] &&
-           (shader->stage == NT_STAGE_COMPUTE || shader->stage == NT_STAGE_KERNEL ||
-            shader->stage == NT_STAGE_TASK || shader->stage == NT_STAGE_MESH ||
-            shader->stage == NT_STAGE_UNKNOWN);
+    return shader->info.has_workgroup_size &&
+           (shader->info.stage == NT_STAGE_COMPUTE || shader->info.stage == NT_STAGE_KERNEL ||
+            shader->info.stage == NT_STAGE_TASK || shader->info.stage == NT_STAGE_MESH ||
+            shader->info.stage == NT_STAGE_UNKNOWN);
 }
 
 static uint32_t subgroup_size_of(const nt_shader *shader) {
-    uint32_t size = nt_header_number(shader, "api_subgroup_size", "subgroup_size");
+    uint32_t size = shader->info.api_subgroup_size;
     return nt_is_pow2(size) && size >= 8 && size <= NT_MAX_LANES ? size : DEFAULT_SUBGROUP_SIZE;
 }
 
 nt_launch nt_default_launch(const nt_shader *shader) {
     nt_launch launch = {{BATCH, 1, 1}, .subgroup_size = subgroup_size_of(shader)};
-    const uint32_t *size = shader->workgroup_size;
+    const uint32_t *size = shader->info.workgroup_size;
     uint64_t count = (uint64_t)NT_MIN(size[0], UINT16_MAX) * NT_MIN(size[1], UINT16_MAX) *
                      NT_MIN(size[2], UINT16_MAX);
     if (nt_gives_workgroup_size(shader))
         memcpy(launch.size, size, sizeof launch.size);
     else
-        count = launch.size[0] = shader->stage == NT_STAGE_TESS_CTRL ? 3 : BATCH;
+        count = launch.size[0] = shader->info.stage == NT_STAGE_TESS_CTRL ? 3 : BATCH;
     launch.count = (uint32_t)NT_MIN(count, NT_MAX_INVOCATIONS);
     return launch;
 }

@@ -84,7 +84,7 @@ bool nt_is_observed(const nt_machine *m, const nt_cell *cell) {
         index >= m->invocations.count)
         return true;
     const nt_invocation *owner = &m->invocations.items[index];
-    return !owner->killed && (m->program->shader->stage != NT_STAGE_GEOMETRY ||
+    return !owner->killed && (m->program->shader->info.stage != NT_STAGE_GEOMETRY ||
                               4 * cell->at.word / NT_VERTEX_BYTES < owner->vertices);
 }
 
@@ -112,7 +112,7 @@ static nt_exec_value read_cell(nt_machine *m, nt_cell *cell, const nt_visit *vis
     access->risky |= visit->risky;
     if (!access->written && !nt_space_starts_empty(space)) {
         if (space == NT_SPACE_INPUT && cell->at.place == m->slots[0] &&
-            m->program->shader->stage == NT_STAGE_FRAGMENT &&
+            m->program->shader->info.stage == NT_STAGE_FRAGMENT &&
             cell->at.word / 2 == 2 * (uint64_t)NT_VARYING_SLOT_POS)
             hint.uses |= NT_USE_PIXEL;
         nt_exec_value word = nt_known(nt_cell_initial(m->env, cell, hint));

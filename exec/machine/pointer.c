@@ -151,7 +151,7 @@ static void settle_in(const nt_machine *m, nt_spot *spot, uint32_t id, unsigned 
     spot->tag = NT_POINTER_PLACE;
     spot->place = place->kind == NT_PLACE_OFFSET ? place->parent : id;
     spot->offset += place->kind == NT_PLACE_OFFSET ? place->key : 0;
-    if (nt_is_per_invocation(m->program->shader->stage, place->space))
+    if (nt_is_per_invocation(m->program->shader->info.stage, place->space))
         spot->owner = nt_lane_index(m, lane) + 1;
     if (place->space == NT_SPACE_OUTPUT)
         spot->offset += (uint64_t)nt_invocation_at(m, lane)->vertices * NT_VERTEX_BYTES;

@@ -62,7 +62,8 @@ static bool breaks_promise(const nt_instr *instr) {
 static void compare_lanes(nt_machine *m, const nt_uop *uop, unsigned c, uint64_t peers) {
     nt_vregs value = uop->call->result;
     nt_exec_value model = nt_component(m, value, c, nt_first_lane(peers));
-    bool trusted = is_promised(uop->instr, m->program->shader->stage) || breaks_promise(uop->instr);
+    bool trusted =
+        is_promised(uop->instr, m->program->shader->info.stage) || breaks_promise(uop->instr);
     nt_foreach_lane(lane, peers) {
         nt_exec_value own = nt_component(m, value, c, lane);
         if (trusted && !m->program->vregs.items[value.vregs[c]].is_constant)

@@ -219,7 +219,7 @@ static void print_outputs(nt_runner *r) {
     if (written.count)
         qsort((void *)written.items, written.count, sizeof *written.items, by_address);
     nt_foreach_item(cell, &written) {
-        nt_spell_address(&r->env, r->shader->stage, (*cell)->at, r->out);
+        nt_spell_address(&r->env, r->shader->info.stage, (*cell)->at, r->out);
         nt_buf_puts(r->out, " = ");
         nt_describe_number(nt_final_word(m, *cell), 32, (*cell)->accesses[0].is_float, r->out);
         nt_buf_putc(r->out, '\n');

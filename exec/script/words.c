@@ -65,5 +65,5 @@ bool nt_take_location(nt_runner *r, uint64_t *byte) {
 
 nt_address nt_runner_slots(nt_runner *r, nt_mem_space space) {
     return (nt_address){0, nt_place_by_handle(&r->env, space, 0),
-                        nt_is_per_invocation(r->shader->stage, space)};
+                        nt_is_per_invocation(r->shader->info.stage, space)};
 }

@@ -34,8 +34,8 @@ static bool special_diverges(const nt_shader *shader, const nt_instr *instr, uin
     case NT_INTR_load_output:
     case NT_INTR_load_per_vertex_output:
     case NT_INTR_load_per_primitive_output:
-        return srcs || (shader->stage != NT_STAGE_TASK && shader->stage != NT_STAGE_MESH);
-    case NT_INTR_load_per_view_output: return srcs || shader->stage == NT_STAGE_TESS_CTRL;
+        return srcs || (shader->info.stage != NT_STAGE_TASK && shader->info.stage != NT_STAGE_MESH);
+    case NT_INTR_load_per_view_output: return srcs || shader->info.stage == NT_STAGE_TESS_CTRL;
     default: return true;
     }
 }

@@ -17,7 +17,7 @@ typedef struct nt_alu_call {
     /* The result's width, where the opcode leaves it open. Components are then independent, so a
      * caller may as well pass up to NT_EVAL_MAX_WIDTH lanes of one component. */
     uint8_t num_components;
-    uint8_t release; /* nt_release; a few names changed their meaning */
+    uint8_t release; /* nt_release, or 0 for the newest; a few names changed their meaning */
 } nt_alu_call;
 
 /* Bit i stands for component i of the result, which has been given a value all the same. */

@@ -42,7 +42,7 @@ static uint64_t bytewise(const nt_operands *in) {
 }
 
 static uint64_t mixed_product(const nt_operands *in) {
-    bool old = in->call->release & (NT_RELEASE_24_0 | NT_RELEASE_22_3);
+    bool old = !nt_release_has(in->call->release, NT_FEATURE_imadsh_low_times_high);
     return nt_eval_piece(in->a, old, 16) * nt_eval_piece(in->b, !old, 16);
 }
 

@@ -111,7 +111,7 @@ static void read_row(const loader *l, nt_extra_ops *ops) {
                       .dest_size_src = -1,
                       .int_src = -1,
                       .uniform_srcs = UINT16_MAX,
-                      .releases = NT_RELEASE_22_3 | NT_RELEASE_24_0 | NT_RELEASE_26_2};
+                      .releases = NT_ALL_RELEASES};
     nt_span name = cell(l, "name");
     if (!name.length || name.length >= sizeof row.name) {
         complain(l, l->cells[0], "a name of at most 62 letters in the column `name`");

@@ -12,7 +12,7 @@ from pathlib import Path
 
 Row = dict[str, str]
 
-RELEASES = {"22.3": 1, "24.0": 2, "26.2": 4}
+RELEASES = {"22.3": 2, "24.0": 4, "26.2": 64}
 BUILT_IN = [
     ("OP", "PHI", "phi"), ("OP", "CONST", "load_const"), ("OP", "UNDEF", "undefined"),
     ("OP", "DEREF", "deref_var deref_array deref_array_wildcard deref_ptr_as_array "
@@ -38,7 +38,7 @@ HASH_SLOTS = 8192
 class Word:
     text: str
     value: int
-    old: tuple[int, int] = (-1, -1)
+    releases: str = "NT_ALL_RELEASES"
 
 
 @dataclass
@@ -128,13 +128,14 @@ def collect_ops(tables: Path) -> dict[tuple[str, str, str], list[Row]]:
         for name in names.split():
             has_dest = kind in ("PHI", "CONST", "UNDEF", "DEREF")
             ops["built_in", prefix, name] = [{
-                "kind": "NT_KIND_" + kind, "has_dest": str(int(has_dest)), "releases": "7",
-                "flags": "NT_CAN_ELIMINATE" if has_dest else "0"}]
+                "kind": "NT_KIND_" + kind, "has_dest": str(int(has_dest)),
+                "releases": "NT_ALL_RELEASES", "flags": "NT_CAN_ELIMINATE" if has_dest else "0"}]
     for names, prefix, file, fields in (("alu", "ALU", "alu-ops.tsv", alu_fields),
                                         ("intrinsic", "INTR", "intrinsics.tsv", intrinsic_fields),
                                         ("tex", "TEX", "tex-ops.tsv", tex_fields)):
         for row in read(tables / file):
             releases = sum(RELEASES[release] for release in items(row["releases"]))
+            releases |= 56 if releases & 68 == 68 else 0
             rows = ops.setdefault((names, prefix, row.get("name") or row["op"]), [])
             rows.append(fields(row) | {"releases": str(releases)})
             rows.sort(key=lambda each: -int(each["releases"]))
@@ -207,9 +208,21 @@ def add_enums(out: Output, tables: Path) -> None:
             value = number(row["v26_2"])
             if value < 0:  # Mesa 26.2 has no number for it: take the next free one.
                 value = highest = max(1, highest * 2) if kind in BIT_SETS else highest + 1
-            words.append(Word(row["spelling"], value, (number(row["v24_0"]), number(row["v22_3"]))))
+            words.append(Word(row["spelling"], value))
         prefix = ENUM_PREFIXES.get(kind, kind.upper())
         out.enums["nt_" + kind] = [(f"NT_{prefix}_{identifier(w.text)}", w.value) for w in words]
+
+
+def add_releases(out: Output, tables: Path) -> None:
+    names = [row["release"] for row in read(tables / "releases.tsv")]
+    out.enums["nt_release"] = [(f"NT_RELEASE_{identifier(n)}", i) for i, n in enumerate(names, 1)]
+    out.enums["nt_release"] += [("NT_RELEASE_OLDEST", 1), ("NT_RELEASE_NEWEST", len(names))]
+    add_table(out, "const char nt_release_names[][8]", [f'"{name}"' for name in ["", *names]])
+    features = out.enums["nt_feature"] = [("NT_ALL_RELEASES", (2 << len(names)) - 2)]
+    for row in read(tables / "features.tsv"):
+        since, _, until = row["releases"].partition("..")
+        span = range(names.index(since or names[0]), names.index(until or names[-1]) + 1)
+        features.append(("NT_FEATURE_" + row["feature"], sum(2 << i for i in span)))
 
 
 def hash_name(names: int, text: str) -> int:
@@ -229,7 +242,7 @@ def add_words(out: Output) -> None:
     for names, words in enumerate(out.words.values()):
         for word in words:
             rows.append(braces([str(n) for n in
-                                (word.value, *word.old, offset, len(word.text), names)]))
+                                (word.value, word.releases, offset, len(word.text), names)]))
             texts.append(f'"{word.text}\\0"')
             offset += len(word.text) + 1
             slot = hash_name(names, word.text)
@@ -247,7 +260,7 @@ def add_words(out: Output) -> None:
 
 def main(tables: str, header: str, source: str) -> None:
     out = Output()
-    for add in (add_ops, add_indices, add_tex_srcs, add_enums):
+    for add in (add_releases, add_ops, add_indices, add_tex_srcs, add_enums):
         add(out, Path(tables))
     add_words(out)
     notice = "/* Made by ir/ops/generate.py. */\n"

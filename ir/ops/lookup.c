@@ -56,9 +56,19 @@ const char *nt_suggest_word(nt_names names, nt_span typed) {
     return suggestion.best;
 }
 
-const nt_op_info *nt_op_row(nt_op op, nt_release release) {
+const nt_op_info *nt_op_row(nt_op op, nt_releases releases) {
     const nt_op_info *row = &nt_op_infos[op];
-    while (!(row->releases & release) && row->older)
+    while (!(row->releases & releases) && row->older)
         row = &nt_op_infos[row->older];
-    return row->releases & release ? row : &nt_op_infos[op];
+    return row->releases & releases ? row : &nt_op_infos[op];
+}
+
+nt_releases nt_op_releases(nt_op op) {
+    const nt_op_info *row = &nt_op_infos[op];
+    nt_releases releases = row->releases;
+    while (row->older) {
+        row = &nt_op_infos[row->older];
+        releases |= row->releases;
+    }
+    return releases;
 }

@@ -5,12 +5,14 @@ ops_generated = custom_target(
   depend_files: files(
     'alu-ops.tsv',
     'enums.tsv',
+    'features.tsv',
     'indices.tsv',
     'intrinsics.tsv',
+    'releases.tsv',
     'tex-ops.tsv',
     'tex-srcs.tsv',
   ),
   command: [python, '@INPUT@', meson.current_source_dir(), '@OUTPUT0@', '@OUTPUT1@'],
 )
 ops_header = ops_generated[0]
-core_sources += [ops_generated, files('extra.c', 'lookup.c')]
+core_sources += [ops_generated, files('extra.c', 'lookup.c', 'releases.c')]

@@ -7,7 +7,7 @@
  * numbers of Mesa 26.2. */
 #pragma once
 
-#include "ir/ops/ops_gen.h"
+#include "ir/ops/releases.h"
 #include "utils/diag.h"
 #include "utils/suggest.h"
 
@@ -24,14 +24,6 @@ typedef enum nt_kind {
     NT_KIND_CALL,
     NT_KIND_JUMP,
 } nt_kind;
-
-/* Bits, so that a table row can hold a set of them. */
-typedef enum nt_release {
-    NT_RELEASE_UNKNOWN = 0, /* hand-written, or a release between or after these */
-    NT_RELEASE_22_3 = 1,
-    NT_RELEASE_24_0 = 2,
-    NT_RELEASE_26_2 = 4,
-} nt_release;
 
 /* nt_instr.flags. The first six are also the value of the index fp_math_ctrl. */
 enum {
@@ -92,15 +84,15 @@ typedef struct nt_op_info {
                                 intrinsic's result (0 for any) */
     int8_t dest_size_src;    /* intrinsic: the source whose size the result has, or -1 */
     int8_t int_src;          /* intrinsic: the source that is printed as an integer, or -1 */
-    uint8_t fp_flags;        /* ALU: the NT_FP_FLAGS it may carry in 26.2 */
+    uint8_t fp_flags;        /* ALU: the NT_FP_FLAGS it may carry, with NT_FEATURE_fp_math_ctrl */
     uint8_t uniformity;      /* nt_uniformity */
     uint16_t uniform_srcs, uniform_marked_srcs;
     int8_t src_components[NT_MAX_SRCS]; /* 0: the instruction's own width; -1: any */
     uint8_t src_types[NT_MAX_SRCS];     /* ALU: nt_alu_type. Texture: [0] coord, [1] lod */
     uint8_t num_indices;
     uint8_t indices[NT_MAX_INDICES]; /* nt_index_key, in print order */
-    uint8_t releases;
-    uint16_t older; /* the row for the same name in earlier releases, or 0 */
+    uint16_t older;                  /* the row for the same name in earlier releases, or 0 */
+    nt_releases releases;
     uint8_t name_length;
     char name[63];
 } nt_op_info;
@@ -108,8 +100,10 @@ typedef struct nt_op_info {
 /* Row `op` is the newest for that operation; older rows follow from NT_NUM_OPS on. */
 extern const nt_op_info nt_op_infos[];
 
-/* The row for `release`; the newest if there is none, or the release is unknown. */
-const nt_op_info *nt_op_row(nt_op op, nt_release release);
+/* The newest row that one of `releases` has; the newest of all if they have none. */
+const nt_op_info *nt_op_row(nt_op op, nt_releases releases);
+/* Those that have the operation, in whichever form. */
+nt_releases nt_op_releases(nt_op op);
 
 typedef enum nt_index_form {
     NT_FORM_INT,
@@ -145,7 +139,7 @@ extern const nt_tex_src_info nt_tex_src_infos[NT_NUM_TEX_SRCS];
  */
 typedef struct nt_word {
     uint32_t value;
-    int32_t value_24_0, value_22_3; /* its number in those releases, or -1 */
+    nt_releases releases; /* those that print it */
     uint32_t offset;
     uint8_t length;
     uint8_t names; /* nt_names */

@@ -71,7 +71,7 @@ static unsigned modes_at(const nt_shader *shader, unsigned type, unsigned bit_si
 
 /* The marks that the instruction would not meet. */
 static unsigned unmet_flags(const nt_shader *shader, const nt_instr *alu) {
-    if (!shader->float_controls && !(alu->flags & NT_EXACT))
+    if (!shader->info.possible_float_controls && !(alu->flags & NT_EXACT))
         return alu->flags & NT_FP_FLAGS;
     const nt_op_info *info = &nt_op_infos[alu->op];
     unsigned rule_flags =
@@ -83,8 +83,8 @@ static unsigned unmet_flags(const nt_shader *shader, const nt_instr *alu) {
 
 /* In the old releases, exactness stands for every flag, so waiving it waives those too. */
 static bool is_waived(const nt_shader *shader, const nt_node *node) {
-    return node->ignores_exact && !shader->float_controls &&
-           (shader->release & (NT_RELEASE_22_3 | NT_RELEASE_24_0));
+    return node->ignores_exact && !shader->info.possible_float_controls &&
+           nt_has(shader, NT_FEATURE_exact_preserves_all);
 }
 
 static const nt_instr *find_forbidding(const nt_match *m) {
@@ -146,7 +146,7 @@ static bool accept(nt_match *m) {
     for (unsigned i = rule->num_classes; i-- > rule->num_pattern_classes;)
         m->sizes.of_class[i] = rule->class_sizes[i];
     if ((rule->guard && !guard_holds(m)) || (rule->makes_derivative && !derivatives_stay(m)) ||
-        (m->shader->release & ~rule->releases && !nt_release_has_replacement(m)))
+        (!nt_has(m->shader, rule->releases) && !nt_releases_have_replacement(m)))
         return false;
     const nt_instr *forbidding = find_forbidding(m);
     if (forbidding)

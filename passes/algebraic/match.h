@@ -40,6 +40,6 @@ bool nt_predicate_holds(nt_match *match, const nt_predicate *predicate, const nt
 /* Computes the channels of a node that is `constant`. False if one is undefined. */
 bool nt_fold_node(const nt_match *match, const nt_node *node, uint64_t *channels);
 /* Whether the shader's release has every opcode of the replacement, at its size. */
-bool nt_release_has_replacement(const nt_match *match);
+bool nt_releases_have_replacement(const nt_match *match);
 /* Inserts the replacement at the builder and returns its value, which may be an old one. */
 nt_instr *nt_build_replacement(const nt_match *match, nt_builder *b);

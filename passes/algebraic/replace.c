@@ -23,7 +23,7 @@ static bool fold_operation(const nt_match *m, const nt_node *node, uint64_t *cha
         srcs[i] = operands[i];
     }
     unsigned width = nt_match_width(m, node);
-    nt_alu_call call = {&nt_op_infos[nt_node_op(node, &m->sizes)], m->shader->float_controls,
+    nt_alu_call call = {&nt_op_infos[nt_node_op(node, &m->sizes)], m->shader->info.float_controls,
                         (uint8_t)nt_node_operand_size(node, &m->sizes), (uint8_t)width};
     bool defined = !nt_eval_alu(&call, srcs, result).poison;
     for (unsigned i = 0; i < width; i++)
@@ -46,19 +46,25 @@ bool nt_fold_node(const nt_match *match, const nt_node *node, uint64_t *channels
     return true;
 }
 
-bool nt_release_has_replacement(const nt_match *match) {
-    nt_release release = match->shader->release;
+static bool release_has(const nt_match *match, const nt_node *node, nt_release release) {
+    nt_op op = nt_node_op(node, &match->sizes);
+    const nt_op_info *row = nt_op_row(op, nt_release_bit(release));
+    unsigned size = nt_type_size(row->dest_type);
+    return nt_release_has(release, row->releases) &&
+           (row == &nt_op_infos[op] || !size || size == nt_node_size(node, &match->sizes));
+}
+
+bool nt_releases_have_replacement(const nt_match *match) {
+    if (nt_is_hand_written(match->shader))
+        return true;
     const nt_node *nodes = match->set->nodes, *end = nodes + nt_replacement_end(match->rule);
     for (const nt_node *node = nodes + match->rule->replacement; node != end; node++) {
         if (node->kind != NT_NODE_OP || node->constant)
             continue;
-        const nt_op_info *row = &nt_op_infos[nt_node_op(node, &match->sizes)];
-        if (row->releases & release)
-            continue;
-        row = nt_op_row(row->op, release);
-        unsigned size = nt_type_size(row->dest_type);
-        if (!(row->releases & release) || (size && size != nt_node_size(node, &match->sizes)))
-            return false;
+        nt_foreach_release(release, match->shader->releases) {
+            if (!release_has(match, node, release))
+                return false;
+        }
     }
     return true;
 }
@@ -92,7 +98,7 @@ static nt_alu_src build_operation(const replacer *r, const nt_node *node) {
     nt_instr *alu = nt_build_alu(r->builder, op, srcs, nt_match_width(m, node));
     unsigned flags = r->inherited | node->rule_flags;
     /* The old releases have one mark, which any opcode may carry. */
-    if (m->shader->release & (NT_RELEASE_22_3 | NT_RELEASE_24_0))
+    if (!nt_may_have(m->shader, NT_FEATURE_fp_math_ctrl))
         alu->flags = flags & NT_EXACT ? r->inherited | NT_EXACT : 0;
     else
         alu->flags = flags & nt_op_infos[op].fp_flags;

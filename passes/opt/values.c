@@ -13,11 +13,11 @@ void nt_fold_alu(const nt_shader *shader, const nt_instr *alu, const uint64_t *c
         srcs[i] = swizzled[i];
     }
     nt_alu_call call = {
-        .info = nt_op_row(alu->op, shader->release),
-        .float_controls = shader->float_controls,
+        .info = nt_op_row(alu->op, shader->releases),
+        .float_controls = shader->info.float_controls,
         .bit_size = nt_alu_bit_size(alu),
         .num_components = alu->num_components,
-        .release = shader->release,
+        .release = nt_newest_release(shader->releases),
     };
     nt_eval_alu(&call, srcs, result);
 }

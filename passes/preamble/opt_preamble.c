@@ -146,7 +146,8 @@ static const char *why_refused(const nt_function *fn) {
     const nt_function *old = fn->preamble;
     if (fn->unstructured)
         return "its control flow is unstructured";
-    if (!fn->is_entrypoint && fn->shader->release == NT_RELEASE_26_2)
+    if (!fn->is_entrypoint && !nt_is_hand_written(fn->shader) &&
+        nt_may_have(fn->shader, NT_FEATURE_preamble_validation))
         return "it is no entry point";
     if (has_op(fn, NT_INTR_store_preamble) || has_op(fn, NT_INTR_store_preamble_dynamic))
         return "it writes the preamble's store itself";

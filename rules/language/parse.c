@@ -89,14 +89,15 @@ static void choose_swaps(nt_rule_reader *r) {
     }
 }
 
-static uint8_t common_releases(const nt_rule_reader *r) {
-    unsigned releases = UINT8_MAX, end = nt_replacement_end(&r->rule);
+static nt_releases common_releases(const nt_rule_reader *r) {
+    nt_releases releases = NT_ALL_RELEASES;
+    unsigned end = nt_replacement_end(&r->rule);
     for (unsigned i = r->rule.replacement; i < (end ? end : r->num_nodes); i++) {
         const nt_node *node = &r->nodes[i];
         if (node->kind == NT_NODE_OP && !node->constant)
             releases &= node->generic ? 0 : nt_op_infos[node->op].releases;
     }
-    return (uint8_t)releases;
+    return releases;
 }
 
 /* ---- The set */

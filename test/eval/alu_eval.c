@@ -58,7 +58,7 @@ static bool run_line(char *rest) {
     const nt_word *op = word ? nt_lookup(NT_NAMES_alu, nt_span_of(word)) : NULL;
     if (!op || !(word = next_word(&rest)))
         return false;
-    call.info = nt_op_row(op->value, call.release);
+    call.info = nt_op_row(op->value, nt_release_bit(call.release));
     call.bit_size = strtoul(word, NULL, 10);
 
     uint64_t values[NT_MAX_SRCS][NT_MAX_COMPONENTS] = {0};

@@ -23,7 +23,7 @@ static void for_each_form(form_test *test) {
         for (unsigned i = 0; i < NT_COUNT(sizes) * NT_COUNT(modes) * NT_COUNT(releases); i++) {
             unsigned size = sizes[i % NT_COUNT(sizes)], rest = i / NT_COUNT(sizes);
             nt_release release = releases[rest / NT_COUNT(modes)];
-            const nt_op_info *info = nt_op_row(op, release);
+            const nt_op_info *info = nt_op_row(op, nt_release_bit(release));
             if (info->num_srcs > NT_ALU_SRCS || !(size & (info->bit_sizes ? info->bit_sizes : 32)))
                 continue;
             nt_alu_form form = nt_alu_form_of(op, size, release, modes[rest % NT_COUNT(modes)], 0);

@@ -99,7 +99,7 @@ static void identify(const nt_shader *shader, summary *sum) {
     if (!hash)
         hash = nt_header_get(shader, "source_sha1");
     sum->anonymous = !hash || !strpbrk(hash, "123456789abcdefABCDEF");
-    sum->key = hash_text(shader->stage, sum->anonymous ? nt_header_get(shader, "name") : hash);
+    sum->key = hash_text(shader->info.stage, sum->anonymous ? nt_header_get(shader, "name") : hash);
     if (sum->anonymous)
         sum->key = hash_text(sum->key, nt_header_get(shader, "label"));
 }

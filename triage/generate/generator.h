@@ -92,7 +92,7 @@ static inline nt_gen_type nt_gen_type_of(nt_gen_value value) {
 }
 
 static inline bool nt_gen_is_fragment(const nt_generator *g) {
-    return g->shader->stage == NT_STAGE_FRAGMENT;
+    return g->shader->info.stage == NT_STAGE_FRAGMENT;
 }
 
 /* `op` of `x` and a constant of its size. */

@@ -115,7 +115,7 @@ void nt_cut_to_earlier(nt_cut *cut, nt_instr *instr) {
 }
 
 static nt_instr *varying_input(nt_builder *b, const nt_instr *like) {
-    bool is_fragment = b->fn->shader->stage == NT_STAGE_FRAGMENT;
+    bool is_fragment = b->fn->shader->info.stage == NT_STAGE_FRAGMENT;
     if (like->bit_size == 1)
         return is_fragment ? nt_build_intrinsic(b, NT_INTR_load_front_face, NULL, 1, 1) : NULL;
     return like->bit_size == 32
