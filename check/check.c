@@ -26,7 +26,8 @@ static bool refuse(nt_check_result *result, nt_check_cause cause, const char *re
 
 static bool set_up(nt_checker *c, nt_shader *const *shaders, unsigned count, unsigned watches,
                    nt_check_result *result) {
-    *result = (nt_check_result){.reason = "", .script = "", .output = "", .values = {"", ""}};
+    *result = (nt_check_result){
+        .reason = "", .warning = "", .script = "", .output = "", .values = {"", ""}};
     c->budget = FIRST_BUDGET;
     c->layouts.arena = &c->env.arena;
     c->whole = nt_default_launch(shaders[0]);
@@ -116,6 +117,7 @@ static const char *why_dropped(nt_check_cause cause) {
         return "the first shader has undefined behaviour on every input tried";
     case NT_CAUSE_UNSTABLE: return "rounding or a race decides what happens on every input tried";
     case NT_CAUSE_BUDGET: return "no run ended within the step budget";
+    case NT_CAUSE_TRUSTED: return "the two agree if the new offsets are right, which no dump shows";
     default: return "";
     }
 }
@@ -136,11 +138,10 @@ static nt_check_cause try_bridged(nt_checker *c, nt_check_cause cause, nt_check_
     if (try_inputs(c, &second))
         return cause;
     *result = second;
-    result->trusts_layout = c->bridge.spaces;
-    return NT_CAUSE_NONE;
+    return c->bridge.spaces ? NT_CAUSE_TRUSTED : NT_CAUSE_NONE;
 }
 
-static void compare_shaders(nt_checker *c, nt_check_result *result) {
+static void give_verdict(nt_checker *c, nt_check_result *result) {
     nt_match_interfaces(c);
     nt_check_cause cause = c->options.input.length ? try_given(c, result) : try_inputs(c, result);
     if (nt_cause_differs(cause) && (c->bridge.spaces || c->bridge.colour_targets))
@@ -164,7 +165,7 @@ static void compare_shaders(nt_checker *c, nt_check_result *result) {
 
 static void check_pair(nt_checker *c, nt_shader *const shaders[2], nt_check_result *result) {
     if (set_up(c, shaders, 2, 0, result) && same_launch(c, result))
-        compare_shaders(c, result);
+        give_verdict(c, result);
     nt_env_free(&c->env);
 }
 
@@ -201,8 +202,8 @@ static void try_other_sizes(const nt_checker *c, nt_shader *const shaders[2],
     }
 }
 
-nt_verdict nt_check(nt_shader *before, nt_shader *after, const nt_check_options *options,
-                    nt_check_result *result) {
+nt_verdict nt_compare_shaders(nt_shader *before, nt_shader *after, const nt_check_options *options,
+                              nt_check_result *result) {
     nt_checker c = {options ? *options : (nt_check_options){0}};
     nt_shader *const shaders[] = {before, after};
     check_pair(&c, shaders, result);

@@ -31,6 +31,13 @@ typedef struct nt_check_options {
      * stage to its neighbours, renumbered descriptors or put a constant for a system value. A
      * difference that such a step would explain is then "inconclusive". */
     bool from_driver;
+    /* The step links stages or forks a variant, so outputs that "after" never writes are not
+     * compared. */
+    bool may_drop_outputs;
+    /* The step links stages, inlines uniforms or forks a variant, so a read that is gone may have
+     * become a constant. What it reached is then not blamed. */
+    bool linked;
+    const char *pass; /* the name above the second dump, or NULL */
     /* Track every input, and not only those on which the bits differ. It is slower, and only makes
      * the result's counts of undefined behaviour complete. */
     bool always_track;
@@ -52,6 +59,10 @@ typedef enum nt_check_cause {
     NT_CAUSE_BUDGET,           /* no run of "before" ended within the step budget */
     NT_CAUSE_INTERFACE,        /* the two reach the outside in ways that cannot be matched */
     NT_CAUSE_UNSUPPORTED,      /* an operation that cannot be run, or no entry point */
+    NT_CAUSE_UNREACHED,        /* no input that counted reached an instruction that changed */
+    NT_CAUSE_UNMODELLED,       /* the two differ in something that the interpreter does not see */
+    /* All agrees, given new offsets or handles that no dump shows to be right. */
+    NT_CAUSE_TRUSTED,
 } nt_check_cause;
 
 enum { NT_BEFORE, NT_AFTER };
@@ -69,9 +80,9 @@ typedef struct nt_check_result {
     uint64_t inputs;            /* invocations compared, over all trials */
     uint64_t work;              /* steps of the interpreter, over all trials */
     uint32_t blocks[2], blocks_reached[2];
-    /* "Same" takes the offsets of "after" on trust, for "before" has a layout that is not printed.
-     */
-    bool trusts_layout;
+    /* The two compute the same, value for value, so nothing had to be run. */
+    bool settled;
+    const char *warning; /* about a "same" that says little; or empty */
 
     /* The rest is set for "differs". */
     const char *script;    /* the smallest input found, for nt_exec_script and `input` above */

@@ -46,6 +46,10 @@ static inline bool nt_cause_differs(nt_check_cause cause) {
     return cause != NT_CAUSE_NONE && cause < NT_CAUSE_BEFORE_UNDEFINED;
 }
 
+/* As nt_check, on the two shaders just as they are. */
+nt_verdict nt_compare_shaders(nt_shader *before, nt_shader *after, const nt_check_options *options,
+                              nt_check_result *result);
+
 /* ---- One input (compare.c) */
 
 /* Runs one side on the current trial. False if it did not end. */

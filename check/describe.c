@@ -25,6 +25,9 @@ const char *nt_check_cause_name(nt_check_cause cause) {
         [NT_CAUSE_BUDGET] = "budget",
         [NT_CAUSE_INTERFACE] = "interface",
         [NT_CAUSE_UNSUPPORTED] = "unsupported",
+        [NT_CAUSE_UNREACHED] = "unreached",
+        [NT_CAUSE_UNMODELLED] = "unmodelled",
+        [NT_CAUSE_TRUSTED] = "trusted",
     };
     return names[cause];
 }
@@ -129,8 +132,10 @@ void nt_check_describe(const nt_check_result *result, nt_buf *out) {
                           result->blocks_reached[1], result->blocks[1]);
         nt_buf_putc(out, '\n');
     }
-    if (result->trusts_layout)
-        nt_buf_puts(out, "accesses were paired in order, and the new offsets taken on trust\n");
+    if (result->settled)
+        nt_buf_puts(out, "the two compute the same, value for value; nothing had to be run\n");
+    if (result->warning && *result->warning)
+        nt_buf_printf(out, "warning: %s\n", result->warning);
     if (result->verdict != NT_VERDICT_DIFFERS)
         return;
     nt_buf_printf(out, "%s\n", result->reason);
@@ -155,7 +160,9 @@ void nt_check_json(const nt_check_result *result, const char *key, nt_buf *out) 
     nt_json_uint(out, "runs", result->trials);
     nt_json_uint(out, "compared", result->compared);
     nt_json_uint(out, "inputs", result->inputs);
-    nt_json_bool(out, "trusts_layout", result->trusts_layout);
+    nt_json_bool(out, "trusts_layout", result->cause == NT_CAUSE_TRUSTED);
+    nt_json_bool(out, "settled", result->settled);
+    nt_json_text(out, "warning", result->warning);
     nt_json_text(out, "output", result->output);
     nt_json_text(out, "script", result->script);
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {

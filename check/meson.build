@@ -2,6 +2,7 @@ lib_sources += files(
   'check.c',
   'compare.c',
   'describe.c',
+  'entry.c',
   'exact.c',
   'inputs.c',
   'interface.c',

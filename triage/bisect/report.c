@@ -163,7 +163,8 @@ void nt_bisect_report_add(nt_bisect_report *report, const nt_transition *step,
     report->num_unchanged += step->outcome == NT_OUTCOME_UNCHANGED;
     report->num_unchecked += step->outcome == NT_OUTCOME_UNCHECKED;
     report->num_checked += step->outcome == NT_OUTCOME_SAME || is_bad;
-    report->num_trusted += step->outcome == NT_OUTCOME_SAME && step->check.trusts_layout;
+    report->num_trusted +=
+        step->outcome == NT_OUTCOME_SAME && step->check.cause == NT_CAUSE_TRUSTED;
     if (is_bad && !report->num_bad++)
         add_culprit(report, step, failure, change);
     else if (is_bad || step->outcome == NT_OUTCOME_UNCHECKED)
