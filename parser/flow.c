@@ -90,18 +90,23 @@ static void check_hint(nt_parser *p, nt_hint hint, bool on_loop) {
                        on_loop ? "an 'if'" : "a 'loop'");
 }
 
-void nt_parse_if(nt_parser *p, nt_instr *condition, nt_hint hint) {
+/* The terminator before an if or a loop stands for it in remarks, and so takes its position. */
+static nt_instr *terminator_before(nt_parser *p) {
     nt_block *before = current_block(p);
     if (!nt_block_jumps(before))
         before->last->offset = p->line.offset;
-    nt_set_condition(before->last, condition);
+    return before->last;
+}
+
+void nt_parse_if(nt_parser *p, nt_instr *condition, nt_hint hint) {
+    nt_set_condition(terminator_before(p), condition);
     nt_if *nif = nt_append_if(p->fn, p->list);
     check_hint(p, nif->hint = hint, false);
     enter(p, &nif->cf, &nif->then_list);
 }
 
 void nt_parse_loop(nt_parser *p, nt_hint hint) {
-    current_block(p);
+    terminator_before(p);
     nt_loop *loop = nt_append_loop(p->fn, p->list);
     check_hint(p, loop->hint = hint, true);
     loop->divergent = read_mark(p);

@@ -122,7 +122,9 @@ static uint32_t allowed_level(const hoister *h, const nt_instr *instr, uint32_t 
     const nt_licm_options *opts = h->opts;
     uint32_t to = h->levels.count;
     const char *why = "the filter refused";
-    if (opts->filter) {
+    if (opts->filter && (nt_is_const(instr) || nt_is_undef(instr))) {
+        to = invariant; /* as in Mesa: they cost nothing, and would hold their users back */
+    } else if (opts->filter) {
         while (to > invariant &&
                opts->filter(instr, h->levels.items[to - 1].loop, to > sure, opts->filter_data))
             to--;

@@ -5,6 +5,7 @@
 
 /* Whether `instr` may leave `loop`. It is asked only about instructions that are invariant there,
  * for the innermost loop first and then outward until it says no; `instr` has not moved yet.
+ * Constants and undefs leave without the question.
  * `dominates_exit` is true when every run of the loop that ends would execute it, so that hoisting
  * speculates nothing. The filter must not edit the function. */
 typedef bool (*nt_licm_filter)(const nt_instr *instr, const nt_loop *loop, bool dominates_exit,

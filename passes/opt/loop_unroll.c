@@ -1,8 +1,9 @@
-/* Replaces a loop whose trip count is known by that many copies of its body.
+/* Replaces a loop whose trip count is known, or has a small bound, by that many copies of its body.
  *
  * The copies go in front of the body, each without the test that is known to fail in it. The body
  * itself serves as the last, partial trip, and keeps its names. Any other break becomes an if
- * around what follows it, after which the loop is no longer needed.
+ * around what follows it, after which the loop is no longer needed. Where only a bound on the
+ * trips is known, the copies keep their test, which counts as another break.
  *
  * All loops are chosen, inner ones first, before any is changed, so that the analyses which SSA
  * repair needs are computed once. */
@@ -72,7 +73,8 @@ static void choose_loop(unroller *u, nt_loop *loop, unsigned depth, extent *e) {
     const nt_instr *at = nt_block_before(&loop->cf)->last;
     plan p = {loop};
     const char *why = why_not(u, loop, e, &p.trips);
-    uint64_t copies = p.trips.count + 1, nesting = e->nesting + (e->breaks - 1) * copies;
+    uint64_t copies = p.trips.count + 1;
+    uint64_t nesting = e->nesting + (e->breaks - !p.trips.is_bound) * copies;
     if (!why && depth + 1 + nesting > NT_MAX_NESTING)
         why = "its other breaks could nest the code too deeply";
     if (why) {
@@ -163,7 +165,8 @@ static void unroll(unroller *u, const plan *p) {
         bool exits_by_then = exit_arm == nt_first_list(exit_arm->owner);
         nt_insert_code(last_trip, trips[t].code);
         const nt_cf *test = trips[t].test->block->cf.next;
-        nt_dissolve(exits_by_then ? nt_second_list(test) : nt_first_list(test));
+        if (!p->trips.is_bound)
+            nt_dissolve(exits_by_then ? nt_second_list(test) : nt_first_list(test));
     }
     if (exit_arm)
         nt_dissolve(exit_arm);
@@ -186,7 +189,7 @@ static nt_status run(nt_pass_ctx *ctx, nt_function *fn) {
 
 const nt_pass nt_pass_loop_unroll = {
     .name = "loop-unroll",
-    .summary = "Unroll loops whose trip count is known",
+    .summary = "Unroll loops whose trip count is known or bounded",
     .alias = "nir_opt_loop_unroll",
     .options = NT_OPTIONS(
         options,

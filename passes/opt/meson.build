@@ -19,6 +19,7 @@ lib_sources += files(
   'inline_call.c',
   'jumps.c',
   'select_cost.c',
+  'trip_bound.c',
   'trip_count.c',
   'values.c',
 )

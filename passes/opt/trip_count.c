@@ -121,6 +121,21 @@ static nt_trips_result simulate(simulation *s, uint32_t most, nt_trips *trips) {
     return NT_TRIPS_UNKNOWN;
 }
 
+/* Takes the exit with the lowest bound. */
+static bool find_bound(simulation *s, uint32_t most, nt_trips *trips) {
+    s->exits.count = 0;
+    find_exits(s);
+    *trips = (nt_trips){.count = most, .is_bound = true};
+    nt_foreach_item(arm, &s->exits) {
+        uint64_t count;
+        if (nt_bound_trips(s->loop, *arm, &count) && count <= trips->count) {
+            trips->count = (uint32_t)count;
+            trips->exit_arm = *arm;
+        }
+    }
+    return trips->exit_arm;
+}
+
 nt_trips_result nt_count_trips(const nt_loop *loop, uint32_t most, const uint64_t **values,
                                nt_trips *trips) {
     if (nt_block_jumps(nt_block_before(&loop->cf)))
@@ -137,6 +152,8 @@ nt_trips_result nt_count_trips(const nt_loop *loop, uint32_t most, const uint64_
     find_exits(&s);
     nt_trips_result result = simulate(&s, most, trips);
     walk(&s, &loop->body, forget_block);
+    if (result != NT_TRIPS_FOUND && find_bound(&s, most, trips))
+        result = NT_TRIPS_FOUND;
     nt_arena_free(&s.arena);
     return result;
 }

@@ -8,6 +8,7 @@ typedef struct nt_trips {
      * when the body itself ends in a break. */
     nt_cf_list *exit_arm;
     uint32_t count; /* how often the back edge is taken before that */
+    bool is_bound;  /* the exit may also be taken on an earlier trip */
 } nt_trips;
 
 typedef enum nt_trips_result {
@@ -20,3 +21,7 @@ typedef enum nt_trips_result {
  * before and after; a pass shares it among its loops. */
 nt_trips_result nt_count_trips(const nt_loop *loop, uint32_t most, const uint64_t **values,
                                nt_trips *trips);
+
+/* The most trips before that arm is taken, if its condition compares a rising counter with a
+ * limit (trip_bound.c). */
+bool nt_bound_trips(const nt_loop *loop, const nt_cf_list *exit_arm, uint64_t *trips);

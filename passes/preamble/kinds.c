@@ -34,6 +34,18 @@ static bool is_draw_state(nt_op op) {
     case NT_INTR_load_line_width:
     case NT_INTR_load_aa_line_width:
     case NT_INTR_load_fb_layers_v3d:
+    case NT_INTR_load_fep_w_v3d:
+    case NT_INTR_load_cull_any_enabled_amd:
+    case NT_INTR_load_cull_back_face_enabled_amd:
+    case NT_INTR_load_cull_front_face_enabled_amd:
+    case NT_INTR_load_cull_ccw_amd:
+    case NT_INTR_load_cull_small_lines_enabled_amd:
+    case NT_INTR_load_cull_small_line_precision_amd:
+    case NT_INTR_load_cull_small_triangles_enabled_amd:
+    case NT_INTR_load_cull_small_triangle_precision_amd:
+    case NT_INTR_load_cull_small_primitives_enabled_amd:
+    case NT_INTR_load_cull_small_prim_precision_amd:
+    case NT_INTR_load_sbt_base_amd:
     case NT_INTR_load_sample_positions_pan:
     case NT_INTR_load_tcs_num_patches_amd:
     case NT_INTR_load_clamp_vertex_color_amd:
@@ -63,6 +75,7 @@ static bool is_read_only(nt_op op) {
     case NT_INTR_load_global_constant_bounded:
     case NT_INTR_load_global_constant_offset:
     case NT_INTR_load_kernel_input:
+    case NT_INTR_load_push_data_intel:
     case NT_INTR_load_preamble:
     case NT_INTR_load_sample_pos_from_id:
     case NT_INTR_load_ssbo_address:
@@ -78,11 +91,17 @@ static bool is_read_only(nt_op op) {
     case NT_INTR_image_levels:
     case NT_INTR_image_deref_levels:
     case NT_INTR_bindless_image_levels:
+    case NT_INTR_image_heap_levels:
+    case NT_INTR_image_heap_samples:
+    case NT_INTR_image_heap_size:
     case NT_INTR_vulkan_resource_index:
     case NT_INTR_vulkan_resource_reindex:
     case NT_INTR_load_vulkan_descriptor:
     case NT_INTR_bindless_resource_ir3:
     case NT_INTR_bindless_image_agx:
+    case NT_INTR_bindless_sampler_agx:
+    case NT_INTR_quad_swizzle_amd: /* every lane holds the same value, so any lane will do */
+    case NT_INTR_masked_swizzle_amd:
     case NT_INTR_ballot_bitfield_extract:
     case NT_INTR_ballot_bit_count_reduce:
     case NT_INTR_ballot_find_lsb:
@@ -98,7 +117,11 @@ static bool is_memory_load(nt_op op) {
     case NT_INTR_load_ssbo_intel:
     case NT_INTR_load_ssbo_ir3:
     case NT_INTR_load_global:
+    case NT_INTR_load_global_bounded:
     case NT_INTR_load_global_ir3:
+    case NT_INTR_load_agx:
+    case NT_INTR_load_buffer_amd:
+    case NT_INTR_image_heap_load:
     case NT_INTR_image_load:
     case NT_INTR_image_deref_load:
     case NT_INTR_bindless_image_load:
@@ -113,11 +136,19 @@ static bool is_subpass(unsigned dim) {
     return dim == NT_DIM_Subpass || dim == NT_DIM_Subpass_MSAA;
 }
 
+/* All of them, where the instruction does not say. */
+static uint32_t modes_read(const nt_instr *load) {
+    switch (load->op) {
+    case NT_INTR_load_deref: return nt_as_deref(nt_src(load, 0))->modes;
+    case NT_INTR_load_buffer_amd: return (uint32_t)nt_index_value(load, NT_IDX_memory_modes);
+    default: return UINT32_MAX;
+    }
+}
+
 static const char *memory_obstacle(const nt_instr *load) {
     if (is_subpass(nt_index_value(load, NT_IDX_image_dim)))
         return "it reads the pixel's own attachment";
-    bool is_constant = load->op == NT_INTR_load_deref &&
-                       !(nt_as_deref(nt_src(load, 0))->modes & ~(uint32_t)READ_ONLY_MODES);
+    bool is_constant = !(modes_read(load) & ~(uint32_t)READ_ONLY_MODES);
     return (is_constant && nt_can_eliminate(load)) || nt_can_reorder(load)
                ? NULL
                : "the memory may be written, for the load is not reorderable";
