@@ -166,6 +166,15 @@ nt_cf_list *nt_extract(nt_instr *first, nt_instr *end) {
 
 void nt_insert_code(nt_instr *at, nt_cf_list *code) {
     nt_instr *last = nt_last_block(code)->last;
+    if (code->first == code->last) {
+        /* Splitting and joining would walk half of the block that `at` is in, for each insertion.
+         */
+        nt_foreach_instr(instr, last->block)
+            nt_move_before(at, instr);
+        last->block = NULL;
+        *code = (nt_cf_list){0};
+        return;
+    }
     nt_block *before = nt_split_before(at);
     link_nodes(before->cf.list, &before->cf, code->first, code->last);
     *code = (nt_cf_list){0};

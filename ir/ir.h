@@ -207,6 +207,8 @@ nt_function *nt_function_new(nt_shader *shader, const char *name);
 void nt_function_add_body(nt_function *fn);
 /* Nothing may call it. */
 void nt_function_remove(nt_function *fn);
+/* Likewise for each function whose entry in `dead`, by id, is set, in one walk of the list. */
+void nt_functions_remove(nt_shader *shader, const bool *dead);
 nt_function *nt_function_named(const nt_shader *shader, const char *name);
 /* The function marked so, or else the likeliest one: old releases do not mark it. NULL if no
  * function has a body. */

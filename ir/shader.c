@@ -91,22 +91,29 @@ void nt_function_add_body(nt_function *fn) {
     fn->end = nt_append_block(fn, NULL);
 }
 
-void nt_function_remove(nt_function *fn) {
-    nt_shader *shader = fn->shader;
+void nt_functions_remove(nt_shader *shader, const bool *dead) {
     shader->last_function = NULL;
-    for (nt_function **link = &shader->functions; *link;) {
-        if (*link == fn) {
+    for (nt_function **link = &shader->functions, *fn; (fn = *link);) {
+        if (dead[fn->id]) {
             *link = fn->next;
+            free_analyses(fn);
+            /* The sum in nt_shader_epoch must not fall back to a value that it has had. */
+            shader->epoch += fn->epoch + 1;
             continue;
         }
-        shader->last_function = *link;
-        if ((*link)->preamble == fn)
-            (*link)->preamble = NULL;
-        link = &(*link)->next;
+        shader->last_function = fn;
+        if (fn->preamble && dead[fn->preamble->id])
+            fn->preamble = NULL;
+        link = &fn->next;
     }
-    free_analyses(fn);
-    /* The sum in nt_shader_epoch must not fall back to a value that it has had. */
-    shader->epoch += fn->epoch + 1;
+}
+
+void nt_function_remove(nt_function *fn) {
+    nt_arena scratch = {0};
+    bool *dead = nt_new_array(&scratch, bool, fn->shader->num_function_ids);
+    dead[fn->id] = true;
+    nt_functions_remove(fn->shader, dead);
+    nt_arena_free(&scratch);
 }
 
 nt_function *nt_function_named(const nt_shader *shader, const char *name) {

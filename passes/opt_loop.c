@@ -4,6 +4,6 @@
 const nt_pass nt_pass_opt_loop = {
     .name = "opt-loop",
     .summary = "Run the clean-up passes until nothing changes",
-    .pipeline =
-        "fixpoint(copy-prop,remove-phis,dce,dead-cf,cse,peephole-select,algebraic,const-fold)",
+    .pipeline = "fixpoint(copy-prop,remove-phis,dce,dead-cf<evaluate>,cse,peephole-select,"
+                "algebraic,const-fold)",
 };

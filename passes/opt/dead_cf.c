@@ -7,17 +7,52 @@
  * The second goes from the inside out, and finds the ifs and loops that have no effect and yield no
  * value. As in Mesa, such a loop is assumed to end unless it reads what others may write. */
 #include "ir/reshape.h"
-#include "passes/pass.h"
+#include "passes/opt/values.h"
+
+typedef struct {
+    bool evaluate;
+} options;
 
 /* ---- Constant conditions and unreachable code */
 
 enum { FALLS = 1, BREAKS = 2, CONTINUES = 4 }; /* the ways in which a list is really left */
 
-static nt_cf_list *taken_arm(nt_if *nif) {
+typedef struct {
+    nt_pass_ctx *ctx;
+    /* Dissolving an if turns its phis into values, and that may decide the next if. Waiting for
+     * const-fold to show it would take a round of the whole pipeline for each link of such a chain.
+     * So from the first dissolved if on, conditions are evaluated here. */
+    bool evaluating;
+    nt_map values; /* by id: the components, or `values` itself if they are not known */
+} simplifier;
+
+enum { DEEPEST_EVALUATION = 32 };
+
+static const uint64_t *value_of(simplifier *s, const nt_instr *def, unsigned depth) {
+    if (!nt_is_alu(def) || !s->evaluating || depth == DEEPEST_EVALUATION)
+        return nt_is_const(def) ? nt_const_values(def) : NULL;
+    void *known = nt_map_get(&s->values, def->id);
+    if (!known) {
+        const uint64_t *srcs[NT_MAX_SRCS];
+        unsigned count = 0;
+        while (count < def->num_srcs && (srcs[count] = value_of(s, nt_src(def, count), depth + 1)))
+            count++;
+        known = &s->values;
+        if (count == def->num_srcs) {
+            known = nt_raw_array(s->ctx->scratch, uint64_t, def->num_components);
+            nt_fold_alu(def->block->fn->shader, def, srcs, known);
+        }
+        *nt_map_slot(s->ctx->scratch, &s->values, def->id) = known;
+    }
+    return known == &s->values ? NULL : known;
+}
+
+static nt_cf_list *taken_arm(simplifier *s, nt_if *nif) {
     const nt_instr *condition = nt_if_condition(nif)->def;
-    if (nt_is_const(condition) && nt_const_values(condition)[0])
+    const uint64_t *value = value_of(s, condition, 0);
+    if (value && *value)
         return &nif->then_list;
-    return nt_is_const(condition) || nt_is_undef(condition) ? &nif->else_list : NULL;
+    return value || nt_is_undef(condition) ? &nif->else_list : NULL;
 }
 
 /* Leaves one empty block from `block` on, for a list must end in one. */
@@ -27,32 +62,34 @@ static void clear_from(nt_pass_ctx *ctx, nt_block *block) {
         nt_clear_from(block);
 }
 
-static unsigned simplify(nt_pass_ctx *ctx, nt_cf_list *list);
+static unsigned simplify(simplifier *s, nt_cf_list *list);
 
-static unsigned simplify_loop(nt_pass_ctx *ctx, nt_loop *loop) {
-    unsigned ways = simplify(ctx, &loop->body);
+static unsigned simplify_loop(simplifier *s, nt_loop *loop) {
+    unsigned ways = simplify(s, &loop->body);
     if (loop->continue_list.first && ways & (FALLS | CONTINUES))
-        ways |= simplify(ctx, &loop->continue_list);
+        ways |= simplify(s, &loop->continue_list);
     else if (loop->continue_list.first)
-        clear_from(ctx, nt_first_block(&loop->continue_list));
+        clear_from(s->ctx, nt_first_block(&loop->continue_list));
     return ways & BREAKS ? FALLS : 0;
 }
 
-static unsigned simplify(nt_pass_ctx *ctx, nt_cf_list *list) {
+static unsigned simplify(simplifier *s, nt_cf_list *list) {
+    nt_pass_ctx *ctx = s->ctx;
     unsigned ways = 0;
     nt_block *block = nt_first_block(list);
     while (block->cf.next && !nt_block_jumps(block)) {
         nt_cf *node = block->cf.next;
         if (node->kind == NT_CF_LOOP) {
-            ways |= simplify_loop(ctx, nt_as_loop(node));
+            ways |= simplify_loop(s, nt_as_loop(node));
         } else {
-            nt_cf_list *taken = taken_arm(nt_as_if(node));
+            nt_cf_list *taken = taken_arm(s, nt_as_if(node));
             if (taken && nt_should_rewrite(ctx, block->last, "constant-condition")) {
                 block = nt_dissolve(taken);
+                s->evaluating = ((const options *)nt_pass_options(ctx))->evaluate;
                 continue;
             }
-            ways |= simplify(ctx, nt_first_list(node));
-            ways |= simplify(ctx, nt_second_list(node));
+            ways |= simplify(s, nt_first_list(node));
+            ways |= simplify(s, nt_second_list(node));
         }
         block = nt_block_after(node);
         if (!(ways & FALLS)) {
@@ -163,7 +200,7 @@ static void summarise(finder *f, const nt_cf_list *list, question asked, summary
 }
 
 static nt_status run(nt_pass_ctx *ctx, nt_function *fn) {
-    simplify(ctx, &fn->body);
+    simplify(&(simplifier){ctx}, &fn->body);
     /* The numbers are those of nt_cfg, without the cost of the graph. */
     uint32_t index = 0;
     nt_foreach_block(block, fn)
@@ -182,6 +219,9 @@ const nt_pass nt_pass_dead_cf = {
     .name = "dead-cf",
     .summary = "Remove constant branches, unreachable code, and ifs and loops with no effect",
     .alias = "nir_opt_dead_cf",
+    .options =
+        NT_OPTIONS(options, NT_FLAG(options, evaluate, "evaluate", false,
+                                    "Also decide the ifs that removing another makes constant")),
     .needs_structure = true,
     .run_function = run,
 };

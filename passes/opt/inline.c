@@ -136,6 +136,7 @@ static nt_status run(nt_pass_ctx *ctx, nt_shader *shader) {
     nt_foreach_body(fn, shader)
         lower_returns(ctx, fn);
     nt_inliner inliner = {ctx->scratch};
+    bool *dead = nt_new_array(ctx->scratch, bool, shader->num_function_ids);
     nt_foreach_item(item, &g.order) {
         nt_function *fn = *item;
         if (!fn->body.first)
@@ -144,8 +145,9 @@ static nt_status run(nt_pass_ctx *ctx, nt_shader *shader) {
             !nt_should_rewrite(ctx, nt_first_block(&fn->body)->first, "function-removed"))
             inline_into(&g, &inliner, fn);
         else
-            nt_function_remove(fn);
+            dead[fn->id] = true;
     }
+    nt_functions_remove(shader, dead);
     return NT_OK;
 }
 

@@ -99,6 +99,10 @@ class Program:
         self.llvm.append(f"{result.llvm} = {LLVM_NAMES.get(name, 'xor')} i32 " + ", ".join(words))
         return result
 
+    def store(self, name: str) -> None:
+        self.nir.append(NIR_TAIL.format(self[name].nir).splitlines()[0])
+        self.llvm.append(f"store volatile i32 {self[name].llvm}, ptr null")
+
     def edge(self) -> Edge:
         return Edge(self.block, dict(self.variables))
 

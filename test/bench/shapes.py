@@ -110,9 +110,45 @@ def breaks(p: Program, scale: int) -> None:
     p.end_loop()
 
 
+def constant_ifs(p: Program, scale: int) -> None:
+    """A row of ifs, each of which is decided by the result of the one before."""
+    p["k"] = p.value(2)
+    for i in range(30 * scale):
+        p.begin_if(p.op("ult", i, "k"))
+        p["k"] = p.op("iadd", "k", 2)
+        p["a"] = p.op("imul", p.op("imul", "a", "b"), "c")
+        p.store("a")
+        p.end_if()
+
+
 SHAPES: dict[str, Callable[[Program, int], None]] = {
     shape.__name__.replace("_", "-"): shape
-    for shape in (line, ifs, ifs_live, if_nest, loop_nest, loops, swap, breaks)}
+    for shape in (line, ifs, ifs_live, if_nest, loop_nest, loops, swap, breaks, constant_ifs)}
+
+
+def calls(callers: dict[str, list[str]]) -> str:
+    """Functions that call those listed for them. One that calls none squares a word."""
+    leaf = ["32 %z = load_const (0)", "32 %x = @load_ssbo (%z, %z)", "32 %y = imul %x, %x",
+            "@store_ssbo (%y, %z, %z)"]
+    bodies = {name: [f"call {callee}" for callee in callees] or leaf
+              for name, callees in callers.items()}
+    return "".join("\n".join([f"impl {name} {{", *body, "}\n"]) for name, body in bodies.items())
+
+
+def many_functions(scale: int) -> str:
+    """Each is called once."""
+    leaves = [f"f{i}" for i in range(100 * scale)]
+    return calls({"main": leaves, **{name: [] for name in leaves}})
+
+
+def call_tree(scale: int) -> str:
+    """Each level calls the next ten times. The scale is a power of ten."""
+    names = ["main", *(f"f{i}" for i in range(len(str(scale)) + 1))]
+    return calls({name: names[i + 1:i + 2] * 10 for i, name in enumerate(names)})
+
+
+# These have no form in LLVM IR.
+CALL_SHAPES = {"many-functions": many_functions, "call-tree": call_tree}
 
 
 def build(shape: str, scale: int) -> Program:
@@ -124,11 +160,15 @@ def build(shape: str, scale: int) -> Program:
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter,
-        epilog="\n".join(f"  {name:10} {shape.__doc__}" for name, shape in SHAPES.items()))
-    parser.add_argument("shape", choices=SHAPES, metavar="SHAPE")
+        epilog="\n".join(f"  {name:14} {shape.__doc__}" for name, shape
+                         in [*SHAPES.items(), *CALL_SHAPES.items()]))
+    parser.add_argument("shape", choices=[*SHAPES, *CALL_SHAPES], metavar="SHAPE")
     parser.add_argument("scale", type=int, metavar="SCALE")
     parser.add_argument("--llvm", action="store_true", help="print the same program as LLVM IR")
     args = parser.parse_args()
+    if args.shape in CALL_SHAPES:
+        print(CALL_SHAPES[args.shape](args.scale), end="")
+        return
     nir, llvm = build(args.shape, args.scale).finish()
     print(llvm if args.llvm else nir, end="")
 

@@ -4,7 +4,7 @@
 Ten times the input may cost 15 times the machine instructions and 12 times the peak memory. Parse
 and print are judged by bytes. A stage's instructions are those of a run with it less those of a run
 without, by cachegrind. With --full the 100x sizes are made too, which takes glslangValidator and
-mesa-peer.
+mesa-peer. Some passes are also run on the shapes of test/bench that are hardest for them.
 """
 
 import lzma
@@ -18,6 +18,8 @@ import harness
 from check_passes import pass_names
 
 VARIANTS = ["licm<speculate=safe>", "peephole-select<limit=all>", "from-ssa<consider-divergence>"]
+BENCH_CASES = [("inline", "many-functions"), ("inline", "call-tree"), ("opt-loop", "constant-ifs"),
+               ("from-ssa", "loops")]
 PARSE = ["-disable-verify", "-disable-output"]
 STAGES = {"parse": PARSE, "verify": ["-disable-output"], "print": ["-disable-verify"]}
 MOST = {"machine instructions": 15, "memory": 12}
@@ -85,6 +87,13 @@ def inputs_of(check: harness.Check, shape: str) -> list[Input]:
     return [write_input(check, shape, scale, text_of(check, shape, scale)) for scale in scales]
 
 
+def bench_inputs(check: harness.Check, shape: str) -> list[Input]:
+    script = pathlib.Path(__file__).parents[1] / "bench/shapes.py"
+    return [write_input(check, f"bench-{shape}", scale,
+                        must_run(check, sys.executable, "-B", script, shape, scale)[0])
+            for scale in ((1, 10, 100) if check.full else (10, 100))]
+
+
 def added_cost(check: harness.Check, work: str, given: Input) -> Cost:
     if work == "parse":
         return given.parse
@@ -115,6 +124,9 @@ def main() -> None:
     inputs = dict(zip(shapes, check.map(lambda shape: inputs_of(check, shape), shapes)))
     cases = check.sample([(work, shape) for work in [*STAGES, *pass_names(check), *VARIANTS]
                           for shape in shapes], 13)
+    for work, shape in BENCH_CASES:
+        inputs[f"bench {shape}"] = bench_inputs(check, shape)
+        cases.append((work, f"bench {shape}"))
     empty = write_input(check, "empty", 0, "impl main {\n}\n")
     fixed = {work: added_cost(check, work, empty).instructions for work in dict(cases)}
     results = check.map(lambda case: growth(check, case[0], inputs[case[1]], fixed[case[0]]), cases)
