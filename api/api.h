@@ -8,6 +8,17 @@
 #include "parser/parser.h"
 #include "passes/manager.h"
 
+/* Where the requests that the API refuses are reported; see request.h. A shader's pool points to
+ * its context's or, while a user's pass runs, to that pass's. */
+typedef struct nt_refusals {
+    nt_diags *diags;
+    const char *pass;        /* the name of the pass, or NULL */
+    bool strict;             /* in a pass, a refusal is an error */
+    const nt_shader *walked; /* the shader whose functions the pass is being called for */
+    const char *calls[8];    /* those that have been reported */
+    unsigned count;
+} nt_refusals;
+
 struct nt_context {
     nt_parse_options parse;
     nt_extra_ops extra_ops;
@@ -17,6 +28,8 @@ struct nt_context {
 
     /* Of the last call. */
     nt_diags diags;
+    nt_refusals refusals;
+    uint32_t num_rendered; /* how many of the diagnostics are in `messages` */
     nt_buf messages, output, counterexample;
 };
 
@@ -26,9 +39,6 @@ nt_diags *nt_context_begin(nt_context *context);
 static inline nt_result nt_result_of(nt_status status) {
     return (nt_result)status;
 }
-
-/* The index of that name, if it is one whose value says all there is to it. */
-nt_index *nt_plain_index(const nt_instr *instr, const char *name);
 
 /* Runs the pipeline on a valid shader, verifying after each pass that changes it. */
 nt_status nt_run_verified(nt_run *run, const nt_pipeline *pipeline, nt_shader *shader);

@@ -22,6 +22,8 @@ nt_context *nt_context_create(void) {
 
 nt_diags *nt_context_begin(nt_context *context) {
     nt_diags_clear(&context->diags);
+    context->refusals = (nt_refusals){.diags = &context->diags};
+    context->num_rendered = 0;
     nt_buf_free(&context->messages);
     nt_buf_free(&context->output);
     nt_buf_free(&context->counterexample);
@@ -60,10 +62,9 @@ nt_result nt_context_add_ops(nt_context *context, const char *name, const char *
 }
 
 const char *nt_context_get_messages(nt_context *context) {
-    if (!context->messages.length) {
-        nt_foreach_item(diag, &context->diags.list)
-            nt_diag_render(diag, false, &context->messages);
-    }
+    while (context->num_rendered < context->diags.list.count)
+        nt_diag_render(&context->diags.list.items[context->num_rendered++], false,
+                       &context->messages);
     return nt_buf_text(&context->messages);
 }
 

@@ -4,8 +4,15 @@
 #include "printer/printer.h"
 #include "verifier/verifier.h"
 
+static nt_shader *adopt(nt_context *context, nt_shader *shader) {
+    if (shader)
+        shader->pool->refusals = &context->refusals;
+    return shader;
+}
+
 nt_shader *nt_shader_parse(nt_context *context, const char *name, const char *text, size_t length) {
-    return nt_parse(name, (nt_span){text, length}, &context->parse, nt_context_begin(context));
+    nt_diags *diags = nt_context_begin(context);
+    return adopt(context, nt_parse(name, (nt_span){text, length}, &context->parse, diags));
 }
 
 nt_shader *nt_shader_create(nt_context *context, const char *stage) {
@@ -15,7 +22,7 @@ nt_shader *nt_shader_create(nt_context *context, const char *stage) {
                  "'%s' is not a stage such as MESA_SHADER_COMPUTE", stage);
         return NULL;
     }
-    nt_shader *shader = nt_shader_new();
+    nt_shader *shader = adopt(context, nt_shader_new());
     nt_header_set(shader, "shader", stage);
     nt_function *fn = nt_function_new(shader, "main");
     fn->is_entrypoint = true;
@@ -78,7 +85,8 @@ nt_result nt_log_reader_next(nt_log_reader *reader, nt_shader **shader) {
     nt_diags *diags = nt_context_begin(reader->context);
     *shader = NULL;
     if (nt_reader_next(reader->reader, &reader->chunk))
-        *shader = nt_parse_chunk(&reader->chunk, &reader->context->parse, diags);
+        *shader =
+            adopt(reader->context, nt_parse_chunk(&reader->chunk, &reader->context->parse, diags));
     return *shader || !diags->errors ? NT_RESULT_OK : NT_RESULT_BAD_INPUT;
 }
 

@@ -24,6 +24,35 @@ nt_block *nt_function_get_first_block(const nt_function *fn) {
     return nt_first_block(&fn->body);
 }
 
+nt_block *nt_function_get_last_block(const nt_function *fn) {
+    return nt_last_block(&fn->body);
+}
+
+bool nt_function_is_structured(const nt_function *fn) {
+    return !fn->unstructured;
+}
+
+nt_function *nt_function_get_preamble(const nt_function *fn) {
+    return fn->preamble;
+}
+
+unsigned nt_function_get_num_params(const nt_function *fn) {
+    return fn->num_params;
+}
+
+bool nt_function_get_param_size(const nt_function *fn, unsigned param, unsigned *bit_size,
+                                unsigned *num_components) {
+    if (param >= fn->num_params || !fn->params[param].bit_size)
+        return false;
+    *bit_size = fn->params[param].bit_size;
+    *num_components = fn->params[param].num_components;
+    return true;
+}
+
+uint32_t nt_function_get_num_ids(const nt_function *fn) {
+    return fn->num_ids;
+}
+
 nt_var *nt_shader_get_first_var(const nt_shader *shader) {
     return shader->vars;
 }
@@ -50,6 +79,15 @@ const char *nt_var_get_mode(const nt_var *var) {
 
 nt_block *nt_block_get_next(const nt_block *block) {
     return nt_block_next(block);
+}
+
+nt_block *nt_block_get_previous(const nt_block *block) {
+    return nt_block_prev(block);
+}
+
+uint32_t nt_block_get_index(const nt_block *block) {
+    nt_cfg(block->fn);
+    return block->index;
 }
 
 nt_function *nt_block_get_function(const nt_block *block) {
@@ -88,8 +126,28 @@ nt_if *nt_block_get_next_if(const nt_block *block) {
     return next && next->kind == NT_CF_IF ? nt_as_if(next) : NULL;
 }
 
+nt_loop *nt_block_get_next_loop(const nt_block *block) {
+    const nt_cf *next = block->cf.next;
+    return next && next->kind == NT_CF_LOOP ? nt_as_loop(next) : NULL;
+}
+
+nt_if *nt_block_get_if(const nt_block *block) {
+    const nt_cf *around = nt_parent(&block->cf);
+    while (around && around->kind != NT_CF_IF)
+        around = nt_parent(around);
+    return around ? nt_as_if(around) : NULL;
+}
+
 nt_loop *nt_block_get_loop(const nt_block *block) {
     return nt_enclosing_loop(&block->cf);
+}
+
+nt_block *nt_if_get_head(const nt_if *nif) {
+    return nt_block_before(&nif->cf);
+}
+
+nt_instr *nt_if_get_condition(const nt_if *nif) {
+    return nt_if_condition(nif)->def;
 }
 
 nt_block *nt_if_get_then(const nt_if *nif) {
@@ -118,6 +176,10 @@ nt_block *nt_loop_get_exit(const nt_loop *loop) {
 
 nt_loop *nt_loop_get_parent(const nt_loop *loop) {
     return nt_enclosing_loop(&loop->cf);
+}
+
+nt_block *nt_loop_get_continue(const nt_loop *loop) {
+    return nt_first_block(&loop->continue_list);
 }
 
 nt_instr *nt_instr_get_next(const nt_instr *instr) {
@@ -196,25 +258,12 @@ bool nt_instr_get_constant(const nt_instr *instr, unsigned component, uint64_t *
     return true;
 }
 
-nt_index *nt_plain_index(const nt_instr *instr, const char *name) {
-    for (unsigned key = 0; instr->kind == NT_KIND_INTRINSIC && key < NT_NUM_INDEX_KEYS; key++) {
-        nt_index_form form = nt_index_infos[key].form;
-        if (strcmp(nt_index_infos[key].name, name) == 0 &&
-            (form == NT_FORM_INT || form == NT_FORM_BOOL || form == NT_FORM_MASK))
-            return nt_find_index(instr, (nt_index_key)key);
-    }
-    return NULL;
-}
-
-bool nt_instr_get_index(const nt_instr *instr, const char *name, int32_t *value) {
-    const nt_index *index = nt_plain_index(instr, name);
-    if (index)
-        *value = index->value;
-    return index;
-}
-
 nt_var *nt_instr_get_var(const nt_instr *deref) {
     return nt_is_deref(deref) && deref->block ? nt_deref_var(deref) : NULL;
+}
+
+nt_function *nt_instr_get_callee(const nt_instr *call) {
+    return call->kind == NT_KIND_CALL ? nt_as_call(call)->callee : NULL;
 }
 
 nt_use *nt_instr_get_first_use(const nt_instr *instr) {

@@ -91,16 +91,46 @@ static int bracket_step(char c) {
     return (c == '(' || c == '<' || c == '{') - (c == ')' || c == '>' || c == '}');
 }
 
-const char *nt_parse_index_text(nt_parser *p, const char *at, nt_span text) {
+static bool is_one_index(nt_span text) {
     int depth = 0, parentheses = 0;
     size_t i = 0;
     for (; i < text.length && parentheses >= 0 && (depth > 0 || text.text[i] != ','); i++) {
         depth += bracket_step(text.text[i]);
         parentheses += (text.text[i] == '(') - (text.text[i] == ')');
     }
-    if (i < text.length || depth > 0 || parentheses)
+    return i == text.length && depth <= 0 && !parentheses;
+}
+
+const char *nt_parse_index_text(nt_parser *p, const char *at, nt_span text) {
+    if (!is_one_index(text))
         nt_parse_error(p, at, "syntax", "the brackets from here on do not pair up");
     return nt_intern(p->shader, text);
+}
+
+bool nt_read_index_value(nt_shader *shader, nt_span text, nt_index *index) {
+    const nt_index_info *info = &nt_index_infos[index->key];
+    nt_index read = {.key = index->key};
+    nt_span rest = text;
+    if (info->form == NT_FORM_FP) {
+        read.value = (int32_t)nt_take_fp_flags(&rest);
+        if (rest.length && !nt_span_is(text, "fp-fast-math"))
+            return false;
+    } else if (!decode(info, text, &read.value)) {
+        bool kept_as_text =
+            info->form == NT_FORM_TEXT ||
+            (info->form == NT_FORM_IO && nt_location_number(nt_span_word(&rest)) != NT_NO_LOCATION);
+        if (!kept_as_text || index->key == NT_IDX_unknown || !is_one_index(text) ||
+            memchr(text.text, '\n', text.length))
+            return false;
+        nt_buf whole = {0};
+        if (text.length && !nt_span_starts(text, info->key))
+            nt_buf_printf(&whole, "%s=", info->key);
+        nt_buf_add(&whole, text.text, text.length);
+        read.text = nt_intern(shader, nt_buf_span(&whole));
+        nt_buf_free(&whole);
+    }
+    *index = read;
+    return true;
 }
 
 /* Up to the next comma that is outside brackets. */

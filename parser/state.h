@@ -4,6 +4,7 @@
 
 #include "ir/builder.h"
 #include "ir/query.h"
+#include "parser/indices.h"
 #include "parser/parser.h"
 #include "utils/span.h"
 
@@ -242,8 +243,6 @@ const nt_op_info *nt_parse_opaque_row(nt_parser *p, nt_span name, nt_kind kind);
 unsigned nt_parse_indices(nt_parser *p, nt_span text, const nt_op_info *row, nt_index *indices);
 /* Interns the text of one index. It is an error, at `at`, if that would not be read back as one. */
 const char *nt_parse_index_text(nt_parser *p, const char *at, nt_span text);
-/* The number of a slot or system value, by its name or in digits; else NT_NO_LOCATION. */
-int32_t nt_location_number(nt_span name);
 void nt_parse_tex(nt_parser *p, nt_span type, nt_span name, nt_span tail);
 void nt_parse_deref(nt_parser *p, nt_op op, nt_span cast_type, nt_span text,
                     const int64_t *literal);

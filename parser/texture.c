@@ -2,7 +2,7 @@
  * an opaque intrinsic `@tex_OP`, whose indices hold the rest of its text. */
 #include "parser/state.h"
 
-static bool read_offsets(nt_span text, nt_tex *tex) {
+bool nt_read_gather_offsets(nt_span text, nt_tex *tex) {
     for (unsigned i = 0; i < 8; i++) {
         text = nt_span_after(text, NT_MIN(strspn(text.text, "{(), \t"), text.length));
         nt_span digits = {text.text, NT_MIN(strspn(text.text, "-0123456789"), text.length)};
@@ -46,7 +46,8 @@ static bool read_item(nt_span item, nt_tex *tex) {
     else if (nt_span_take(&item, "backend_flags=") && nt_span_to_int(item, &flags))
         tex->backend_flags = (uint32_t)flags;
     else
-        return nt_span_ends(item, "(offsets)") ? read_offsets(item, tex) : read_numbered(item, tex);
+        return nt_span_ends(item, "(offsets)") ? nt_read_gather_offsets(item, tex)
+                                               : read_numbered(item, tex);
     return true;
 }
 

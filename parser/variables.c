@@ -2,11 +2,6 @@
  * the name can hold anything, so it is what remains once the rest has been taken from the right. */
 #include "parser/state.h"
 
-enum {
-    PLACED_MODES = NT_MODE_shader_in | NT_MODE_shader_out | NT_MODE_uniform | NT_MODE_ubo |
-                   NT_MODE_ssbo | NT_MODE_image | NT_MODE_system,
-};
-
 const nt_type *nt_parse_type(nt_parser *p, nt_span name) {
     if (name.length <= NT_MAX_NAME)
         return nt_type_named(p->shader, name);
@@ -101,7 +96,7 @@ static void take_init(nt_parser *p, nt_span *text, nt_var *var) {
     }
 }
 
-static bool read_place(nt_span place, nt_var *var) {
+bool nt_read_var_place(nt_span place, nt_var *var) {
     nt_span components = nt_span_cut(&place, ','), location = nt_span_cut(&components, '.');
     int64_t driver_location = 0, binding = 0;
     bool complete = nt_span_to_int(nt_span_cut(&place, ','), &driver_location) &&
@@ -126,7 +121,7 @@ static void take_place(nt_parser *p, nt_span *text, nt_var *var) {
     if (!open || !nt_is_blank(open[-1]))
         return;
     nt_span place = nt_span_between(open + 1, nt_span_end(rest) - 1);
-    if (!read_place(place, var))
+    if (!nt_read_var_place(place, var))
         return;
     var->place = nt_intern(p->shader, place);
     var->compact = compact;
@@ -171,7 +166,7 @@ void nt_parse_decl_var(nt_parser *p, nt_span text) {
     if (!(var.type = nt_parse_type(p, type)))
         return;
     take_init(p, &text, &var);
-    if (var.mode & PLACED_MODES)
+    if (var.mode & NT_PLACED_MODES)
         take_place(p, &text, &var);
     add_var(p, p->fn, text, &var);
 }

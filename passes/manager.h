@@ -27,10 +27,6 @@ static inline bool nt_is_pipeline_name(const char *name) {
 /* It has no code of its own: the manager runs its body. */
 extern const nt_pass nt_pass_fixpoint;
 
-/* A plugin that is built on these headers, as those of our own tests are, defines this list, ending
- * in NULL. Others define nt_plugin_init. */
-extern const nt_pass *const nt_plugin_passes[];
-
 /* An error if the descriptor is incomplete or its name is taken. */
 nt_status nt_registry_add(nt_registry *registry, const nt_pass *pass, nt_diags *diags);
 /* The built-in passes, then the others; NULL past the last. */

@@ -157,8 +157,12 @@ static void put_bit_set(nt_buf *out, nt_names names, uint32_t bits) {
     nt_put_words(out, names, bits, '|');
 }
 
-static void put_index(nt_buf *out, const nt_instr *instr, const nt_index *index) {
+void nt_put_index(nt_buf *out, const nt_instr *instr, const nt_index *index) {
     const nt_index_info *info = &nt_index_infos[index->key];
+    if (index->text) {
+        nt_buf_puts(out, index->text);
+        return;
+    }
     if (info->key_length) {
         memcpy(nt_buf_reserve(out, sizeof info->key), info->key, sizeof info->key);
         out->length += info->key_length;
@@ -187,10 +191,7 @@ static void put_indices(nt_buf *out, const nt_instr *instr) {
             continue;
         nt_buf_add(out, open ? ", " : " (", 2);
         open = true;
-        if (index->text)
-            nt_buf_puts(out, index->text);
-        else
-            put_index(out, instr, index);
+        nt_put_index(out, instr, index);
     }
     nt_put_if(out, open, ")");
 }

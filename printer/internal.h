@@ -44,6 +44,8 @@ void nt_printer_enter(nt_printer *p, const nt_function *fn);
 void nt_put_instr(nt_printer *p, const nt_instr *instr);
 /* The value, and what it holds if it is a constant. */
 void nt_put_operand(nt_printer *p, const nt_use *use);
+/* With its key. */
+void nt_put_index(nt_buf *out, const nt_instr *instr, const nt_index *index);
 void nt_put_block_name(nt_printer *p, const nt_block *block);
 /* In the order of their blocks; copies, if the phi has them in another. */
 const nt_use *nt_sorted_phi_operands(nt_arena *arena, const nt_instr *phi);

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define FIELD(T, row, values) (*(T *)((char *)(values) + (row)->offset))
@@ -30,6 +32,12 @@ nt_span nt_option_name(const nt_option *row) {
     return nt_choice_word(row->name, 0);
 }
 
+static double initial_float(const nt_option *row) {
+    double value;
+    memcpy(&value, &row->initial, sizeof value);
+    return value;
+}
+
 void nt_options_init(const nt_options *options, void *values) {
     nt_foreach_option(row, options) {
         switch (row->kind) {
@@ -38,6 +46,7 @@ void nt_options_init(const nt_options *options, void *values) {
         case NT_OPTION_CHOICE: FIELD(int, row, values) = (int)row->initial; break;
         case NT_OPTION_TEXT: FIELD(const char *, row, values) = NULL; break;
         case NT_OPTION_LIST: FIELD(nt_texts, row, values) = (nt_texts){0}; break;
+        case NT_OPTION_FLOAT: FIELD(double, row, values) = initial_float(row); break;
         }
     }
 }
@@ -88,6 +97,12 @@ static bool set_int(const nt_option *row, void *values, const char *text) {
     return end != text && !*end && !errno && (number >= 0 || row->initial < 0);
 }
 
+static bool set_float(const nt_option *row, void *values, const char *text) {
+    char *end;
+    double number = FIELD(double, row, values) = strtod(text, &end);
+    return end != text && !*end && isfinite(number);
+}
+
 static bool set_choice(const nt_option *row, void *values, nt_span value) {
     return (FIELD(int, row, values) = find_word(row->words, value)) >= 0;
 }
@@ -103,6 +118,7 @@ static const char *complain(const nt_option *row, nt_span value, nt_arena *arena
             nt_buf_printf(&text, " or '%s'", row->words);
         break;
     case NT_OPTION_CHOICE: nt_buf_printf(&text, "one of %s", row->words); break;
+    case NT_OPTION_FLOAT: nt_buf_puts(&text, "a number"); break;
     default: nt_buf_puts(&text, "a value"); break;
     }
     if (value.text)
@@ -119,6 +135,7 @@ static bool set_value(const nt_option *row, void *values, bool negated, nt_span 
     switch (row->kind) {
     case NT_OPTION_FLAG: return set_flag(row, values, negated, value);
     case NT_OPTION_INT: return set_int(row, values, nt_arena_text(arena, value));
+    case NT_OPTION_FLOAT: return set_float(row, values, nt_arena_text(arena, value));
     case NT_OPTION_CHOICE: return set_choice(row, values, value.text ? value : nt_span_of("yes"));
     case NT_OPTION_TEXT: FIELD(const char *, row, values) = nt_arena_text(arena, value); break;
     case NT_OPTION_LIST:
@@ -138,6 +155,13 @@ static void print_int(const nt_option *row, int64_t number, nt_buf *out) {
         nt_buf_puts(out, row->words);
     else
         nt_buf_printf(out, "%" PRId64, number);
+}
+
+/* Short if that reads back as the same number. */
+static void print_float(double number, nt_buf *out) {
+    char text[32];
+    snprintf(text, sizeof text, "%g", number);
+    nt_buf_printf(out, strtod(text, NULL) == number ? "%g" : "%.17g", number);
 }
 
 /* Quoted, with its quotes doubled, if the reader of pipelines would stop inside it. */
@@ -162,6 +186,10 @@ void nt_option_print(const nt_option *row, const void *values, nt_buf *out) {
         nt_buf_printf(out, "%.*s=", NT_SPAN_ARGS(name));
         print_int(row, FIELD(int64_t, row, values), out);
         break;
+    case NT_OPTION_FLOAT:
+        nt_buf_printf(out, "%.*s=", NT_SPAN_ARGS(name));
+        print_float(FIELD(double, row, values), out);
+        break;
     case NT_OPTION_CHOICE:
         nt_buf_printf(out, "%.*s=%.*s", NT_SPAN_ARGS(name),
                       NT_SPAN_ARGS(nt_choice_word(row->words, FIELD(int, row, values))));
@@ -184,6 +212,7 @@ bool nt_option_is_default(const nt_option *row, const void *values) {
     case NT_OPTION_FLAG: return FIELD(bool, row, values) == (bool)row->initial;
     case NT_OPTION_INT: return FIELD(int64_t, row, values) == row->initial;
     case NT_OPTION_CHOICE: return FIELD(int, row, values) == row->initial;
+    case NT_OPTION_FLOAT: return FIELD(double, row, values) == initial_float(row);
     case NT_OPTION_TEXT: return !FIELD(const char *, row, values);
     case NT_OPTION_LIST: return !FIELD(nt_texts, row, values).count;
     }
@@ -193,7 +222,7 @@ bool nt_option_is_default(const nt_option *row, const void *values) {
 void nt_option_usage(const nt_option *row, nt_buf *out) {
     nt_span name = nt_option_name(row);
     nt_buf_add(out, name.text, name.length);
-    if (row->kind == NT_OPTION_INT)
+    if (row->kind == NT_OPTION_INT || row->kind == NT_OPTION_FLOAT)
         nt_buf_printf(out, "=N%s%s", row->words ? "|" : "", row->words ? row->words : "");
     else if (row->kind != NT_OPTION_FLAG)
         nt_buf_printf(out, nt_option_needs_value(row) ? "=%s" : "[=%s]", row->words);
@@ -204,6 +233,8 @@ void nt_option_default(const nt_option *row, nt_buf *out) {
         nt_buf_puts(out, row->initial ? "on" : "off");
     else if (row->kind == NT_OPTION_INT && row->initial >= 0)
         print_int(row, row->initial, out);
+    else if (row->kind == NT_OPTION_FLOAT)
+        print_float(initial_float(row), out);
     else if (row->kind == NT_OPTION_CHOICE)
         nt_buf_printf(out, "%.*s", NT_SPAN_ARGS(nt_choice_word(row->words, (int)row->initial)));
 }

@@ -19,6 +19,7 @@ typedef enum nt_option_kind {
                          if one of them is `yes`, the bare name means that */
     NT_OPTION_TEXT,   /* const char *, NULL when not given */
     NT_OPTION_LIST,   /* nt_texts: each value that was given */
+    NT_OPTION_FLOAT,  /* double, which is finite; `initial` holds its bits */
 } nt_option_kind;
 
 typedef NT_VEC(const char *) nt_texts;

@@ -12,7 +12,8 @@ NT_API nt_context *nt_context_create(void);
 /* Destroy its shaders, logs and pipelines first. */
 NT_API void nt_context_destroy(nt_context *context);
 
-/* Makes an unknown operation, and a pass's refusal, an error and not a warning. Off at first. */
+/* Makes these errors and not warnings: an unknown operation, a pass that declines a shader, and a
+ * request of a pass that the library refuses. Off at first. */
 NT_API void nt_context_set_strict(nt_context *context, bool strict);
 /* Seeds the inputs that running and comparing make up. 0 at first. */
 NT_API void nt_context_set_seed(nt_context *context, uint64_t seed);
@@ -23,7 +24,8 @@ NT_API nt_result nt_context_add_ops(nt_context *context, const char *name, const
                                     size_t length);
 
 /* ---- What the last call left. Every call that can fail and that takes the context, or one of its
- * logs, first forgets all of this, texts and diagnostics included. */
+ * logs, first forgets all of this, texts and diagnostics included. A refused edit (build.h) adds
+ * to the diagnostics. */
 
 /* The diagnostics as the tools print them, each with its source line; empty if there are none. */
 NT_API const char *nt_context_get_messages(nt_context *context);

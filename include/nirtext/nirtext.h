@@ -17,8 +17,10 @@
  * library learns a new Mesa release. Pointers must not be NULL unless a comment allows it. */
 #pragma once
 
+#include <nirtext/analysis.h>
 #include <nirtext/build.h>
 #include <nirtext/context.h>
+#include <nirtext/fields.h>
 #include <nirtext/passes.h>
 #include <nirtext/run.h>
 #include <nirtext/shader.h>

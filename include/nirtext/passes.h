@@ -32,12 +32,34 @@ typedef nt_result (*nt_pass_fn)(nt_pass_ctx *pass, nt_function *fn, void *data);
 /* Lets the context's later pipelines name the pass. An error if the name is taken. */
 NT_API nt_result nt_context_add_pass(nt_context *context, const char *name, const char *summary,
                                      nt_pass_fn run, void *data);
-/* Gives a pass that you added an option, `pass<name=N>`, before any pipeline names the pass. The
- * value may be negative only if `initial` is. */
+
+/* Likewise for a pass that is called once for the whole shader. */
+typedef nt_result (*nt_shader_pass_fn)(nt_pass_ctx *pass, nt_shader *shader, void *data);
+NT_API nt_result nt_context_add_shader_pass(nt_context *context, const char *name,
+                                            const char *summary, nt_shader_pass_fn run, void *data);
+
+/* Each of these gives an option to a pass that you added, before any pipeline names the pass.
+ * A whole number, `pass<name=N>`, may be negative only if `initial` is. */
 NT_API nt_result nt_context_add_pass_option(nt_context *context, const char *pass, const char *name,
                                             int64_t initial, const char *help);
-/* 0 if the pass has no such option. */
+/* `pass<name>` or `pass<no-name>`. */
+NT_API nt_result nt_context_add_pass_flag(nt_context *context, const char *pass, const char *name,
+                                          bool initial, const char *help);
+/* One of `words`, which are separated by `|`: "none|alu|safe". The first is the default. */
+NT_API nt_result nt_context_add_pass_choice(nt_context *context, const char *pass, const char *name,
+                                            const char *words, const char *help);
+NT_API nt_result nt_context_add_pass_float(nt_context *context, const char *pass, const char *name,
+                                           double initial, const char *help);
+/* Any text. It may be given several times: `pass<op=iadd;op=imul>`. */
+NT_API nt_result nt_context_add_pass_text(nt_context *context, const char *pass, const char *name,
+                                          const char *help);
+
+/* A whole number, 0 or 1 for a flag, or the position of a choice among its words. Asking for an
+ * option that the pass does not have, or that has another type, gives 0 or NULL and a warning. */
 NT_API int64_t nt_pass_get_option(const nt_pass_ctx *pass, const char *name);
+NT_API double nt_pass_get_float(const nt_pass_ctx *pass, const char *name);
+/* The texts that were given, from 0; NULL past the last. */
+NT_API const char *nt_pass_get_text(const nt_pass_ctx *pass, const char *name, unsigned index);
 
 /* Ask before each single change, after the tests that make it legal, and skip the change on false.
  * This is what -stats counts, -pass-remarks shows and nir-bisect narrows down to. `what` names the
@@ -48,6 +70,12 @@ NT_API void nt_pass_missed(nt_pass_ctx *pass, const nt_instr *at, const char *wh
 /* Reports an error, at an instruction or with NULL at none. Return its result. */
 NT_API nt_result nt_pass_fail(nt_pass_ctx *pass, const nt_instr *at, const char *why);
 
+/* From a pass that takes the whole shader, runs built-in passes on it, such as "copy-prop,dce".
+ * The shader must be valid. Their changes count as this pass's. Return any result but OK. */
+NT_API nt_result nt_pass_run_pipeline(nt_pass_ctx *pass, nt_shader *shader, const char *text);
+/* Adds to what the tools write to standard output, and to nt_context_get_output. */
+NT_API void nt_pass_print(nt_pass_ctx *pass, const char *text);
+
 /* A plugin is a shared object that defines this function, to add its passes. The tools call it once
  * for -load-pass-plugin, and may then run those passes on several threads at a time. */
 NT_API nt_result nt_plugin_init(nt_context *context);
@@ -55,7 +83,8 @@ NT_API nt_result nt_plugin_init(nt_context *context);
 /* ---- Passes that a driver steers. Their callbacks must not edit the shader. */
 
 /* Whether an instruction that is invariant in `loop` may leave it. It is asked for the innermost
- * loop first, and outward until it says no. Without `dominates_exit`, hoisting is speculation. */
+ * loop first, and outward until it says no. Without `dominates_exit`, hoisting is speculation.
+ * As in Mesa, constants and undefs leave without the question. */
 typedef bool (*nt_hoist_fn)(const nt_instr *instr, const nt_loop *loop, bool dominates_exit,
                             void *data);
 

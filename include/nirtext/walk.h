@@ -21,6 +21,17 @@ NT_API nt_shader *nt_function_get_shader(const nt_function *fn);
 NT_API const char *nt_function_get_name(const nt_function *fn);
 /* NULL if the function is only declared. */
 NT_API nt_block *nt_function_get_first_block(const nt_function *fn);
+NT_API nt_block *nt_function_get_last_block(const nt_function *fn);
+/* False if it has `goto`s in place of ifs and loops. */
+NT_API bool nt_function_is_structured(const nt_function *fn);
+/* The function that runs once before this one, for the whole draw. */
+NT_API nt_function *nt_function_get_preamble(const nt_function *fn);
+NT_API unsigned nt_function_get_num_params(const nt_function *fn);
+/* False if there is no such parameter, or the text did not give its size. */
+NT_API bool nt_function_get_param_size(const nt_function *fn, unsigned param, unsigned *bit_size,
+                                       unsigned *num_components);
+/* One more than the highest nt_instr_get_id so far. */
+NT_API uint32_t nt_function_get_num_ids(const nt_function *fn);
 
 /* ---- Variables */
 
@@ -36,6 +47,9 @@ NT_API const char *nt_var_get_mode(const nt_var *var);
 
 /* In the order of the text, into and out of ifs and loops. */
 NT_API nt_block *nt_block_get_next(const nt_block *block);
+NT_API nt_block *nt_block_get_previous(const nt_block *block);
+/* Its position in that order, from 0. An edit to control flow changes it. */
+NT_API uint32_t nt_block_get_index(const nt_block *block);
 NT_API nt_function *nt_block_get_function(const nt_block *block);
 NT_API nt_instr *nt_block_get_first_instr(const nt_block *block);
 NT_API nt_instr *nt_block_get_terminator(const nt_block *block);
@@ -44,11 +58,16 @@ NT_API nt_block *nt_block_get_successor(const nt_block *block, unsigned index);
 NT_API nt_block *nt_block_get_predecessor(const nt_block *block, unsigned index);
 /* Of one function. A block dominates itself. */
 NT_API bool nt_block_dominates(const nt_block *a, const nt_block *b);
-/* The if that comes straight after the block. */
+/* The if, or the loop, that comes straight after the block. */
 NT_API nt_if *nt_block_get_next_if(const nt_block *block);
-/* The innermost loop around the block. */
+NT_API nt_loop *nt_block_get_next_loop(const nt_block *block);
+/* The innermost if, or the innermost loop, around the block. */
+NT_API nt_if *nt_block_get_if(const nt_block *block);
 NT_API nt_loop *nt_block_get_loop(const nt_block *block);
 
+/* The block before the if. Its terminator reads the condition. */
+NT_API nt_block *nt_if_get_head(const nt_if *nif);
+NT_API nt_instr *nt_if_get_condition(const nt_if *nif);
 /* The first block of each arm, and the block after both. */
 NT_API nt_block *nt_if_get_then(const nt_if *nif);
 NT_API nt_block *nt_if_get_else(const nt_if *nif);
@@ -59,6 +78,8 @@ NT_API nt_block *nt_loop_get_preheader(const nt_loop *loop);
 NT_API nt_block *nt_loop_get_header(const nt_loop *loop);
 NT_API nt_block *nt_loop_get_exit(const nt_loop *loop);
 NT_API nt_loop *nt_loop_get_parent(const nt_loop *loop);
+/* The first block of its continue construct. */
+NT_API nt_block *nt_loop_get_continue(const nt_loop *loop);
 
 /* ---- Instructions */
 
@@ -102,11 +123,14 @@ NT_API unsigned nt_instr_get_swizzle(const nt_instr *instr, unsigned operand, un
 NT_API nt_block *nt_instr_get_phi_source(const nt_instr *phi, unsigned operand);
 /* The bits of one component, zero-extended. False if it is not a constant, or not that wide. */
 NT_API bool nt_instr_get_constant(const nt_instr *instr, unsigned component, uint64_t *bits);
-/* An intrinsic's constant index, such as "base". False if it has none of that name that is a plain
- * number, a boolean or a write mask. */
+/* A field that is a plain number, a boolean or a write mask, such as an intrinsic's index "base".
+ * False if it has no such field. fields.h reads those that are words. */
 NT_API bool nt_instr_get_index(const nt_instr *instr, const char *name, int32_t *value);
 /* The variable at the root of a deref. */
 NT_API nt_var *nt_instr_get_var(const nt_instr *deref);
+/* The function that a call names. The operands are the arguments, and then the pointer if the call
+ * is indirect. */
+NT_API nt_function *nt_instr_get_callee(const nt_instr *call);
 
 /* One operand that reads a value. It is good until the next edit. */
 typedef struct nt_use nt_use;

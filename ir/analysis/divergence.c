@@ -251,7 +251,7 @@ static void write_marks(const analysis *a) {
     fn->divergence_info = NT_DIVERGENCE_ALL;
 }
 
-void nt_mark_divergence(nt_arena *scratch, nt_function *fn) {
+static analysis analyse(nt_arena *scratch, nt_function *fn) {
     uint32_t num_blocks = nt_cfg(fn)->num_blocks;
     analysis a = {.arena = scratch,
                   .fn = fn,
@@ -264,5 +264,27 @@ void nt_mark_divergence(nt_arena *scratch, nt_function *fn) {
     link_stretches(&a);
     seed(&a);
     spread(&a);
+    return a;
+}
+
+void nt_mark_divergence(nt_arena *scratch, nt_function *fn) {
+    analysis a = analyse(scratch, fn);
     write_marks(&a);
+}
+
+const nt_divergence *nt_find_divergence(nt_function *fn) {
+    nt_cached *cached = &fn->cached[NT_ANALYSIS_DIVERGENCE];
+    if (nt_cached_at(cached, fn->epoch))
+        return cached->result;
+    analysis a = analyse(&cached->arena, fn);
+    uint32_t num_blocks = nt_cfg(fn)->num_blocks;
+    nt_divergence *found = nt_new(&cached->arena, nt_divergence);
+    *found = (nt_divergence){.values = a.divergent,
+                             .blocks = nt_raw_array(&cached->arena, bool, num_blocks),
+                             .loops = nt_raw_array(&cached->arena, bool, num_blocks)};
+    for (uint32_t i = 0; i < num_blocks; i++) {
+        found->blocks[i] = a.blocks[i] & DIVERGENT;
+        found->loops[i] = a.loops[i].breaks_apart;
+    }
+    return cached->result = found;
 }

@@ -1,6 +1,7 @@
 test_targets += shared_module(
   'planted',
   'planted/algebraic.c',
+  'planted/force.c',
   'planted/from_ssa.c',
   'planted/licm.c',
   'planted/plugin.c',

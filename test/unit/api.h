@@ -21,6 +21,9 @@ static inline int close_context(void **state) {
 
 #define API_TEST(name) cmocka_unit_test_setup_teardown(name, open_context, close_context)
 
+#define OPERANDS(...)                                                                              \
+    (nt_instr *[]){__VA_ARGS__}, sizeof((nt_instr *[]){__VA_ARGS__}) / sizeof(nt_instr *)
+
 static inline void expect_ok(nt_context *context, nt_result result) {
     if (result != NT_RESULT_OK)
         fail_msg("%d: %s%s", result, nt_context_get_messages(context),

@@ -1,8 +1,5 @@
 #include "api.h"
 
-#define OPERANDS(...)                                                                              \
-    (nt_instr *[]){__VA_ARGS__}, sizeof((nt_instr *[]){__VA_ARGS__}) / sizeof(nt_instr *)
-
 /* The loop is right if unrolling and folding it leave its last count. */
 static void a_loop_from_nothing(void **state) {
     nt_shader *shader = nt_shader_create(*state, "MESA_SHADER_COMPUTE");
@@ -117,12 +114,71 @@ static void a_senseless_request_changes_nothing(void **state) {
     nt_shader_destroy(other);
 }
 
+static void a_refusal_names_the_call_and_the_reason(void **state) {
+    nt_shader *shader = parse(*state, sum_loop);
+    nt_instr *at = find(shader, "imul"), *n = find(shader, "load_ubo");
+    assert_false(nt_instr_replace_uses(at, nt_emit_alu(at, "isubb", OPERANDS(n, n))));
+    expect_within(nt_context_get_messages(*state),
+                  "test.nir:18:9: error: nt_emit_alu is refused: unknown opcode 'isubb'; did you "
+                  "mean 'isub'? [refused-request]");
+    assert_null(nt_context_get_diag(*state, 1));
+
+    nt_instr *gone = nt_emit_int(at, 1, 32);
+    assert_true(nt_instr_remove(gone));
+    assert_null(nt_emit_int(gone, 1, 32));
+    expect_within(nt_context_get_messages(*state),
+                  "nt_emit_int is refused: the place has been removed");
+    nt_shader_destroy(shader);
+}
+
+static void textures_structs_and_casts(void **state) {
+    nt_shader *shader = nt_shader_create(*state, "MESA_SHADER_FRAGMENT");
+    nt_instr *end = nt_block_get_terminator(first_block(shader));
+    nt_instr *uv = nt_emit_undef(end, 32, 2), *zero = nt_emit_int(end, 0, 32);
+    nt_instr *tex = nt_emit_tex(end, "txl", (nt_instr *[]){uv, zero},
+                                (const char *[]){"coord", "lod"}, 2, "float32", 4);
+    assert_true(nt_instr_set_field(tex, "sampler_dim", "2D"));
+    nt_instr *block = nt_emit_deref_cast(end, nt_emit_int(end, 64, 64), "Light", "global");
+    assert_true(nt_instr_set_index(block, "ptr_stride", 32));
+    nt_instr *second = nt_emit_deref_ptr_as_array(end, block, nt_emit_int(end, 1, 64));
+    assert_non_null(
+        nt_emit_deref_array_wildcard(end, nt_emit_deref_struct(end, second, "w", "float[2]")));
+    expect_ok(*state, nt_shader_verify(*state, shader));
+    expect_prints(shader, "(lod), 0 (texture), 0 (sampler), 2D");
+    expect_prints(shader, "[1].w[*]");
+    nt_shader_destroy(shader);
+}
+
+static void functions_and_removals(void **state) {
+    nt_shader *shader = parse(*state, sum_loop);
+    nt_function *helper = nt_shader_add_function(shader, "helper");
+    assert_true(nt_function_add_param(helper, 32, 1));
+    nt_instr *store = find(shader, "store_ssbo");
+    nt_instr *call = nt_emit_call(store, helper, OPERANDS(find(shader, "load_ubo")));
+    assert_ptr_equal(nt_instr_get_callee(call), helper);
+    expect_ok(*state, nt_shader_verify(*state, shader));
+    assert_false(nt_shader_remove_function(shader, helper));
+    assert_true(nt_instr_remove(call));
+    assert_true(nt_shader_remove_function(shader, helper));
+    assert_true(nt_shader_remove_var(shader, nt_shader_get_first_var(shader)));
+    nt_loop *loop = nt_block_get_next_loop(first_block(shader));
+    assert_true(nt_loop_remove(loop));
+    assert_false(nt_loop_remove(loop));
+    expect_ok(*state, nt_shader_verify(*state, shader));
+    assert_null(nt_shader_get_first_var(shader));
+    assert_int_equal(nt_instr_get_type(nt_instr_get_operand(store, 0)), NT_INSTR_UNDEF);
+    nt_shader_destroy(shader);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         API_TEST(a_loop_from_nothing),
         API_TEST(variables_vectors_and_floats),
         API_TEST(edits),
         API_TEST(a_senseless_request_changes_nothing),
+        API_TEST(a_refusal_names_the_call_and_the_reason),
+        API_TEST(textures_structs_and_casts),
+        API_TEST(functions_and_removals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,3 +1,5 @@
+#include <stdio.h>
+
 #include "api.h"
 
 static void a_pipeline_says_whether_it_changed_anything(void **state) {
@@ -106,12 +108,79 @@ static void opt_preamble_asks_its_costs(void **state) {
     nt_shader_destroy(shader);
 }
 
+static nt_result echo_options(nt_pass_ctx *pass, nt_shader *shader, void *data) {
+    (void)data;
+    char line[80];
+    snprintf(line, sizeof line, "%d %d %g %s\n", (int)nt_pass_get_option(pass, "eager"),
+             (int)nt_pass_get_option(pass, "mode"), nt_pass_get_float(pass, "weight"),
+             nt_pass_get_text(pass, "op", 1) ? nt_pass_get_text(pass, "op", 1) : "-");
+    nt_pass_print(pass, line);
+    return nt_pass_run_pipeline(pass, shader, "licm<speculate=alu>");
+}
+
+static void a_whole_shader_pass_with_options_of_each_type(void **state) {
+    nt_shader *shader = parse(*state, sum_loop);
+    expect_ok(*state, nt_context_add_shader_pass(*state, "echo", "Echoes", echo_options, NULL));
+    expect_ok(*state, nt_context_add_pass_flag(*state, "echo", "eager", true, "A flag"));
+    expect_ok(*state, nt_context_add_pass_choice(*state, "echo", "mode", "a|b|c", "A choice"));
+    expect_ok(*state, nt_context_add_pass_float(*state, "echo", "weight", 0.5, "A float"));
+    expect_ok(*state, nt_context_add_pass_text(*state, "echo", "op", "Texts"));
+    bool changed;
+    expect_ok(*state, run_passes(*state, "echo,echo<no-eager;mode=c;weight=-2.5;op=x;op=y>", shader,
+                                 &changed));
+    assert_string_equal(nt_context_get_output(*state), "1 0 0.5 -\n0 2 -2.5 y\n");
+    assert_true(changed);
+    assert_null(nt_block_get_loop(nt_instr_get_block(find(shader, "imul"))));
+    assert_int_equal(run_passes(*state, "echo<weight=heavy>", shader, NULL), NT_RESULT_BAD_INPUT);
+    nt_shader_destroy(shader);
+}
+
+static nt_result misspell(nt_pass_ctx *pass, nt_function *fn, void *data) {
+    (void)pass, (void)data;
+    nt_instr *at = find(nt_function_get_shader(fn), "imul");
+    nt_instr_replace_uses(at, nt_emit_alu(at, "isubb", OPERANDS(at, at)));
+    return NT_RESULT_OK;
+}
+
+static void a_refused_request_warns_and_fails_when_strict(void **state) {
+    nt_shader *shader = parse(*state, sum_loop);
+    expect_ok(*state, nt_context_add_pass(*state, "slip", "Misspells", misspell, NULL));
+    expect_ok(*state, run_passes(*state, "slip", shader, NULL));
+    expect_within(nt_context_get_messages(*state), "warning: slip: nt_emit_alu is refused");
+    nt_context_set_strict(*state, true);
+    assert_int_equal(run_passes(*state, "slip", shader, NULL), NT_RESULT_BAD_INPUT);
+    expect_within(nt_context_get_messages(*state), "error: slip: nt_emit_alu is refused");
+    nt_shader_destroy(shader);
+}
+
+static bool only_products(const nt_instr *instr, const nt_loop *loop, bool sure, void *data) {
+    (void)loop, (void)sure, (void)data;
+    return strcmp(nt_instr_get_op(instr), "imul") == 0;
+}
+
+static void constants_leave_a_loop_without_the_filter(void **state) {
+    nt_shader *shader = parse(*state, "impl main {\n"
+                                      "32 %x = @load_local_invocation_index\n"
+                                      "loop {\n"
+                                      "32 %k = load_const (3)\n"
+                                      "32 %y = imul %x, %k\n"
+                                      "32 %v = @load_ssbo (%y, %y)\n"
+                                      "1 %c = ieq %v, %x\n"
+                                      "if %c {\nbreak\n}\n}\n}\n");
+    expect_ok(*state, nt_shader_licm(*state, shader, only_products, NULL, NULL));
+    assert_null(nt_block_get_loop(nt_instr_get_block(find(shader, "imul"))));
+    nt_shader_destroy(shader);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         API_TEST(a_pipeline_says_whether_it_changed_anything),
         API_TEST(a_pass_of_ones_own),
         API_TEST(licm_asks_its_callback),
         API_TEST(opt_preamble_asks_its_costs),
+        API_TEST(a_whole_shader_pass_with_options_of_each_type),
+        API_TEST(a_refused_request_warns_and_fails_when_strict),
+        API_TEST(constants_leave_a_loop_without_the_filter),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

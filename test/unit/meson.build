@@ -10,7 +10,7 @@ unit_tests = [
   'verifier',
 ]
 # These see the public headers alone, and the shared library.
-api_tests = ['api_build', 'api_passes', 'api_run', 'api_text', 'api_walk']
+api_tests = ['api_analysis', 'api_build', 'api_fields', 'api_passes', 'api_run', 'api_text', 'api_walk']
 
 # Property tests take their shaders from the generator.
 unit_dep = declare_dependency(link_with: triage, dependencies: internal_dep)

@@ -14,13 +14,6 @@ static void *open_library(const char *path) {
     return library;
 }
 
-static nt_status add_listed(nt_tool *tool, const nt_pass *const *passes) {
-    nt_status status = NT_OK;
-    for (; *passes && status == NT_OK; passes++)
-        status = nt_registry_add(&tool->registry, *passes, &tool->diags);
-    return status;
-}
-
 static nt_status add_registered(nt_tool *tool, const char *path, nt_result (*init)(nt_context *)) {
     if (!tool->plugin_context)
         tool->plugin_context = nt_context_create();
@@ -45,8 +38,5 @@ nt_status nt_load_plugin(nt_tool *tool, const char *path) {
     nt_result (*init)(nt_context *) = dlsym(plugin, "nt_plugin_init");
     if (init)
         return add_registered(tool, path, init);
-    const nt_pass *const *passes = dlsym(plugin, "nt_plugin_passes");
-    if (passes)
-        return add_listed(tool, passes);
     return nt_tool_error(tool, "%s is not a plugin: it does not define nt_plugin_init", path);
 }

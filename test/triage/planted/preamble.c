@@ -1,45 +1,44 @@
 /* The real opt-preamble, misled. */
-#include "passes/preamble/preamble.h"
-
-#include "test/triage/planted/planted.h"
+#include "planted.h"
 
 static void edit_all(nt_shader *shader, void (*edit)(nt_instr *instr)) {
-    nt_foreach_body(fn, shader) {
-        nt_foreach_block(block, fn) {
-            nt_foreach_instr(instr, block)
+    for (nt_function *fn = nt_shader_get_first_function(shader); fn;
+         fn = nt_function_get_next(fn)) {
+        EACH_BLOCK(block, fn) {
+            EACH_INSTR(instr, block)
                 edit(instr);
         }
     }
 }
 
 static void allow_speculation(nt_instr *instr) {
-    if (instr->op == NT_INTR_load_global_constant)
-        nt_set_index(instr, NT_IDX_access, NT_ACCESS_speculatable);
+    if (is_op(instr, "load_global_constant"))
+        nt_instr_set_field(instr, "access", "speculatable");
 }
 
 static void forbid_speculation(nt_instr *instr) {
-    if (instr->op == NT_INTR_load_global_constant)
-        nt_set_index(instr, NT_IDX_access, 0);
+    if (is_op(instr, "load_global_constant"))
+        nt_instr_set_field(instr, "access", "none");
 }
 
 static void halve_offset(nt_instr *instr) {
-    if (instr->op == NT_INTR_load_preamble || instr->op == NT_INTR_store_preamble)
-        nt_set_index(instr, NT_IDX_base, nt_find_index(instr, NT_IDX_base)->value / 2);
+    int32_t base;
+    if ((is_op(instr, "load_preamble") || is_op(instr, "store_preamble")) &&
+        nt_instr_get_index(instr, "base", &base))
+        nt_instr_set_index(instr, "base", base / 2);
 }
 
-static nt_status run_then(nt_pass_ctx *ctx, nt_function *fn, void (*edit)(nt_instr *instr)) {
-    nt_status status = NT_OK;
-    if (fn == nt_entrypoint(fn->shader))
-        status = nt_opt_preamble(ctx, fn->shader, &(nt_preamble_options){.size = 64}, NULL, NULL);
-    edit_all(fn->shader, edit);
-    return status;
+static nt_result run_then(nt_pass_ctx *pass, nt_shader *shader, void (*edit)(nt_instr *instr)) {
+    nt_result result = nt_pass_run_pipeline(pass, shader, "opt-preamble<size=64>");
+    edit_all(shader, edit);
+    return result;
 }
 
-nt_status plant_preamble_guard(nt_pass_ctx *ctx, nt_function *fn) {
-    edit_all(fn->shader, allow_speculation);
-    return run_then(ctx, fn, forbid_speculation);
+nt_result plant_preamble_guard(nt_pass_ctx *pass, nt_shader *shader) {
+    edit_all(shader, allow_speculation);
+    return run_then(pass, shader, forbid_speculation);
 }
 
-nt_status plant_preamble_offsets(nt_pass_ctx *ctx, nt_function *fn) {
-    return fn == nt_entrypoint(fn->shader) ? run_then(ctx, fn, halve_offset) : NT_OK;
+nt_result plant_preamble_offsets(nt_pass_ctx *pass, nt_shader *shader) {
+    return run_then(pass, shader, halve_offset);
 }

@@ -1,75 +1,96 @@
 /* An if whose arms are single blocks becomes selects. */
-#include "test/triage/planted/planted.h"
+#include <stdlib.h>
+
+#include "planted.h"
 
 typedef struct fault {
-    nt_op also; /* an intrinsic that an arm may hold, besides ALU instructions and constants */
+    const char
+        *also; /* an intrinsic that an arm may hold, besides ALU instructions and constants */
     bool in_list_order, no_splat, ignores_jumps;
 } fault;
 
-static bool can_flatten(const nt_cf_list *arm, fault planted) {
-    if (arm->first != arm->last || (nt_block_jumps(nt_first_block(arm)) && !planted.ignores_jumps))
+static bool jumps(const nt_block *block) {
+    return !is_op(nt_block_get_terminator(block), "fall");
+}
+
+static bool can_flatten(const nt_block *arm, fault planted) {
+    if (nt_block_get_next_if(arm) || nt_block_get_next_loop(arm) ||
+        (jumps(arm) && !planted.ignores_jumps))
         return false;
-    nt_foreach_instr(instr, nt_first_block(arm)) {
-        if (instr->kind != NT_KIND_ALU && instr->kind != NT_KIND_CONST && instr->op != planted.also)
+    EACH_INSTR(instr, arm) {
+        nt_instr_type type = nt_instr_get_type(instr);
+        if (type != NT_INSTR_ALU && type != NT_INSTR_CONST &&
+            !(planted.also && is_op(instr, planted.also)))
             return false;
     }
     return true;
 }
 
+/* Stands for the assertion that a real pass would have. */
+static nt_instr *operand_from(const nt_instr *phi, const nt_block *source) {
+    for (unsigned i = 0; i < nt_instr_get_num_operands(phi); i++) {
+        if (nt_instr_get_phi_source(phi, i) == source)
+            return nt_instr_get_operand(phi, i);
+    }
+    abort();
+}
+
 static void flatten(nt_if *nif, fault planted) {
-    nt_block *arms[] = {nt_first_block(&nif->then_list), nt_first_block(&nif->else_list)};
-    nt_builder b = nt_builder_at_end(nt_block_before(&nif->cf));
+    nt_block *arms[] = {nt_if_get_then(nif), nt_if_get_else(nif)};
+    nt_instr *at = nt_block_get_terminator(nt_if_get_head(nif));
     for (unsigned i = 0; i < 2; i++) {
-        nt_foreach_instr(instr, arms[i])
-            nt_move_before(b.before, instr);
+        EACH_INSTR(instr, arms[i])
+            nt_instr_move(instr, at);
     }
-    nt_foreach_phi(phi, nt_block_after(&nif->cf)) {
-        nt_alu_src srcs[3] = {
-            {nt_if_condition(nif)->def, planted.no_splat ? NT_IDENTITY : nt_splat(0)}};
+    for (nt_instr *phi; is_op(phi = nt_block_get_first_instr(nt_if_get_merge(nif)), "phi");) {
+        nt_instr *operands[3] = {nt_if_get_condition(nif)};
         for (unsigned i = 0; i < 2; i++) {
-            nt_use *use =
-                planted.in_list_order ? &phi->srcs[i] : nt_phi_operand(phi, arms[i]->last);
-            assert(use);
-            srcs[i + 1] = (nt_alu_src){use->def, NT_IDENTITY};
+            operands[i + 1] =
+                planted.in_list_order ? nt_instr_get_operand(phi, i) : operand_from(phi, arms[i]);
         }
-        nt_replace(phi, nt_build_alu(&b, NT_ALU_bcsel, srcs, phi->num_components));
+        nt_instr *select = nt_emit_alu(at, "bcsel", operands, 3);
+        for (unsigned c = 0; planted.no_splat && c < nt_instr_get_num_components(phi); c++)
+            nt_instr_set_swizzle(select, 0, c, c);
+        replace(phi, select);
     }
-    if (!nt_block_jumps(arms[0]) && !nt_block_jumps(arms[1]))
-        nt_delete_cf(&nif->cf);
+    if (!jumps(arms[0]) && !jumps(arms[1]))
+        nt_if_remove(nif);
 }
 
-static nt_status visit(nt_pass_ctx *ctx, nt_function *fn, fault planted) {
-    NT_VEC(nt_if *) found = {0};
-    nt_foreach_block(block, fn) {
-        nt_cf *next = block->cf.next;
-        if (next && next->kind == NT_CF_IF && !nt_block_jumps(block) &&
-            can_flatten(&nt_as_if(next)->then_list, planted) &&
-            can_flatten(&nt_as_if(next)->else_list, planted))
-            nt_push(ctx->scratch, &found, nt_as_if(next));
+static nt_result visit(nt_pass_ctx *pass, nt_function *fn, fault planted) {
+    nt_if **found = malloc(nt_function_get_num_ids(fn) * sizeof(nt_if *));
+    size_t count = 0;
+    EACH_BLOCK(block, fn) {
+        nt_if *nif = nt_block_get_next_if(block);
+        if (nif && !jumps(block) && can_flatten(nt_if_get_then(nif), planted) &&
+            can_flatten(nt_if_get_else(nif), planted))
+            found[count++] = nif;
     }
-    nt_foreach_item(nif, &found) {
-        if (nt_should_rewrite(ctx, nt_block_before(&(*nif)->cf)->last, "flattened"))
-            flatten(*nif, planted);
+    for (size_t i = 0; i < count; i++) {
+        nt_instr *at = nt_block_get_terminator(nt_if_get_head(found[i]));
+        if (nt_pass_should_rewrite(pass, at, "flattened"))
+            flatten(found[i], planted);
     }
-    return NT_OK;
+    free(found);
+    return NT_RESULT_OK;
 }
 
-nt_status plant_source_order(nt_pass_ctx *ctx, nt_function *fn) {
-    return visit(ctx, fn, (fault){NT_ALU_mov, .in_list_order = true});
+nt_result plant_source_order(nt_pass_ctx *pass, nt_function *fn) {
+    return visit(pass, fn, (fault){.in_list_order = true});
 }
 
-nt_status plant_bounds_check(nt_pass_ctx *ctx, nt_function *fn) {
-    return visit(ctx, fn, (fault){NT_INTR_load_global_constant});
+nt_result plant_bounds_check(nt_pass_ctx *pass, nt_function *fn) {
+    return visit(pass, fn, (fault){.also = "load_global_constant"});
 }
 
-nt_status plant_side_effect(nt_pass_ctx *ctx, nt_function *fn) {
-    return visit(ctx, fn, (fault){NT_INTR_store_ssbo});
+nt_result plant_side_effect(nt_pass_ctx *pass, nt_function *fn) {
+    return visit(pass, fn, (fault){.also = "store_ssbo"});
 }
 
-nt_status plant_vector_phi(nt_pass_ctx *ctx, nt_function *fn) {
-    return visit(ctx, fn, (fault){NT_ALU_mov, .no_splat = true});
+nt_result plant_vector_phi(nt_pass_ctx *pass, nt_function *fn) {
+    return visit(pass, fn, (fault){.no_splat = true});
 }
 
-nt_status plant_one_source(nt_pass_ctx *ctx, nt_function *fn) {
-    return visit(ctx, fn, (fault){NT_ALU_mov, .ignores_jumps = true});
+nt_result plant_one_source(nt_pass_ctx *pass, nt_function *fn) {
+    return visit(pass, fn, (fault){.ignores_jumps = true});
 }
