@@ -8,12 +8,14 @@ import argparse
 import os
 import re
 import shutil
+import signal
 import sys
 import tempfile
 from pathlib import Path
-from typing import NoReturn
+from types import FrameType
+from typing import NoReturn, Optional
 
-from rewrite import updated
+from rewrite import quoted_checks, updated
 from runs import Failure, execute, read_text
 
 EXAMPLES = """examples:
@@ -27,7 +29,12 @@ def update(test: Path, options: argparse.Namespace) -> None:
     mark = "\ufeff" if text.startswith("\ufeff") else ""
     lines = re.split(r"\r?\n", text.removeprefix(mark).removesuffix("\n").removesuffix("\r"))
     newline = "\r\n" if "\r\n" in text else "\n"
-    result = mark + newline.join(updated(lines, execute(test, lines, options))) + newline
+    runs = execute(test, lines, options)
+    lines = updated(lines, runs)
+    for number in quoted_checks(lines, runs):
+        print(f"{test}:{number}: warning: this comment is kept, but FileCheck will read a part of "
+              "it as a check; start it with `COM:`, or reword it", file=sys.stderr)
+    result = mark + newline.join(lines) + newline
     if result == text:
         return
     with tempfile.TemporaryDirectory(dir=test.parent) as folder:
@@ -45,6 +52,14 @@ class Arguments(argparse.ArgumentParser):
 def definition(text: str) -> tuple[str, str]:
     name, value = text.split("=", 1)
     return name, value
+
+
+class Interrupted(BaseException):
+    """Unwinds, so that the child ends and the temporary folders go."""
+
+
+def interrupt(number: int, frame: Optional[FrameType]) -> NoReturn:
+    raise Interrupted(number)
 
 
 def main() -> int:
@@ -72,4 +87,11 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(each) != signal.SIG_IGN:
+            signal.signal(each, interrupt)
+    try:
+        sys.exit(main())
+    except Interrupted as stop:
+        signal.signal(stop.args[0], signal.SIG_DFL)
+        signal.raise_signal(stop.args[0])

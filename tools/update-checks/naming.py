@@ -1,8 +1,7 @@
 """Names FileCheck's variables. They keep the names they had, so that a small change to the output
 is a small change to the test."""
 
-import difflib
-from collections import Counter
+from collections import Counter, defaultdict, deque
 
 from patterns import DEFINITION, Pattern, canonical
 
@@ -31,16 +30,18 @@ def colourings(patterns: list[Pattern]) -> list[dict[str, int]]:
 
 
 def inherit_names(new: list[Pattern], old: list[Pattern]) -> dict[str, str]:
-    """Pairs references with old variables, those with the most alike surroundings first."""
+    """Pairs references with old variables, those with the most alike surroundings first, and
+    those that are equally alike in the order of the text."""
     names: dict[str, str] = {}
     for ours, theirs in reversed(list(zip(colourings(new), colourings(old)))):
         taken = set(names.values())
-        unnamed = [each for each in ours if each not in names]
-        free = [each for each in theirs if each not in taken]
-        matcher = difflib.SequenceMatcher(None, [ours[each] for each in unnamed],
-                                          [theirs[each] for each in free], autojunk=False)
-        for i, j, size in matcher.get_matching_blocks():
-            names.update(zip(unnamed[i:i + size], free[j:j + size]))
+        free: dict[int, deque[str]] = defaultdict(deque)
+        for each, colour in theirs.items():
+            if each not in taken:
+                free[colour].append(each)
+        for each, colour in ours.items():
+            if each not in names and free[colour]:
+                names[each] = free[colour].popleft()
     return names
 
 

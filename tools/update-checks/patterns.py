@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from typing import Hashable, NamedTuple
+from typing import Container, Hashable, NamedTuple
 
 IMPL = re.compile(r"\s*impl\s+(.*?)\s*\{\s*(//.*)?$")
 CASE_END = re.compile(r"\s*// -----\s*$")
@@ -43,7 +43,7 @@ def escape(text: str) -> str:
     return re.sub(r"[\[{](?=[\[{]|$)|(?<=[A-Z]):", lambda found: "{{[" + found[0] + "]}}", text)
 
 
-def pattern_of(line: str, defined: set[str]) -> Pattern:
+def pattern_of(line: str, defined: Container[str]) -> Pattern:
     """Predecessors and successors follow from the rest, and are left open."""
     indent = " " * ((len(line) - len(line.lstrip())) // 2)
     line = re.sub(r"\s*// preds:.*|(?<=^// succs:).*", "", " ".join(line.split()))

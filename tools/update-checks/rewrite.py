@@ -15,7 +15,7 @@ VARIABLE = re.compile(r"\[\[(\w+)(?::[%b]\[[^]]*\]\+)?\]\]")
 
 def write_checks(prefix: str, body: list[str], old: list[Pattern], full_lines: bool) -> list[str]:
     stems = stems_of(body)
-    patterns = [pattern_of(line, set(stems)) for line in body]
+    patterns = [pattern_of(line, stems) for line in body]
     names = choose_names(stems, patterns, old)
     checks, bound = [], set()
     for i, pattern in enumerate(patterns):
@@ -29,9 +29,24 @@ def write_checks(prefix: str, body: list[str], old: list[Pattern], full_lines: b
     return checks
 
 
-def directive(prefixes: list[str]) -> "re.Pattern[str]":
-    return re.compile(rf"\s*//\s*({'|'.join(map(re.escape, prefixes))})"
+def directive(prefixes: list[str], start: str = r"\s*//\s*") -> "re.Pattern[str]":
+    return re.compile(rf"{start}({'|'.join(map(re.escape, prefixes))})"
                       r"(-(?:NEXT|SAME|EMPTY|NOT|DAG|LABEL|COUNT-\d+))?(?:\{LITERAL\})?:(.*)")
+
+
+def find_check(line: str, check: "re.Pattern[str]") -> "Optional[re.Match[str]]":
+    """A check is a whole comment. One that is quoted inside a comment is the author's prose."""
+    found = None if "RUN:" in line else check.search(line)
+    return found if found and "//" not in line[:found.start()] else None
+
+
+def quoted_checks(lines: list[str], runs: list[Run]) -> list[int]:
+    """The numbers of the lines of prose that FileCheck will take for checks all the same."""
+    prefixes = [prefix for run in runs for prefix in run.prefixes]
+    check, anywhere = directive(prefixes), directive(prefixes, start=r"(?<![\w-])")
+    return [number for number, line in enumerate(lines, 1)
+            if not re.search("RUN:|COM:", line) and anywhere.search(line)
+            and not find_check(line, check)]
 
 
 def remove_checks(lines: list[str], prefixes: list[str]
@@ -42,7 +57,7 @@ def remove_checks(lines: list[str], prefixes: list[str]
     block: list[Pattern] = []
     check = directive(prefixes)
     for line in lines:
-        found = None if "RUN:" in line else check.search(line)
+        found = find_check(line, check)
         if not found:
             kept += [line] if line.strip() not in (NOTICE, UNUSED) else []
             continue
@@ -70,7 +85,7 @@ def cover(wanting: set[int], offers: dict[str, set[int]]) -> Optional[list[str]]
 def choose_prefixes(name: str, runs: list[Run], bodies: dict[int, list[str]],
                     prefixes: list[str]) -> dict[str, list[str]]:
     """The body to check under each prefix; `bodies` is by run."""
-    forms = {i: canonical([pattern_of(line, set(stems)) for line in body])
+    forms = {i: canonical([pattern_of(line, stems) for line in body])
              for i, body in bodies.items() for stems in [stems_of(body)]}
     users = {prefix: {i for i, run in enumerate(runs) if prefix in run.prefixes}
              for prefix in prefixes}
@@ -89,13 +104,16 @@ def choose_prefixes(name: str, runs: list[Run], bodies: dict[int, list[str]],
 
 
 def merge_orders(orders: list[list[Function]]) -> list[Function]:
-    merged: list[Function] = []
+    """A function that only a later run has goes right after the one before it in that run."""
+    following: dict[Optional[Function], Optional[Function]] = {None: None}
     for order in orders:
-        at = 0
-        for function in order:
-            if function not in merged:
-                merged.insert(at, function)
-            at = merged.index(function) + 1
+        for previous, function in zip([None, *order], order):
+            if function not in following:
+                following[function], following[previous] = following[previous], function
+    merged, at = [], following[None]
+    while at:
+        merged.append(at)
+        at = following[at]
     return merged
 
 
@@ -103,9 +121,9 @@ def place(order: list[Function], source: dict[Function, int], end: int) -> dict[
     """The line above which the checks of each function go. They must keep the output's order, so a
     function that a pass made joins a neighbour, of the same case if there is one."""
     places, at = {}, 0
+    first_of_case = {each.case: line for each, line in reversed(source.items())}
     for function in order:
-        fallback = [line for each, line in source.items() if each.case == function.case]
-        at = max(at, source.get(function, min(fallback, default=at or end)))
+        at = max(at, source.get(function, first_of_case.get(function.case, at or end)))
         places[function] = at
     return places
 

@@ -1,9 +1,11 @@
 """Runs a test's RUN lines with a stand-in for FileCheck, which keeps what it is given."""
 
 import argparse
+import contextlib
 import glob
 import os
 import re
+import signal
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -11,6 +13,8 @@ from pathlib import Path
 from typing import Iterator, Optional
 
 TIME_LIMIT = 600
+OUTPUT_LIMIT_MIB = 256
+ERRORS_SHOWN = 1 << 16
 STAND_IN = """#!/bin/sh
 n=0
 while ! mkdir "$NIR_CAPTURES/$n" 2>/dev/null; do n=$((n + 1)); done
@@ -37,6 +41,8 @@ def run_lines(lines: list[str]) -> Iterator[tuple[int, str]]:
     first, command = 0, ""
     for number, line in enumerate(lines, 1):
         found = re.search(r"RUN:(.*)", line)
+        if not found and re.search(r"END\.\s*$", line):
+            break
         if found:
             first, command = first if command else number, command + found[1].strip()
             if command.endswith("\\"):
@@ -67,16 +73,35 @@ def read_capture(folder: Path, line: int, test: Path) -> Optional[Run]:
     return Run(line, list(dict.fromkeys(prefixes)) or ["CHECK"], output, flags.match_full_lines)
 
 
+def end_group(child: "subprocess.Popen[bytes]") -> None:
+    """SIGTERM comes first, so that our own tools can end their children."""
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(child.pid, signal.SIGTERM)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            child.wait(1)
+        os.killpg(child.pid, signal.SIGKILL)
+
+
 def run_command(line: int, command: str, folder: Path, environment: dict[str, str]) -> None:
-    try:
-        result = subprocess.run(["bash", "-o", "pipefail", "-c", command], cwd=folder,
-                                env=environment, stdin=subprocess.DEVNULL, capture_output=True,
-                                timeout=TIME_LIMIT, encoding="utf-8", errors="replace")
-    except subprocess.TimeoutExpired:
-        raise Failure(f"the RUN line took more than {TIME_LIMIT} seconds", line) from None
-    if result.returncode:
-        raise Failure(f"the RUN line ended with status {result.returncode}\n"
-                      + result.stderr.rstrip(), line)
+    # The shell's limit is in KiB, and covers the captures and standard error alike.
+    limited = f"ulimit -f {OUTPUT_LIMIT_MIB << 10}; {command}"
+    with tempfile.TemporaryFile() as errors, subprocess.Popen(
+            ["bash", "-o", "pipefail", "-c", limited], cwd=folder, env=environment,
+            stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=errors,
+            start_new_session=True) as child:
+        try:
+            status = child.wait(TIME_LIMIT)
+        except subprocess.TimeoutExpired:
+            raise Failure(f"the RUN line took more than {TIME_LIMIT} seconds", line) from None
+        finally:
+            if child.returncode is None:
+                end_group(child)
+        if status in (-signal.SIGXFSZ, 128 + signal.SIGXFSZ):
+            raise Failure(f"the RUN line wrote more than {OUTPUT_LIMIT_MIB} MiB", line)
+        if status:
+            errors.seek(max(errors.tell() - ERRORS_SHOWN, 0))
+            raise Failure(f"the RUN line ended with status {status}\n"
+                          + errors.read().decode(errors="replace").rstrip(), line)
 
 
 def execute(test: Path, lines: list[str], options: argparse.Namespace) -> list[Run]:
