@@ -91,10 +91,10 @@ foreach name, sources : tools
   tool = executable(
     name,
     sources,
-    link_with: [common, triage],
+    link_with: triage,
     dependencies: internal_dep,
-    # Plugins call the library that is inside the tool.
-    link_whole: lib,
+    # Plugins call the library that is inside the tool, and `common` replaces its weak symbols.
+    link_whole: [common, lib],
     export_dynamic: true,
     install: true,
   )

@@ -39,8 +39,3 @@ nt_diags *nt_context_begin(nt_context *context);
 static inline nt_result nt_result_of(nt_status status) {
     return (nt_result)status;
 }
-
-/* Runs the pipeline on a valid shader, verifying after each pass that changes it. */
-nt_status nt_run_verified(nt_run *run, const nt_pipeline *pipeline, nt_shader *shader);
-/* Says that the verifier's errors so far are the fault of `culprit`; returns NT_INVALID_IR. */
-nt_status nt_blame_pass(nt_diags *diags, const nt_shader *shader, const char *culprit);

@@ -2,26 +2,8 @@
 #include "api/api.h"
 #include "passes/opt/licm.h"
 #include "passes/preamble/preamble.h"
+#include "triage/harness/checked_step.h"
 #include "verifier/verifier.h"
-
-nt_status nt_blame_pass(nt_diags *diags, const nt_shader *shader, const char *culprit) {
-    /* The culprit is named even after more errors than are kept. */
-    diags->errors = NT_MIN(diags->errors, NT_MAX_ERRORS - 1);
-    nt_error(diags, nt_shader_loc(shader, NT_NO_OFFSET), "invalid-after-pass",
-             "the IR is invalid after %s", culprit);
-    return NT_INVALID_IR;
-}
-
-static nt_status verify_step(void *diags, const nt_step *step, nt_shader *shader, bool changed) {
-    if (!changed || nt_verify(shader, diags))
-        return NT_OK;
-    return nt_blame_pass(diags, shader, step->pass->name);
-}
-
-nt_status nt_run_verified(nt_run *run, const nt_pipeline *pipeline, nt_shader *shader) {
-    run->hooks = (nt_hooks){run->diags, .after_step = verify_step};
-    return nt_run_pipeline(run, pipeline, shader);
-}
 
 nt_pipeline *nt_pipeline_create(nt_context *context, const char *text) {
     return nt_pipeline_parse(&context->registry, text, nt_context_begin(context));
@@ -37,8 +19,9 @@ nt_result nt_pipeline_run(nt_context *context, const nt_pipeline *pipeline, nt_s
     nt_run run = nt_run_defaults(nt_context_begin(context));
     run.output = &context->output;
     run.strict = context->parse.strict;
-    nt_status status =
-        nt_verify(shader, run.diags) ? nt_run_verified(&run, pipeline, shader) : NT_BAD_INPUT;
+    nt_status status = nt_verify(shader, run.diags)
+                           ? nt_run_verified(&run, pipeline, shader, NULL, NULL)
+                           : NT_BAD_INPUT;
     nt_run_free(&run);
     if (changed)
         *changed = nt_shader_epoch(shader) != epoch;

@@ -146,6 +146,7 @@ nt_status nt_run_step(nt_run *run, const nt_step *step, nt_shader *shader) {
 
 nt_status nt_run_pipeline(nt_run *run, const nt_pipeline *pipeline, nt_shader *shader) {
     run->failed = NULL;
+    *run->death.reason = '\0';
     return run_steps(run, pipeline->first, shader);
 }
 

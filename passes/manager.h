@@ -109,6 +109,12 @@ typedef struct nt_stats {
 
 void nt_stats_add(nt_stats *stats, const char *pass, const char *what, int64_t amount);
 
+/* Filled by a pass that does its work in another process, if that crashed or went past a limit. */
+typedef struct nt_pass_death {
+    bool hung;
+    char code[64], reason[256]; /* no reason means no death */
+} nt_pass_death;
+
 #define NT_NO_LIMIT UINT64_MAX
 
 /* One thread's settings and counters. It may run many pipelines on many shaders, and counts on. */
@@ -125,6 +131,7 @@ typedef struct nt_run {
     /* So far. Changes are counted only under a limit, `stats`, `on_rewrite` or `on_remark`. */
     uint64_t num_pass_runs, num_rewrites;
     const nt_step *failed; /* the step at which the last pipeline ended early, or NULL */
+    nt_pass_death death;   /* of that step */
 
     /* The manager's. */
     const nt_pass_run *current;

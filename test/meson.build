@@ -7,6 +7,7 @@ subdir('eval')
 subdir('rules')
 subdir('fuzz')
 subdir('triage')
+subdir('tools')
 
 lit = find_program(meson.project_source_root() / 'tools/lit/nir-lit')
 test(

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "utils/out_of_memory.h"
+
 enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 4 << 20 };
 
 struct nt_arena_chunk {
@@ -10,15 +12,21 @@ struct nt_arena_chunk {
     char bytes[];
 };
 
+__attribute__((weak)) void nt_out_of_memory(void) {
+    abort();
+}
+
 void *nt_realloc(void *memory, size_t size) {
     void *grown = realloc(memory, size ? size : 1);
     if (!grown)
-        abort();
+        nt_out_of_memory();
     return grown;
 }
 
 void *nt_arena_grow(nt_arena *arena, size_t size) {
-    size_t usual = arena->chunks ? NT_MIN(arena->chunks->size * 2, LARGEST_CHUNK) : FIRST_CHUNK;
+    /* Doubling would leave up to half of an arena unused. */
+    size_t last = arena->chunks ? arena->chunks->size : 0;
+    size_t usual = last ? NT_MIN(last + last / 4, LARGEST_CHUNK) : FIRST_CHUNK;
     size_t capacity = NT_MAX(usual, size);
     struct nt_arena_chunk *chunk = nt_realloc(NULL, sizeof *chunk + capacity);
     *chunk = (struct nt_arena_chunk){arena->chunks, capacity};

@@ -219,6 +219,23 @@ bool nt_option_is_default(const nt_option *row, const void *values) {
     return true;
 }
 
+const char *nt_option_text_at(const nt_option *row, const void *values, uint32_t i) {
+    if (row->kind == NT_OPTION_TEXT)
+        return i ? NULL : FIELD(const char *, row, values);
+    bool has_it = row->kind == NT_OPTION_LIST && i < FIELD(nt_texts, row, values).count;
+    return has_it ? FIELD(nt_texts, row, values).items[i] : NULL;
+}
+
+bool nt_option_names_file(const nt_option *row) {
+    static const char kinds[][8] = {"FILE", "DIR", "LIB", "SCRIPT", "PROGRAM", "COMMAND", "OLD"};
+    bool is_text = row->kind == NT_OPTION_TEXT || row->kind == NT_OPTION_LIST;
+    for (unsigned i = 0; is_text && row->words && i < NT_COUNT(kinds); i++) {
+        if (strstr(row->words, kinds[i]))
+            return true;
+    }
+    return false;
+}
+
 void nt_option_usage(const nt_option *row, nt_buf *out) {
     nt_span name = nt_option_name(row);
     nt_buf_add(out, name.text, name.length);

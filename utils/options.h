@@ -75,6 +75,10 @@ const char *nt_option_set(const nt_option *row, void *values, bool negated, nt_s
 /* Appends `name=value`, `name` or `no-name`; nothing for a text that is not set. */
 void nt_option_print(const nt_option *row, const void *values, nt_buf *out);
 bool nt_option_is_default(const nt_option *row, const void *values);
+/* Value `i` of a text or a list; NULL past the last, and for other kinds. */
+const char *nt_option_text_at(const nt_option *row, const void *values, uint32_t i);
+/* Whether help calls its value something that is, or may be, the name of a file. */
+bool nt_option_names_file(const nt_option *row);
 /* Appends the form that help shows: `limit=N|all`, `speculate=none|alu|safe`. */
 void nt_option_usage(const nt_option *row, nt_buf *out);
 /* Appends the default, `on`, `off`, `8`; nothing for a text, or for a negative number, which stands

@@ -43,6 +43,8 @@ static const nt_command command = {
         NT_ORACLE_FLAGS(flags,
                         "In place of the checker: a step is bad if it changes whether SCRIPT "
                         "FILE succeeds")),
+    .outputs = "o|html",
+    .folder_files = "before.nir|after.nir|input.test|test.nir",
     .takes = NT_TAKES_NIR | NT_TAKES_PASSES | NT_TAKES_JOBS,
 };
 
@@ -87,6 +89,8 @@ static void write_page(nt_bisect *b) {
 
 nt_status nt_bisect_conclude(nt_bisect *b, nt_buf *out) {
     nt_progress_clear(&b->progress);
+    if (b->flags->folder)
+        nt_clear_folder(b->tool, b->flags->folder);
     if (b->flags->html)
         write_page(b);
     nt_tool_report(b->tool);
@@ -121,6 +125,7 @@ static nt_status bisect(nt_tool *tool, const flags *given) {
                                   .one_step = given->dump};
     nt_buf out = {0};
     nt_status status = b.report.of_log ? nt_bisect_log(&b, &out) : nt_bisect_pipeline(&b, &out);
+    tool->json_has_status = out.length;
     fwrite(nt_buf_text(&out), 1, out.length, stdout);
     nt_buf_free(&out);
     nt_buf_free(&b.saved);

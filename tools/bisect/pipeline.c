@@ -21,7 +21,7 @@ static void on_step(void *data, const nt_transition *step) {
 
 static void save_test(nt_bisect *b, const nt_pipeline_search *search, const nt_transition *bad) {
     nt_buf text = {0};
-    nt_test_heading(b->tool, bad->pass, &search->oracle, search->failure, &text);
+    nt_test_heading(b->tool, bad->pass, &b->box, search->failure, &text);
     nt_print_reproducer(bad->before, &text);
     nt_bisect_save(b, "test.nir", nt_buf_span(&text));
     nt_buf_free(&text);

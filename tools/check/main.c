@@ -23,6 +23,7 @@ static const nt_command command = {
                 "nir-check before.nir after.nir\n"
                 "Keep the input that shows the difference\n"
                 "nir-check before.nir after.nir -o input.test",
+    .outputs = "o",
     .takes = NT_TAKES_NIR,
     .options = NT_OPTIONS(
         flags, NT_INT(flags, seed, "seed", 0, "Picks other inputs"),
@@ -39,10 +40,14 @@ static nt_status compare(nt_tool *tool, const flags *f, nt_shader *before, nt_sh
                                 .from_driver = f->driver};
     nt_check_result result;
     nt_verdict verdict = nt_check(before, after, &options, &result);
+    if (f->script && verdict == NT_VERDICT_DIFFERS)
+        nt_write_file(f->script, nt_span_of(result.script), &tool->diags);
     nt_buf out = {0};
     if (f->json) {
         nt_check_json(&result, NULL, &out);
-        nt_buf_putc(&out, '\n');
+        out.length--; /* opens the object again */
+        nt_tool_json_status(tool, (nt_status)verdict, &out);
+        nt_buf_puts(&out, "}\n");
     } else {
         nt_check_describe(&result, &out);
         nt_buf_puts(&out, nt_verdict_name(verdict));
@@ -51,12 +56,10 @@ static nt_status compare(nt_tool *tool, const flags *f, nt_shader *before, nt_sh
         nt_buf_putc(&out, '\n');
     }
     nt_tool_report(tool);
-    bool written = nt_write_file(NULL, nt_buf_span(&out), &tool->diags);
-    if (f->script && verdict == NT_VERDICT_DIFFERS)
-        written &= nt_write_file(f->script, nt_span_of(result.script), &tool->diags);
+    nt_write_file(NULL, nt_buf_span(&out), &tool->diags);
     nt_buf_free(&out);
     nt_check_result_free(&result);
-    return nt_worse_status((nt_status)verdict, written ? NT_OK : NT_BAD_INPUT);
+    return (nt_status)verdict;
 }
 
 static nt_status work(nt_tool *tool, const flags *f) {

@@ -22,7 +22,11 @@ enum { NT_MAGIC_LENGTH = 6 };
 
 /* NULL if a file that starts with these bytes is not compressed. */
 nt_decompressor *nt_decompressor_for(nt_span start);
+/* The name of the archive or compressed format that starts so, if it is one that we do not read. */
+const char *nt_unread_format(nt_span start);
 nt_decompressed nt_decompress(nt_decompressor *decoder, nt_flow *flow);
 /* "gzip", "xz" or "zstd". */
 const char *nt_decompressor_name(const nt_decompressor *decoder);
+/* After an error: "damaged", or what else is the matter with the data. */
+const char *nt_decompressor_fault(const nt_decompressor *decoder);
 void nt_decompressor_free(nt_decompressor *decoder);

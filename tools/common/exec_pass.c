@@ -1,17 +1,19 @@
 /* The pass `exec`: prints the shader, pipes the text through a command, and reads the result back.
  * It is the tools' own, since the library neither starts processes nor lets passes see text. */
 #include "printer/printer.h"
+#include "tools/common/child_pass.h"
 #include "tools/common/flags.h"
-#include "tools/common/process.h"
+
+enum { USUAL_SECONDS = 60 };
 
 typedef struct {
-    const char *cmd;
+    const char *cmd, *name;
     int64_t seconds;
 } options;
 
 typedef struct {
     nt_pass pass; /* first, so that a pointer to it leads here */
-    const nt_parse_options *parse;
+    const nt_tool *tool;
 } exec_pass;
 
 static nt_status prepare(const void *values, nt_arena *arena, nt_diags *diags, void **prepared) {
@@ -42,7 +44,7 @@ static void replace_shader(nt_shader *shader, nt_shader *with) {
 }
 
 static nt_status take_result(nt_pass_ctx *ctx, nt_shader *shader, nt_span before, nt_span text) {
-    nt_parse_options parse = *((const exec_pass *)ctx->pass)->parse;
+    nt_parse_options parse = ((const exec_pass *)ctx->pass)->tool->parse;
     parse.input = NT_INPUT_AUTO;
     nt_shader *result = nt_parse("<exec output>", text, &parse, ctx->diags);
     if (!result)
@@ -60,26 +62,28 @@ static nt_status take_result(nt_pass_ctx *ctx, nt_shader *shader, nt_span before
     return NT_OK;
 }
 
-static nt_status report_failure(nt_pass_ctx *ctx, nt_shader *shader, nt_process_result result) {
-    nt_buf ending = {0};
-    nt_describe_ending(result, &ending);
-    nt_error(ctx->diags, nt_shader_loc(shader, NT_NO_OFFSET), "exec-failed", "the command '%s' %s",
-             ((const options *)ctx->options)->cmd, nt_buf_text(&ending));
-    nt_buf_free(&ending);
-    return NT_BAD_INPUT;
-}
-
 static nt_status run(nt_pass_ctx *ctx, nt_shader *shader) {
     const options *opts = nt_pass_options(ctx);
-    nt_buf before = {0}, after = {0};
+    int64_t timeout = ((const exec_pass *)ctx->pass)->tool->timeout;
+    nt_buf before = {0}, after = {0}, errors = {0}, who = {0};
     nt_print_shader(shader, &before);
-    nt_process_io io = {nt_buf_span(&before), &after, NULL, (double)opts->seconds};
+    nt_buf_printf(&who, "the command '%s'", opts->cmd);
+    nt_process_io io = {
+        .input = nt_buf_span(&before),
+        .output = &after,
+        .errors = &errors,
+        .seconds = (double)(timeout && opts->seconds == USUAL_SECONDS ? timeout : opts->seconds),
+        .echoes_errors = true,
+    };
     nt_process_result result = nt_process_shell(opts->cmd, &io);
     nt_status status = result.ending == NT_EXITED && result.code == 0
                            ? take_result(ctx, shader, io.input, nt_buf_span(&after))
-                           : report_failure(ctx, shader, result);
+                           : nt_child_pass_failed(ctx, shader, "exec-failed", nt_buf_text(&who),
+                                                  result, nt_buf_span(&errors));
     nt_buf_free(&before);
     nt_buf_free(&after);
+    nt_buf_free(&errors);
+    nt_buf_free(&who);
     return status;
 }
 
@@ -89,7 +93,9 @@ static const nt_pass descriptor = {
     .options = NT_OPTIONS(
         options,
         NT_TEXT(options, cmd, "cmd", "COMMAND", "The command; put it in \"\" if it holds ; or >"),
-        NT_INT(options, seconds, "seconds", 60, "Stop the command after this long; 0 for never")),
+        NT_TEXT(options, name, "name", "NAME", "What reports and findings call this step"),
+        NT_INT(options, seconds, "seconds", USUAL_SECONDS,
+               "Stop the command after this long; 0 for never")),
     .keeps_marks = true,
     .prepare = prepare,
     .run_shader = run,
@@ -97,6 +103,6 @@ static const nt_pass descriptor = {
 
 const nt_pass *nt_exec_pass(nt_tool *tool) {
     exec_pass *pass = nt_new(&tool->arena, exec_pass);
-    *pass = (exec_pass){descriptor, &tool->parse};
+    *pass = (exec_pass){descriptor, tool};
     return &pass->pass;
 }

@@ -2,6 +2,9 @@
  * their first bytes. Failures are errors in `diags`. */
 #pragma once
 
+#include <sys/stat.h>
+
+#include "tools/common/cleanup.h"
 #include "tools/common/tool.h"
 
 /* ---- Reading (input.c) */
@@ -14,6 +17,8 @@ nt_input *nt_input_open(const char *path, nt_diags *diags);
 ptrdiff_t nt_input_read(void *stream, char *bytes, size_t capacity);
 /* How much has been read, from 0 to 1; negative when there is no telling. */
 double nt_input_fraction(const nt_input *input);
+/* Known once something has been read. */
+bool nt_input_is_compressed(const nt_input *input);
 void nt_input_close(nt_input *input);
 /* The name for diagnostics: the path, or `<stdin>`. */
 const char *nt_input_name(const char *path);
@@ -61,3 +66,24 @@ void nt_output_abandon(nt_output *output);
 bool nt_write_file(const char *path, nt_span text, nt_diags *diags);
 /* With any parents that are missing. */
 bool nt_make_directory(const char *path, nt_diags *diags);
+/* Whether any of those has failed. The tool's status is then 1, whatever it found. */
+bool nt_output_was_lost(void);
+/* Whether the path names a descriptor, a pipe or a device, which cannot be written anew. */
+bool nt_is_stream(const char *path);
+/* These two are safe in a signal handler. The second returns errno, or 0. */
+bool nt_write_all(int fd, nt_span text);
+int nt_write_parts(const char *path, const nt_span *parts, size_t count);
+
+static inline bool nt_is_same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* A .nir file in $TMPDIR, which an interrupt removes too. Zeroed is none. */
+typedef struct nt_temporary {
+    nt_buf name;
+    nt_leftover leftover;
+} nt_temporary;
+
+/* False, with errno set, if it cannot be written; it must be removed even so. */
+bool nt_temporary_make(nt_temporary *file, nt_span text);
+void nt_temporary_remove(nt_temporary *file);

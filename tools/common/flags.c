@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "tools/common/process.h"
+
 static const nt_options nir_flags = NT_OPTIONS(
     nt_tool,
     NT_CHOICE(nt_tool, input, "input", "auto|nir|log", NT_INPUT_AUTO,
@@ -15,7 +17,11 @@ static const nt_options pass_flags = NT_OPTIONS(
     nt_tool,
     NT_LIST(nt_tool, passes, "pass|passes|p", "PIPELINE",
             "The passes to run: a,b<option=1;no-flag>,fixpoint(c,d). May be repeated"),
-    NT_LIST(nt_tool, plugins, "load-pass-plugin", "LIB", "Add the passes of a shared object"));
+    NT_LIST(nt_tool, plugins, "load-pass-plugin", "LIB", "Add the passes of a shared object"),
+    NT_INT(nt_tool, timeout, "timeout", 0,
+           "Seconds for one pass (10; 1 when fuzzing) or one run of a script (300)"),
+    NT_INT(nt_tool, memory_limit, "memory-limit", NT_DEFAULT_MEMORY_MIB,
+           "MiB that one pass or one child process may take"));
 
 static const nt_options job_flags = NT_OPTIONS(
     nt_tool, NT_INT(nt_tool, jobs, "j|jobs", 0, "Do this many jobs at once; 0 means one per core"));

@@ -18,6 +18,9 @@ nt_flag_tables nt_flag_tables_of(const nt_command *command);
 /* Fills `flags`, the tool's own flags and its operands. */
 nt_status nt_parse_flags(nt_tool *tool, void *flags, int argc, char **argv);
 
+/* clashes.c: an error if one of the command's outputs is also an input, or another output. */
+nt_status nt_refuse_clashes(nt_tool *tool, const void *flags);
+
 /* help.c */
 void nt_write_help(const nt_tool *tool, nt_help form, nt_buf *out);
 /* Every pass with its options, as help does or as the manual's page. */

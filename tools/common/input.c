@@ -93,7 +93,8 @@ static ptrdiff_t read_compressed(nt_input *input, uint8_t *bytes, size_t capacit
         if (result == NT_DECODE_ERROR || starved) {
             nt_error(input->diags, whole(&input->source), "file", "the %s data is %s",
                      nt_decompressor_name(input->decoder),
-                     result == NT_DECODE_ERROR ? "damaged" : "cut short");
+                     result == NT_DECODE_ERROR ? nt_decompressor_fault(input->decoder)
+                                               : "cut short");
             return -1;
         }
     }
@@ -104,7 +105,14 @@ static ptrdiff_t read_some(nt_input *input, char *bytes, size_t capacity) {
         input->started = true;
         if (!fill(input, NT_MAGIC_LENGTH, NT_MAGIC_LENGTH))
             return -1;
-        input->decoder = nt_decompressor_for((nt_span){(char *)input->block, input->consumed});
+        nt_span start = {(char *)input->block, input->consumed};
+        const char *unread = nt_unread_format(start);
+        if (unread) {
+            nt_error(input->diags, whole(&input->source), "file",
+                     "this is a %s file; unpack it first, or use gzip, xz or zstd", unread);
+            return -1;
+        }
+        input->decoder = nt_decompressor_for(start);
     }
     return input->decoder ? read_compressed(input, (uint8_t *)bytes, capacity)
                           : read_plain(input, bytes, capacity);
@@ -119,6 +127,10 @@ ptrdiff_t nt_input_read(void *stream, char *bytes, size_t capacity) {
 
 double nt_input_fraction(const nt_input *input) {
     return input->size ? NT_MIN(1.0, (double)input->consumed / (double)input->size) : -1;
+}
+
+bool nt_input_is_compressed(const nt_input *input) {
+    return input->decoder;
 }
 
 void nt_input_close(nt_input *input) {

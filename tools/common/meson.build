@@ -1,9 +1,13 @@
 common = static_library(
   'nt-common',
   files(
+    'child_pass.c',
+    'clashes.c',
+    'cleanup.c',
     'codec.c',
     'exec_pass.c',
     'flags.c',
+    'guard.c',
     'help.c',
     'input.c',
     'jobs.c',

@@ -9,12 +9,20 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { NUM_STREAMS = 3, BLOCK = 64 << 10, LONGEST_NAP_MS = 20, MAX_CAPTURE = 1 << 30 };
+#include "tools/common/cleanup.h"
+#include "tools/common/files.h"
+
+enum { NUM_STREAMS = 3, BLOCK = 64 << 10, LONGEST_NAP_MS = 20, LEAST_OUTPUT_MIB = 64 };
+#define SECONDS_BETWEEN_WEIGHINGS 0.05
+
+int64_t nt_memory_limit_mib = NT_DEFAULT_MEMORY_MIB;
+static _Thread_local volatile bool is_waiting;
 
 /* By stream number; -1 where there is no pipe. */
 typedef struct child {
@@ -22,12 +30,18 @@ typedef struct child {
     pid_t pid;
     int ours[NUM_STREAMS], theirs[NUM_STREAMS];
     nt_span unsent;
+    size_t received, most_output;
+    nt_leftover leftover;
 } child;
 
 double nt_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+bool nt_is_waiting_for_child(void) {
+    return is_waiting;
 }
 
 static void close_end(int *fd) {
@@ -42,7 +56,9 @@ static void close_ends(int *fds) {
 }
 
 static bool open_pipes(child *c, const nt_process_io *io) {
-    *c = (child){io, -1, {-1, -1, -1}, {-1, -1, -1}, io->input};
+    *c = (child){.io = io, .ours = {-1, -1, -1}, .theirs = {-1, -1, -1}, .unsent = io->input};
+    /* A pass may well unroll or inline what it is given. */
+    c->most_output = ((size_t)LEAST_OUTPUT_MIB << 20) + 16 * io->input.length;
     bool wanted[] = {true, io->output, io->errors};
     for (int i = 0; i < NUM_STREAMS; i++) {
         int ends[2];
@@ -67,34 +83,73 @@ static void send_input(child *c) {
         close_end(&c->ours[0]);
 }
 
-/* Whether anything came. A child that writes without end has its pipe closed on it. */
-static bool receive(int *fd, nt_buf *into) {
-    if (*fd < 0)
+/* Whether anything came. */
+static bool receive(child *c, int stream, nt_buf *into) {
+    if (c->ours[stream] < 0)
         return false;
-    ssize_t got = read(*fd, nt_buf_reserve(into, BLOCK), BLOCK);
-    if (got > 0)
-        into->length += (size_t)got;
-    if (got == 0 || into->length > MAX_CAPTURE)
-        close_end(fd);
-    return got > 0;
+    char *at = nt_buf_reserve(into, BLOCK);
+    ssize_t got = read(c->ours[stream], at, BLOCK);
+    if (got == 0)
+        close_end(&c->ours[stream]);
+    if (got <= 0)
+        return false;
+    if (stream == STDERR_FILENO && c->io->echoes_errors && c->received < (1 << 20))
+        nt_write_all(STDERR_FILENO, (nt_span){at, (size_t)got});
+    into->length += (size_t)got;
+    c->received += (size_t)got;
+    return true;
 }
 
 static bool receive_both(child *c) {
-    bool came = receive(&c->ours[1], c->io->output);
-    return receive(&c->ours[2], c->io->errors) || came;
+    bool came = receive(c, STDOUT_FILENO, c->io->output);
+    return receive(c, STDERR_FILENO, c->io->errors) || came;
+}
+
+static const char *read_proc(const char *format, long pid, char (*text)[1024]) {
+    snprintf(*text, sizeof *text, format, pid, pid);
+    int fd = open(*text, O_RDONLY | O_CLOEXEC);
+    ssize_t got = fd < 0 ? 0 : read(fd, *text, sizeof *text - 1);
+    close_end(&fd);
+    (*text)[NT_MAX(got, 0)] = '\0';
+    return *text;
+}
+
+/* The most that the process, or any one below it, holds. We weigh them rather than set an rlimit,
+ * under which nothing built with a sanitizer can start, and whose effect looks like any crash. */
+static int64_t resident_mib(long pid) {
+    char text[1024], *end;
+    const char *second = strchr(read_proc("/proc/%ld/statm", pid, &text), ' ');
+    int64_t most = second ? strtoll(second, NULL, 10) * sysconf(_SC_PAGESIZE) >> 20 : 0;
+    for (const char *at = read_proc("/proc/%ld/task/%ld/children", pid, &text);
+         (pid = strtol(at, &end, 10)) > 0 && *end == ' '; at = end) {
+        int64_t below = resident_mib(pid);
+        most = NT_MAX(most, below);
+    }
+    return most;
+}
+
+static nt_process_result stop(child *c, nt_ending why, int64_t code) {
+    nt_end_child(c->leftover.target);
+    return (nt_process_result){why, (int)code};
 }
 
 /* The pipes do not tell when the child has gone, for it may close them early or leave them to
  * children of its own. So each wait is cut short, soon at first and then less and less so. */
-static nt_process_result attend(child *c) {
-    double deadline = c->io->seconds > 0 ? nt_now() + c->io->seconds : INFINITY;
+static nt_process_result attend(child *c, bool weighs) {
+    double now = nt_now(), weighed = now;
+    double deadline = c->io->seconds > 0 ? now + c->io->seconds : INFINITY;
     int status = 0;
-    long nap = 20000;
-    while (waitpid(c->pid, &status, WNOHANG) == 0) {
-        if (nt_now() > deadline) {
-            kill(-c->pid, SIGKILL);
-            TEMP_FAILURE_RETRY(waitpid(c->pid, NULL, 0));
-            return (nt_process_result){NT_TIMED_OUT};
+    for (long nap = 20000; waitpid(c->pid, &status, WNOHANG) == 0; now = nt_now()) {
+        if (nt_interrupted())
+            return stop(c, NT_NOT_STARTED, EINTR);
+        if (now > deadline)
+            return stop(c, NT_TIMED_OUT, 0);
+        if (c->received > c->most_output)
+            return stop(c, NT_TOO_MUCH_OUTPUT, (int64_t)(c->most_output >> 20));
+        if (weighs && now > weighed + SECONDS_BETWEEN_WEIGHINGS) {
+            weighed = now;
+            if (resident_mib(c->pid) > nt_memory_limit_mib)
+                return stop(c, NT_OUT_OF_MEMORY, nt_memory_limit_mib);
         }
         struct pollfd fds[] = {{c->ours[0], POLLOUT}, {c->ours[1], POLLIN}, {c->ours[2], POLLIN}};
         int ready = ppoll(fds, NUM_STREAMS, &(struct timespec){0, nap}, NULL);
@@ -102,15 +157,22 @@ static nt_process_result attend(child *c) {
         send_input(c);
         receive_both(c);
     }
-    while (receive_both(c) && nt_now() < deadline)
+    while (receive_both(c) && nt_now() < deadline && c->received <= c->most_output)
         continue;
     return WIFSIGNALED(status) ? (nt_process_result){NT_SIGNALLED, WTERMSIG(status)}
                                : (nt_process_result){NT_EXITED, WEXITSTATUS(status)};
 }
 
-static nt_process_result conclude(child *c, int error) {
+/* Follows nt_leftover_begin, and the start of the child or the `error` of trying. */
+static nt_process_result conclude(child *c, int error, bool weighs) {
+    c->leftover.target = error ? 0 : c->io->seconds > 0 ? -c->pid : c->pid;
+    is_waiting = true;
+    nt_leftover_made();
     close_ends(c->theirs);
-    nt_process_result result = error ? (nt_process_result){NT_NOT_STARTED, error} : attend(c);
+    nt_process_result result =
+        error ? (nt_process_result){NT_NOT_STARTED, error} : attend(c, weighs);
+    nt_leftover_gone(&c->leftover);
+    is_waiting = false;
     close_ends(c->ours);
     return result;
 }
@@ -122,14 +184,16 @@ static int spawn(child *c, const char *const *argv) {
         if (c->theirs[i] >= 0)
             posix_spawn_file_actions_adddup2(&actions, c->theirs[i], i);
     }
-    sigset_t ignored_here;
+    sigset_t ignored_here, none;
+    sigemptyset(&none);
     sigemptyset(&ignored_here);
     sigaddset(&ignored_here, SIGPIPE);
     sigaddset(&ignored_here, SIGXFSZ);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigdefault(&attributes, &ignored_here);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF |
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK |
                                               (c->io->seconds > 0 ? POSIX_SPAWN_SETPGROUP : 0));
     int error = posix_spawnp(&c->pid, argv[0], &actions, &attributes, (char *const *)argv, environ);
     posix_spawnattr_destroy(&attributes);
@@ -139,7 +203,9 @@ static int spawn(child *c, const char *const *argv) {
 
 nt_process_result nt_process_program(const char *const *argv, const nt_process_io *io) {
     child c;
-    return conclude(&c, open_pipes(&c, io) ? spawn(&c, argv) : errno);
+    int error = open_pipes(&c, io) ? 0 : errno;
+    nt_leftover_begin(&c.leftover);
+    return conclude(&c, error ?: spawn(&c, argv), true);
 }
 
 nt_process_result nt_process_shell(const char *command, const nt_process_io *io) {
@@ -147,32 +213,34 @@ nt_process_result nt_process_shell(const char *command, const nt_process_io *io)
 }
 
 static _Noreturn void be_child(child *c, int (*job)(void *data, nt_buf *output), void *data) {
-    /* In a group of its own it does not hear Ctrl-C, so it must go when its parent does. */
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* Should its parent be killed outright, it still cleans up and goes. */
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    nt_leftovers_disown();
     close_ends(c->ours);
     if (c->theirs[2] >= 0)
         dup2(c->theirs[2], STDERR_FILENO);
     nt_buf output = {0};
     int status = job(data, &output);
-    ssize_t sent = 0;
-    for (size_t at = 0; at < output.length && sent >= 0; at += (size_t)sent)
-        sent = write(c->io->output ? c->theirs[1] : STDOUT_FILENO, output.data + at,
-                     output.length - at);
+    nt_write_all(c->io->output ? c->theirs[1] : STDOUT_FILENO, nt_buf_span(&output));
     _exit(status);
 }
 
 nt_process_result nt_process_fork(int (*job)(void *data, nt_buf *output), void *data,
                                   const nt_process_io *io) {
     child c;
-    if (!open_pipes(&c, io) || (c.pid = fork()) < 0)
-        return conclude(&c, errno);
+    int error = open_pipes(&c, io) ? 0 : errno;
+    /* The job is our own code, and minds the memory of its passes itself. */
+    c.most_output = NT_MAX_WHOLE_FILE;
+    nt_leftover_begin(&c.leftover);
+    if (error || (c.pid = fork()) < 0)
+        return conclude(&c, error ?: errno, false);
     /* Both sides set the group, since either may run first. */
     if (io->seconds > 0)
         setpgid(c.pid, c.pid);
     if (c.pid == 0)
         be_child(&c, job, data);
     close_end(&c.ours[0]);
-    return conclude(&c, 0);
+    return conclude(&c, 0, false);
 }
 
 void nt_describe_ending(nt_process_result result, nt_buf *out) {
@@ -182,19 +250,16 @@ void nt_describe_ending(nt_process_result result, nt_buf *out) {
         nt_buf_printf(out, "was killed by signal %d (%s)", result.code, strsignal(result.code));
         break;
     case NT_TIMED_OUT: nt_buf_puts(out, "ran out of time"); break;
-    case NT_NOT_STARTED: nt_buf_printf(out, "could not start: %s", strerror(result.code)); break;
+    case NT_OUT_OF_MEMORY:
+        nt_buf_printf(out, "went past the memory limit of %d MiB", result.code);
+        break;
+    case NT_TOO_MUCH_OUTPUT:
+        nt_buf_printf(out, "went past the output limit of %d MiB", result.code);
+        break;
+    default:
+        if (result.code == ENOMEM)
+            nt_buf_puts(out, "ran out of memory");
+        else
+            nt_buf_printf(out, "could not start: %s", strerror(result.code));
     }
-}
-
-void nt_shell_quote(nt_buf *out, const char *word) {
-    static const char safe[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./,+:=@";
-    const char *quote = *word && !word[strspn(word, safe)] ? "" : "'";
-    nt_buf_puts(out, quote);
-    for (; *word; word++) {
-        if (*word == '\'')
-            nt_buf_puts(out, "'\\'");
-        nt_buf_putc(out, *word);
-    }
-    nt_buf_puts(out, quote);
 }

@@ -1,20 +1,34 @@
-/* Child processes with a time limit: shell commands, and functions that may crash or hang. */
+/* Child processes under limits of time, memory and output: shell commands, and functions that may
+ * crash or hang. None outlives the tool; see cleanup.h. */
 #pragma once
 
 #include "utils/buf.h"
 
-typedef enum nt_ending { NT_EXITED, NT_SIGNALLED, NT_TIMED_OUT, NT_NOT_STARTED } nt_ending;
+typedef enum nt_ending {
+    NT_EXITED,
+    NT_SIGNALLED,
+    NT_TIMED_OUT,
+    NT_NOT_STARTED,
+    NT_OUT_OF_MEMORY,
+    NT_TOO_MUCH_OUTPUT,
+    NT_NUM_ENDINGS,
+} nt_ending;
+
+/* What one process, or one pass, may hold: -memory-limit. It is set once, as the tool starts. */
+enum { NT_DEFAULT_MEMORY_MIB = 4096 };
+extern int64_t nt_memory_limit_mib;
 
 typedef struct nt_process_result {
     nt_ending ending;
-    int code; /* the exit status, the signal, or errno */
+    int code; /* the exit status, the signal, errno, or the limit in MiB */
 } nt_process_result;
 
-/* Zeroed gives an empty input, no limit, and our own output streams. */
+/* Zeroed gives an empty input, no limit of time, and our own output streams. */
 typedef struct nt_process_io {
     nt_span input;
     nt_buf *output, *errors; /* appended to; they may be the same buffer */
-    double seconds; /* by the clock on the wall; past it, the child's whole group is killed */
+    double seconds;     /* by the clock on the wall; past it, the child's whole group is killed */
+    bool echoes_errors; /* to our own standard error too, as they come */
 } nt_process_io;
 
 /* argv[0] is looked up in PATH. Safe on any thread. */
@@ -28,7 +42,7 @@ nt_process_result nt_process_fork(int (*job)(void *data, nt_buf *output), void *
 
 /* Appends "exited with status 1", "was killed by signal 11 (Segmentation fault)" and so on. */
 void nt_describe_ending(nt_process_result result, nt_buf *out);
-/* Appends `word` so that a shell reads it back as one word. */
-void nt_shell_quote(nt_buf *out, const char *word);
+/* Whether this thread is in one of the calls above. */
+bool nt_is_waiting_for_child(void);
 /* Seconds on a clock that only goes forward. */
 double nt_now(void);

@@ -1,82 +1,58 @@
 #include "tools/common/sandbox.h"
 
-#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/time.h>
 
-#include "tools/common/process.h"
-#include "utils/span.h"
+#include "tools/common/child_pass.h"
+#include "utils/out_of_memory.h"
 
 typedef struct shared {
     const nt_sandbox *box;
     nt_sandbox_job job;
+    nt_guard guard;
     nt_failure failure;
-    bool finished; /* a pass may also exit, with any status */
+    nt_process_result ending; /* if the guard saw it */
+    bool finished;
     max_align_t state[];
 } shared;
 
-static void time_pass(const nt_pipeline_search *search, bool entering) {
+static void guard_pass(const nt_pipeline_search *search, bool entering) {
     const shared *memory = (const shared *)((char *)search->failure - offsetof(shared, failure));
-    int64_t micros = entering ? (int64_t)(NT_MIN(memory->box->seconds, 1e9) * 1e6) : 0;
-    setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {micros / 1000000, micros % 1000000}},
-              NULL);
+    if (entering)
+        nt_guard_enter(&memory->guard);
+    else
+        nt_guard_leave();
 }
 
 static int be_child(void *data, nt_buf *output) {
     shared *memory = data;
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    signal(SIGPROF, SIG_DFL);
     nt_pipeline_search search = memory->box->search;
     search.failure = &memory->failure;
-    search.around_pass = time_pass;
+    search.around_pass = guard_pass;
     memory->job(memory->state, &search, output);
     memory->finished = true;
     return 0;
 }
 
-/* A failed assertion tells one crash from another; the program's name before it does not. */
-static nt_span assertion_in(nt_span errors) {
-    while (errors.length) {
-        nt_span line = nt_span_cut(&errors, '\n');
-        if (nt_span_find(line, ": Assertion ")) {
-            nt_span_cut(&line, ':');
-            return nt_span_trim(line);
-        }
-    }
-    return nt_span_of("");
-}
-
-static void record_death(nt_failure *failure, nt_process_result result, nt_span errors) {
-    bool signalled = result.ending == NT_SIGNALLED, hung = signalled && result.code == SIGPROF;
-    failure->outcome = hung ? NT_OUTCOME_HANG : NT_OUTCOME_CRASH;
-    snprintf(failure->code, sizeof failure->code, "%s-%d", signalled ? "signal" : "exit",
-             result.code);
-    nt_buf reason = {0};
-    nt_span assertion = assertion_in(errors);
-    if (hung) {
-        failure->code[0] = '\0';
-        nt_buf_puts(&reason, "it ran out of time");
-    } else if (assertion.length) {
-        nt_buf_add(&reason, assertion.text, assertion.length);
-    } else {
-        nt_buf_puts(&reason, "it ");
-        nt_describe_ending(result, &reason);
-    }
-    snprintf(failure->reason, sizeof failure->reason, "%s", nt_buf_text(&reason));
-    nt_buf_free(&reason);
+static void record_death(nt_failure *failure, nt_process_result ending, nt_span errors) {
+    nt_buf scratch = {0};
+    nt_failure_set_ending(failure, ending, errors, &scratch);
+    nt_buf_free(&scratch);
     if (!failure->in_pass)
-        snprintf(failure->pass, sizeof failure->pass, "nirtext");
+        NT_SET_TEXT(failure->pass, "nirtext");
 }
 
 bool nt_sandbox_run(nt_sandbox *box, nt_sandbox_job job, void *state, size_t size) {
     shared *memory = mmap(NULL, sizeof *memory + size, PROT_READ | PROT_WRITE,
                           MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
-        abort();
-    *memory = (shared){box, job};
+        nt_out_of_memory();
+    *memory = (shared){.box = box,
+                       .job = job,
+                       .guard = {box->seconds, &memory->ending},
+                       .ending = {NT_NUM_ENDINGS}};
     memcpy(memory->state, state, size);
     nt_buf errors = {0};
     nt_process_io io = {.output = box->output, .errors = box->quiet ? &errors : NULL};
@@ -84,7 +60,9 @@ bool nt_sandbox_run(nt_sandbox *box, nt_sandbox_job job, void *state, size_t siz
     bool finished = memory->finished;
     box->failure = memory->failure;
     if (!finished)
-        record_death(&box->failure, result, nt_buf_span(&errors));
+        record_death(&box->failure,
+                     memory->ending.ending == NT_NUM_ENDINGS ? result : memory->ending,
+                     nt_buf_span(&errors));
     memcpy(state, memory->state, size);
     munmap(memory, sizeof *memory + size);
     nt_buf_free(&errors);

@@ -1,10 +1,9 @@
-/* Runs trials in a child process, so that a pass that crashes or never ends is a result like any
+/* Runs searches in a child process, so that a pass that crashes or never ends is a result like any
  * other. Time is the CPU's, and counted for each pass alone: a busy machine makes no hang. */
 #pragma once
 
+#include "tools/common/guard.h"
 #include "triage/harness/pipeline_search.h"
-
-enum { NT_DEFAULT_PASS_SECONDS = 10 };
 
 typedef struct nt_sandbox {
     nt_pipeline_search search; /* but for `failure` and `around_pass`, which are the sandbox's */

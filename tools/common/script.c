@@ -3,54 +3,35 @@
 #include "tools/common/script.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "printer/printer.h"
+#include "tools/common/files.h"
+#include "triage/harness/reproducer.h"
 #include "utils/span.h"
 
 enum { CANNOT_TELL = 125, NOT_FOUND = 127 };
 
-bool nt_write_temporary(nt_span text, nt_buf *name) {
-    const char *folder = getenv("TMPDIR");
-    nt_buf_printf(name, "%s/nirtext-XXXXXX.nir", folder && *folder ? folder : "/tmp");
-    int fd = mkostemps(name->data, strlen(".nir"), O_CLOEXEC);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
-    if (!file) {
-        name->length = 0;
-        return false;
-    }
-    bool whole = fwrite(text.text, 1, text.length, file) == text.length;
-    return fclose(file) == 0 && whole;
-}
-
-static void remove_temporary(nt_buf *name) {
-    if (name->length)
-        unlink(nt_buf_text(name));
-    nt_buf_free(name);
-}
-
 nt_process_result nt_script_run(const nt_script *script, nt_span text, nt_span before,
                                 nt_buf *output) {
-    nt_buf file = {0}, earlier = {0}, command = {0};
+    nt_temporary file = {0}, earlier = {0};
+    nt_buf command = {0};
     nt_process_result result = {NT_NOT_STARTED};
-    if (nt_write_temporary(text, &file) && (!before.text || nt_write_temporary(before, &earlier))) {
+    if (nt_temporary_make(&file, text) && (!before.text || nt_temporary_make(&earlier, before))) {
         if (before.text) {
             nt_buf_puts(&command, "export NIR_BEFORE=");
-            nt_shell_quote(&command, nt_buf_text(&earlier));
+            nt_shell_quote(&command, nt_buf_text(&earlier.name));
             nt_buf_puts(&command, "; ");
         }
         nt_buf_printf(&command, "%s ", script->command);
-        nt_shell_quote(&command, nt_buf_text(&file));
+        nt_shell_quote(&command, nt_buf_text(&file.name));
         nt_process_io io = {.output = output, .errors = output, .seconds = script->seconds};
         result = nt_process_shell(nt_buf_text(&command), &io);
     } else {
         result.code = errno;
     }
-    remove_temporary(&file);
-    remove_temporary(&earlier);
+    nt_temporary_remove(&file);
+    nt_temporary_remove(&earlier);
     nt_buf_free(&command);
     return result;
 }
@@ -111,12 +92,12 @@ static nt_status read_test(nt_tool *tool, const char *test, nt_script *script) {
 
 nt_status nt_oracle_start(nt_tool *tool, const nt_oracle_flags *flags, nt_script *script,
                           nt_sandbox *box) {
-    *script = (nt_script){NULL, (double)(flags->timeout ?: NT_DEFAULT_SCRIPT_SECONDS)};
+    *script = (nt_script){NULL, (double)(tool->timeout ?: NT_DEFAULT_SCRIPT_SECONDS)};
     nt_oracle oracle = {{(uint64_t)flags->seed, (uint32_t)NT_MIN(flags->trials, UINT32_MAX)},
                         flags->test ? compare : NULL,
                         script};
-    *box = (nt_sandbox){{tool->pipeline, oracle},
-                        (double)(flags->timeout ?: NT_DEFAULT_PASS_SECONDS),
+    *box = (nt_sandbox){.search = {tool->pipeline, oracle},
+                        .seconds = (double)(tool->timeout ?: NT_DEFAULT_PASS_SECONDS),
                         .quiet = true};
     return flags->test ? read_test(tool, flags->test, script) : NT_OK;
 }

@@ -9,16 +9,14 @@ enum { NT_DEFAULT_SCRIPT_SECONDS = 300 };
 
 typedef struct nt_oracle_flags {
     const char *test;
-    int64_t seed, trials, timeout;
+    int64_t seed, trials;
 } nt_oracle_flags;
 
 /* For a struct of flags that has these as its member `oracle`. */
 #define NT_ORACLE_FLAGS(T, test_help)                                                              \
     NT_TEXT(T, oracle.test, "test", "SCRIPT", test_help),                                          \
         NT_INT(T, oracle.seed, "seed", 0, "Seed of all that is random"),                           \
-        NT_INT(T, oracle.trials, "trials", 0, "Runs in each comparison; 0 lets the tool choose"),  \
-        NT_INT(T, oracle.timeout, "timeout", 0,                                                    \
-               "Seconds for one pass (10; 1 when fuzzing) or one run of the script (300)")
+        NT_INT(T, oracle.trials, "trials", 0, "Runs in each comparison; 0 lets the tool choose")
 
 typedef struct nt_script {
     const char *command; /* for the shell, lacking only the file's name; NULL without -test */
@@ -33,5 +31,3 @@ nt_status nt_oracle_start(nt_tool *tool, const nt_oracle_flags *flags, nt_script
  * that. What it prints goes to `output`. Safe on any thread. */
 nt_process_result nt_script_run(const nt_script *script, nt_span text, nt_span before,
                                 nt_buf *output);
-/* Makes a new .nir file in $TMPDIR and appends its name. False, with errno set, if it cannot. */
-bool nt_write_temporary(nt_span text, nt_buf *name);

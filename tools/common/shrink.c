@@ -1,5 +1,6 @@
 #include "tools/common/shrink.h"
 
+#include "tools/common/cleanup.h"
 #include "tools/common/jobs.h"
 #include "verifier/verifier.h"
 
@@ -67,7 +68,7 @@ static int first_interesting(void *data, const nt_span *candidates, unsigned cou
     }
     nt_jobs_end(jobs);
     /* The interrupt may have killed a child, which would look like a crash. */
-    if (shrink->stop && *shrink->stop)
+    if (shrink->stop || nt_interrupted())
         return -1;
     unsigned first = 0;
     while (first < count && !attempts[first].interesting)

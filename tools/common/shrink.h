@@ -2,8 +2,6 @@
  * the same way". Candidates are tried side by side, each in a process of its own. */
 #pragma once
 
-#include <signal.h>
-
 #include "tools/common/script.h"
 #include "triage/reduce/reduce.h"
 
@@ -14,7 +12,7 @@ typedef struct nt_shrink {
     nt_failure failure;
 
     bool allow_undefined;
-    const volatile sig_atomic_t *stop; /* or NULL */
+    bool stop; /* may be set by on_better */
     void (*on_better)(void *data, nt_span text, uint32_t num_instrs);
     void (*on_try)(void *data);
     void *data; /* for those two, which may be NULL */

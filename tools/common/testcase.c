@@ -1,65 +1,123 @@
 #include "tools/common/testcase.h"
 
-#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "tools/common/files.h"
-#include "tools/common/process.h"
-#include "triage/bisect/report.h"
-
-/* To lit, `%` starts a substitution; and a comment ends with its line. */
-static void add_line(nt_buf *out, const char *start, nt_buf *text, bool for_lit) {
-    nt_buf_puts(out, start);
-    for (const char *at = nt_buf_text(text); *at; at++) {
-        nt_buf_putc(out, *at == '\n' || *at == '\r' ? ' ' : *at);
-        if (*at == '%' && for_lit)
-            nt_buf_putc(out, '%');
-    }
-    nt_buf_free(text);
-}
+#include "tools/common/flags.h"
+#include "tools/common/script.h"
+#include "utils/span.h"
 
 /* lit runs a test in a folder of its own, so paths must be whole. */
-static void add_files(nt_buf *command, const char *flag, const nt_texts *paths) {
-    nt_foreach_item(path, paths) {
-        char *whole = realpath(*path, NULL);
-        nt_buf_printf(command, " %s=", flag);
-        nt_shell_quote(command, whole ? whole : *path);
+static void add_flag(const nt_tool *tool, const nt_option *row, nt_buf *out) {
+    const char *text;
+    if (row->kind != NT_OPTION_TEXT && row->kind != NT_OPTION_LIST) {
+        nt_buf_puts(out, " -");
+        nt_option_print(row, tool, out);
+    }
+    for (uint32_t i = 0; (text = nt_option_text_at(row, tool, i)); i++) {
+        char *whole = nt_option_names_file(row) ? realpath(text, NULL) : NULL;
+        nt_buf_printf(out, " -%.*s=", NT_SPAN_ARGS(nt_option_name(row)));
+        nt_shell_quote(out, whole ?: text);
         free(whole);
     }
 }
 
-static void add_check(nt_buf *command, const nt_oracle *oracle, const nt_failure *failure) {
-    bool of_marks = !strcmp(failure->code, nt_check_cause_name(NT_CAUSE_DIVERGENCE));
-    nt_buf_puts(command, of_marks ? " -check-divergence" : " -check");
-    if (oracle->options.seed)
-        nt_buf_printf(command, " -seed=%" PRIu64, oracle->options.seed);
-    if (oracle->options.trials)
-        nt_buf_printf(command, " -trials=%" PRIu32, oracle->options.trials);
+/* All shared flags but those that pick the passes, the shader and the threads. */
+static void add_shared_flags(const nt_tool *tool, nt_buf *out) {
+    const void *left_out[] = {&tool->passes, &tool->shader, &tool->input, &tool->jobs};
+    nt_flag_tables all = nt_flag_tables_of(tool->command);
+    for (unsigned i = 1; i < all.count; i++) {
+        nt_foreach_option(row, all.tables[i]) {
+            bool wanted = !nt_option_is_default(row, tool);
+            for (unsigned k = 0; k < NT_COUNT(left_out); k++)
+                wanted &= (const char *)tool + row->offset != left_out[k];
+            if (wanted)
+                add_flag(tool, row, out);
+        }
+    }
 }
 
-void nt_test_heading(const nt_tool *tool, const char *pipeline, const nt_oracle *oracle,
+/* Whether a step that `pipeline` names has a command, or a file with a relative path. */
+static bool needs_folder(const nt_step *step, const char *pipeline) {
+    for (; step; step = step->next) {
+        nt_foreach_option(row, &step->pass->options) {
+            const char *text = nt_option_text_at(row, step->options, 0);
+            if (text && nt_option_names_file(row) && (*text != '/' || strchr(text, ' ')) &&
+                (step->parent || strstr(pipeline, step->pass->name) ||
+                 (step->pass->alias && strstr(pipeline, step->pass->alias))))
+                return true;
+        }
+        if (needs_folder(step->body, pipeline))
+            return true;
+    }
+    return false;
+}
+
+void nt_tool_run_line(const nt_tool *tool, nt_test_command command, nt_buf *out) {
+    nt_buf flags = {0};
+    add_shared_flags(tool, &flags);
+    nt_buf_puts(&flags, command.flags ?: "");
+    bool is_relative = command.script || needs_folder(tool->pipeline->first, command.pipeline);
+    char *folder = is_relative ? getcwd(NULL, 0) : NULL;
+    command.flags = nt_buf_text(&flags);
+    command.folder = folder;
+    nt_write_run_line(&command, out);
+    free(folder);
+    nt_buf_free(&flags);
+}
+
+void nt_test_heading(const nt_tool *tool, const char *pipeline, const nt_sandbox *box,
                      const nt_failure *failure, nt_buf *out) {
+    const nt_oracle *oracle = &box->search.oracle;
+    nt_buf flags = {0};
+    if (failure->outcome == NT_OUTCOME_HANG && !tool->timeout)
+        nt_buf_printf(&flags, " -timeout=%.0f", ceil(box->seconds));
+    bool compares = failure->outcome == NT_OUTCOME_DIFFERS;
+    nt_test_command command = {
+        .pipeline = pipeline,
+        .flags = nt_buf_text(&flags),
+        .script = oracle->compare && compares ? ((const nt_script *)oracle->data)->command : NULL,
+        .check = compares ? &oracle->options : NULL,
+    };
+    nt_tool_run_line(tool, command, out);
+    nt_write_failure_comment(failure, out);
+    nt_buf_free(&flags);
+}
+
+/* `test.nir` is also what people call their own. */
+static bool is_users_test(const char *path) {
     nt_buf text = {0};
-    add_files(&text, "-load-pass-plugin", &tool->plugins);
-    add_files(&text, "-ops", &tool->op_tables);
-    nt_buf_puts(&text, " -pass=");
-    nt_shell_quote(&text, pipeline);
-    if (!oracle->compare)
-        add_check(&text, oracle, failure);
-    add_line(out,
-             failure->outcome == NT_OUTCOME_HANG ? "// RUN: timeout 60 opt-run" : "// RUN: opt-run",
-             &text, true);
-    nt_buf_puts(out, oracle->compare ? " %s\n" : " -disable-output %s\n");
-    nt_failure_describe(failure, &text);
-    if (*failure->reason)
-        nt_buf_printf(&text, ": %s", failure->reason);
-    add_line(out, "// ", &text, false);
-    nt_buf_putc(out, '\n');
+    nt_diags ignored = {0};
+    bool is_theirs = nt_span_ends(nt_span_of(path), "/test.nir") && !nt_is_stream(path) &&
+                     nt_read_file(path, &text, &ignored) && nt_is_users_test(nt_buf_span(&text));
+    nt_diags_clear(&ignored);
+    nt_buf_free(&text);
+    return is_theirs;
+}
+
+void nt_clear_folder(nt_tool *tool, const char *folder) {
+    const char *names = tool->has_cleared_folder ? NULL : tool->command->folder_files;
+    tool->has_cleared_folder = true;
+    nt_buf path = {0};
+    for (int i = 0; names && nt_choice_word(names, i).text; i++) {
+        path.length = 0;
+        nt_buf_printf(&path, "%s/%.*s", folder, NT_SPAN_ARGS(nt_choice_word(names, i)));
+        if (!is_users_test(nt_buf_text(&path)))
+            unlink(nt_buf_text(&path));
+    }
+    nt_buf_free(&path);
 }
 
 bool nt_save_in(nt_tool *tool, const char *folder, const char *name, nt_span text, nt_buf *path) {
     size_t start = path->length;
     nt_buf_printf(path, "%s/%s", folder, name);
-    return nt_make_directory(folder, &tool->diags) &&
-           nt_write_file(nt_buf_text(path) + start, text, &tool->diags);
+    const char *file = nt_buf_text(path) + start;
+    nt_clear_folder(tool, folder);
+    if (is_users_test(file)) {
+        nt_error(&tool->diags, NT_NOWHERE, "file", "'%s' is a test of yours, and is kept", file);
+        return false;
+    }
+    return nt_make_directory(folder, &tool->diags) && nt_write_file(file, text, &tool->diags);
 }

@@ -8,6 +8,8 @@
 #include "api/api.h"
 #include "tools/common/files.h"
 #include "tools/common/flags.h"
+#include "tools/common/process.h"
+#include "utils/json.h"
 
 bool nt_use_colour(int fd) {
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
@@ -33,7 +35,18 @@ void nt_render_diags(const nt_tool *tool, nt_diags *diags, nt_buf *out) {
     nt_diags_clear(diags);
 }
 
-static void report(const nt_tool *tool, nt_diags *diags) {
+void nt_tool_note_error(nt_tool *tool, const nt_diag *diag) {
+    if (diag->severity != NT_ERROR || tool->first_error)
+        return;
+    nt_buf text = {0};
+    nt_buf_printf(&text, "%s%s%s", diag->file ?: "", diag->file ? ": " : "", diag->message);
+    tool->first_error = nt_arena_text(&tool->arena, nt_buf_span(&text));
+    nt_buf_free(&text);
+}
+
+static void report(nt_tool *tool, nt_diags *diags) {
+    nt_foreach_item(diag, &diags->list)
+        nt_tool_note_error(tool, diag);
     nt_buf text = {0};
     nt_render_diags(tool, diags, &text);
     if (text.length)
@@ -42,14 +55,6 @@ static void report(const nt_tool *tool, nt_diags *diags) {
 }
 
 void nt_tool_report(nt_tool *tool) {
-    nt_foreach_item(diag, &tool->diags.list) {
-        if (diag->severity != NT_ERROR || tool->first_error)
-            continue;
-        nt_buf text = {0};
-        nt_buf_printf(&text, "%s%s%s", diag->file ?: "", diag->file ? ": " : "", diag->message);
-        tool->first_error = nt_arena_text(&tool->arena, nt_buf_span(&text));
-        nt_buf_free(&text);
-    }
     report(tool, &tool->diags);
 }
 
@@ -145,7 +150,12 @@ void nt_tool_start(nt_tool *tool, const nt_command *command, void *flags, int ar
     *tool = (nt_tool){command, .colour_errors = nt_use_colour(STDERR_FILENO)};
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    if (nt_parse_flags(tool, flags, argc, argv) != NT_OK || load(tool) != NT_OK)
+    nt_status status = nt_parse_flags(tool, flags, argc, argv);
+    bool negated;
+    const nt_option *json = nt_options_find(&command->options, nt_span_of("json"), &negated);
+    tool->wants_json = json && !nt_option_is_default(json, flags);
+    nt_memory_limit_mib = tool->memory_limit ?: NT_DEFAULT_MEMORY_MIB;
+    if (status != NT_OK || load(tool) != NT_OK || nt_refuse_clashes(tool, flags) != NT_OK)
         exit(nt_tool_finish(tool, NT_BAD_INPUT));
     if (tool->help || tool->version) {
         introduce(tool);
@@ -154,20 +164,46 @@ void nt_tool_start(nt_tool *tool, const nt_command *command, void *flags, int ar
     nt_tool_report(tool);
 }
 
-/* A reader that has had enough, as `head` has, is not worth a message. */
-static bool output_is_whole(nt_tool *tool) {
+static void add_status(nt_status status, const char *error, nt_buf *out) {
+    nt_json_int(out, "status", status);
+    if (error)
+        nt_json_text(out, "error", error);
+}
+
+void nt_tool_json_status(nt_tool *tool, nt_status status, nt_buf *out) {
+    nt_tool_report(tool);
+    tool->json_has_status = true;
+    add_status(nt_output_was_lost() ? NT_BAD_INPUT : status, tool->first_error, out);
+}
+
+void nt_tool_json_error(const nt_tool *tool, nt_status status, const char *error, nt_buf *out) {
+    if (!tool->wants_json)
+        return;
+    nt_json_begin_object(out, NULL);
+    add_status(status, error, out);
+    nt_json_end_object(out);
+    nt_buf_putc(out, '\n');
+}
+
+/* A reader that has had enough, as `head` has, is not worth a message, or a verdict's status. */
+static nt_status flush_output(nt_tool *tool, nt_status status) {
     if (fflush(stdout) == 0 && !ferror(stdout))
-        return true;
+        return status;
     struct pollfd reader = {STDOUT_FILENO};
-    if (poll(&reader, 1, 0) != 1 || !(reader.revents & (POLLERR | POLLHUP)))
-        nt_tool_error(tool, "cannot write to standard output");
-    return false;
+    if (poll(&reader, 1, 0) == 1 && reader.revents & (POLLERR | POLLHUP))
+        return status ?: NT_BAD_INPUT;
+    return nt_tool_error(tool, "cannot write to standard output");
 }
 
 int nt_tool_finish(nt_tool *tool, nt_status status) {
-    if (!output_is_whole(tool) && status == NT_OK)
-        status = NT_BAD_INPUT;
     nt_tool_report(tool);
+    status = nt_output_was_lost() ? NT_BAD_INPUT : status;
+    nt_buf json = {0};
+    if (tool->first_error && status != NT_OK && !tool->json_has_status)
+        nt_tool_json_error(tool, status, tool->first_error, &json);
+    fputs(nt_buf_text(&json), stdout);
+    nt_buf_free(&json);
+    status = flush_output(tool, status);
     nt_pipeline_free(tool->pipeline);
     nt_context_destroy(tool->plugin_context);
     nt_arena_free(&tool->registry.arena);

@@ -33,6 +33,11 @@ typedef struct nt_command {
     const char *examples;    /* pairs of lines: what it does, then the command */
     nt_options options;
     unsigned takes;
+    /* The flags that name what it writes, as `o|html`, and the files that it may write if -o is a
+     * folder. None may replace an input, and those files never mix with an earlier run's. */
+    const char *outputs, *folder_files;
+    /* Whether, under these flags, -o gets shaders, and so may be the file that they came from. */
+    bool (*rewrites_input)(const void *flags);
 } nt_command;
 
 typedef struct nt_tool {
@@ -41,7 +46,7 @@ typedef struct nt_tool {
     nt_diags diags;    /* of the main thread; printed by nt_tool_report and nt_tool_finish */
     nt_arena arena;    /* lives until nt_tool_finish */
     bool colour_errors;
-    const char *first_error; /* of those that nt_tool_report has printed, for JSON; or NULL */
+    const char *first_error; /* that has been reported, for JSON; or NULL */
 
     nt_parse_options parse; /* NT_TAKES_NIR */
     int64_t shader;         /* the one to take from each input, from 1; 0 for all */
@@ -51,6 +56,7 @@ typedef struct nt_tool {
     const char *pipeline_text; /* every -pass, joined; NULL if there was none */
     nt_pipeline *pipeline;     /* empty if there was none */
     nt_texts plugins;
+    int64_t timeout, memory_limit; /* the first is 0 unless it is given */
 
     int64_t jobs; /* NT_TAKES_JOBS; 0 for one for each core, as nt_jobs_new takes it */
 
@@ -60,15 +66,24 @@ typedef struct nt_tool {
     nt_context *plugin_context; /* owns the passes of plugins */
     nt_map warned;              /* the hashes of warnings */
     int input, help;
-    bool version;
+    bool version, has_cleared_folder;
+    bool wants_json, json_has_status;
 } nt_tool;
 
 /* Fills `flags`, loads plugins and tables, and parses the pipeline. It exits after help and after
  * bad usage. From here on, a closed pipe is a write error and not a signal. */
 void nt_tool_start(nt_tool *tool, const nt_command *command, void *flags, int argc, char **argv);
 /* Reports what is left, flushes standard output and frees the tool. Returns the exit status:
- * `status`, or NT_BAD_INPUT if that was NT_OK and the output could not be written. */
+ * `status`, or NT_BAD_INPUT if an output could not be written. Under -json, an error that no JSON
+ * has told of yet gets a line of its own. */
 int nt_tool_finish(nt_tool *tool, nt_status status);
+/* Appends the members `status`, as nt_tool_finish will return it, and `error` if there was one. So
+ * write all files first. */
+void nt_tool_json_status(nt_tool *tool, nt_status status, nt_buf *out);
+/* Under -json, appends a line with just those two. */
+void nt_tool_json_error(const nt_tool *tool, nt_status status, const char *error, nt_buf *out);
+/* Keeps the first error of all for those. nt_tool_report does this for tool->diags. */
+void nt_tool_note_error(nt_tool *tool, const nt_diag *diag);
 /* Prints and clears tool->diags. */
 void nt_tool_report(nt_tool *tool);
 /* Whether it is a warning whose code and message have been asked about before. */

@@ -9,7 +9,6 @@
 #include "tools/common/shrink.h"
 #include "tools/common/testcase.h"
 #include "tools/fuzz/fuzz.h"
-#include "triage/bisect/report.h"
 #include "triage/generate/generate.h"
 
 /* A shader and a pipeline that fails on it. */
@@ -127,7 +126,9 @@ static void name_test(const nt_failure *failure, nt_buf *name) {
     add_to_name(name, nt_outcome_name(failure->outcome));
     add_to_name(name, failure->code);
     add_to_name(name, rule_of(failure));
-    if (failure->outcome == NT_OUTCOME_CRASH)
+    if (failure->command)
+        nt_buf_printf(name, "-%04x", (uint16_t)failure->command);
+    if (failure->outcome == NT_OUTCOME_CRASH || failure->outcome == NT_OUTCOME_ERROR)
         add_hash(name, failure->reason);
     nt_buf_puts(name, ".nir");
 }
@@ -135,8 +136,7 @@ static void name_test(const nt_failure *failure, nt_buf *name) {
 static void save(nt_campaign *c, nt_finding *finding, reproducer *r) {
     nt_buf name = {0}, text = {0}, path = {0};
     name_test(&r->failure, &name);
-    nt_test_heading(c->tool, nt_buf_text(&r->pipeline_text), &r->box.search.oracle, &r->failure,
-                    &text);
+    nt_test_heading(c->tool, nt_buf_text(&r->pipeline_text), &r->box, &r->failure, &text);
     nt_buf_printf(&text, "// From nir-gen -seed=%" PRIu64 " -size=%" PRIu32 "\n",
                   finding->from.seed, finding->from.size);
     nt_print_reproducer(r->shader, &text);

@@ -97,7 +97,7 @@ static void print_finding(const nt_finding *finding, nt_buf *out) {
 
 static void print_json(const nt_campaign *c, nt_buf *out) {
     nt_json_begin_object(out, NULL);
-    nt_json_int(out, "status", c->status);
+    nt_tool_json_status(c->tool, c->status, out);
     nt_json_uint(out, "seed", c->seed);
     nt_json_uint(out, "shaders", count_cases(c, 0));
     nt_json_uint(out, "same", c->outcomes[NT_OUTCOME_SAME]);
@@ -146,7 +146,7 @@ static nt_status fuzz(nt_tool *tool, const flags *given) {
     if (plan(tool, given, &c) || nt_oracle_start(tool, &given->oracle, &script, &c.box))
         return NT_BAD_INPUT;
     /* Hangs come in numbers, and the shaders are small. */
-    if (!given->oracle.timeout)
+    if (!tool->timeout)
         c.box.seconds = 1 + (double)given->size * 1e-3;
     nt_campaign_run(&c);
     if (c.status == NT_OK && c.outcomes[NT_OUTCOME_UNCHECKED] && !c.outcomes[NT_OUTCOME_SAME])

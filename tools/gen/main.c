@@ -20,6 +20,7 @@ static const nt_command command = {
                 "nir-gen -seed=7 | opt-run -check -pass=licm\n"
                 "Make a shader of a million instructions\n"
                 "nir-gen -seed=1 -size=1000000 -o large.nir",
+    .outputs = "o",
     .options = NT_OPTIONS(
         flags, NT_INT(flags, seed, "seed", 0, "Which shader"),
         NT_INT(flags, size, "size", NT_GENERATE_DEFAULT_SIZE, "About how many instructions"),

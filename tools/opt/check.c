@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "printer/printer.h"
-#include "tools/common/process.h"
+#include "tools/common/testcase.h"
 #include "tools/opt/opt.h"
 #include "utils/json.h"
 
@@ -57,7 +57,7 @@ static void write_json(opt_job *job, const nt_step *step, const char *kind,
     nt_json_uint(out, "line", job->chunk.first_line);
     nt_json_text(out, "check", kind);
     if (step)
-        nt_json_text(out, "pass", step->pass->name);
+        nt_json_text(out, "pass", nt_step_label(step));
     else
         nt_json_null(out, "pass");
     nt_check_json(result, "result", out);
@@ -68,7 +68,7 @@ static void write_json(opt_job *job, const nt_step *step, const char *kind,
 /* The shader's verdict is the worst of its checks, with the reason of the first such. */
 static void record_verdict(opt_job *job, const nt_step *step, const nt_check_result *result) {
     nt_buf text = {0};
-    const char *culprit = step ? step->pass->name : "reading";
+    const char *culprit = step ? nt_step_label(step) : "reading";
     if (result->verdict == NT_VERDICT_DIFFERS)
         nt_buf_printf(&text, "differs after %s: %s", culprit, result->reason);
     else if (result->verdict == NT_VERDICT_INCONCLUSIVE && job->status != NT_INCONCLUSIVE)
@@ -81,10 +81,14 @@ static void record_verdict(opt_job *job, const nt_step *step, const nt_check_res
     nt_buf_free(&text);
 }
 
-/* Frees the result. Only a difference stops the pipeline. */
+/* Only a difference stops the pipeline. */
 static nt_status conclude(opt_job *job, const nt_step *step, nt_shader *shader, const char *kind,
-                          nt_check_result *result) {
+                          const nt_check_result *result) {
     bool differs = result->verdict == NT_VERDICT_DIFFERS;
+    if (*result->warning && !job->has_warned) {
+        nt_warning(&job->diags, whole(shader), "weak-check", "%s", result->warning);
+        job->has_warned = true;
+    }
     record_verdict(job, step, result);
     if (job->settings->flags.json)
         write_json(job, step, kind, result);
@@ -94,68 +98,52 @@ static nt_status conclude(opt_job *job, const nt_step *step, nt_shader *shader, 
                  job->verdict);
         nt_check_describe(result, job_log(job));
     }
-    nt_check_result_free(result);
     forget_analyses(job, shader);
     return differs ? NT_DIFFERS : NT_OK;
 }
 
-static nt_check_options options_of(const opt_flags *flags) {
-    return (nt_check_options){(uint64_t)flags->seed, (uint32_t)flags->trials};
-}
-
 nt_status check_behaviour(opt_job *job, const nt_step *step, nt_shader *shader) {
-    nt_check_options options = options_of(&job->settings->flags);
-    nt_check_result result;
-    nt_check(job->before, shader, &options, &result);
-    return conclude(job, step, shader, "behaviour", &result);
+    nt_checked_step_compare(&job->checked);
+    const nt_check_result *result = &job->checked.transition.check;
+    return conclude(job, step, shader,
+                    result->cause == NT_CAUSE_DIVERGENCE ? "divergence" : "behaviour", result);
 }
 
 nt_status check_marks(opt_job *job, const nt_step *step, nt_shader *shader) {
-    nt_check_options options = options_of(&job->settings->flags);
     nt_check_result result;
-    nt_check_divergence(shader, &options, &result);
-    return conclude(job, step, shader, "divergence", &result);
+    nt_check_divergence(shader, &job->oracle.options, &result);
+    nt_status status = conclude(job, step, shader, "divergence", &result);
+    nt_check_result_free(&result);
+    return status;
 }
 
-static void add_argument(nt_buf *line, const char *flag, const char *value) {
-    nt_buf quoted = {0};
-    nt_shell_quote(&quoted, value);
-    nt_buf_printf(line, " -%s=", flag);
-    /* lit would read `%s` as the test's name, and a newline as the end of the command. */
-    for (const char *at = nt_buf_text(&quoted); *at; at++) {
-        if (*at == '%')
-            nt_buf_putc(line, '%');
-        nt_buf_putc(line, *at == '\n' ? ' ' : *at);
-    }
-    nt_buf_free(&quoted);
+void prepare_reproducer(opt_job *job) {
+    const opt_flags *flags = &job->settings->flags;
+    const nt_run *run = &job->run;
+    nt_buf more = {0};
+    if (run->rewrite_limit != NT_NO_LIMIT)
+        nt_buf_printf(&more, " -rewrite-limit=%" PRIu64,
+                      run->rewrite_limit - NT_MIN(run->num_rewrites, run->rewrite_limit));
+    nt_buf_puts(&more, flags->verify_roundtrip ? " -verify-roundtrip" : "");
+    nt_buf_puts(&more, flags->check_divergence ? " -check-divergence" : "");
+    nt_test_command command = {
+        .pipeline = job->checked.transition.pass,
+        .flags = nt_buf_text(&more),
+        .check = flags->check || flags->check_divergence ? &job->oracle.options : NULL,
+    };
+    job->run_line.length = 0;
+    nt_tool_run_line(job->settings->tool, command, &job->run_line);
+    nt_buf_free(&more);
+    job->guard.reproducer = flags->reproducer;
+    job->guard.run_line = nt_buf_span(&job->run_line);
+    job->guard.shader_text = nt_buf_span(&job->checked.input_text);
 }
 
-static void add_checks(const opt_flags *flags, nt_buf *line) {
-    nt_buf_puts(line, flags->verify_roundtrip ? " -verify-roundtrip" : "");
-    nt_buf_puts(line, flags->check ? " -check" : "");
-    nt_buf_puts(line, flags->check_divergence ? " -check-divergence" : "");
-    if (flags->seed)
-        nt_buf_printf(line, " -seed=%" PRId64, flags->seed);
-    if (flags->trials)
-        nt_buf_printf(line, " -trials=%" PRId64, flags->trials);
-}
-
-void write_reproducer(opt_job *job, const nt_step *step) {
-    const nt_tool *tool = job->settings->tool;
-    nt_buf *out = &job->reproducer, pass = {0};
-    nt_buf_puts(out, "// RUN: opt-run");
-    nt_foreach_item(path, &tool->plugins)
-        add_argument(out, "load-pass-plugin", *path);
-    nt_foreach_item(path, &tool->op_tables)
-        add_argument(out, "ops", *path);
-    nt_step_print(step, &pass);
-    add_argument(out, "pass", nt_buf_text(&pass));
-    nt_buf_free(&pass);
-    if (job->run.rewrite_limit != NT_NO_LIMIT)
-        nt_buf_printf(out, " -rewrite-limit=%" PRIu64,
-                      job->run.rewrite_limit -
-                          NT_MIN(job->rewrites_before, job->run.rewrite_limit));
-    add_checks(&job->settings->flags, out);
-    nt_buf_puts(out, " -disable-output %s\n");
-    nt_print_shader(job->before, out);
+void write_reproducer(opt_job *job) {
+    nt_failure failure = {0};
+    nt_failure_set_pass(&failure, job->run.failed);
+    nt_failure_set_verdict(&failure, &job->checked.transition);
+    nt_buf_add(&job->reproducer, job->run_line.data, job->run_line.length);
+    nt_write_failure_comment(&failure, &job->reproducer);
+    nt_buf_add(&job->reproducer, job->checked.input_text.data, job->checked.input_text.length);
 }

@@ -1,7 +1,6 @@
 /* One shader, from its text to the text of the result. */
 #include <stdlib.h>
 
-#include "api/api.h"
 #include "printer/dot.h"
 #include "printer/printer.h"
 #include "tools/opt/opt.h"
@@ -25,19 +24,13 @@ static bool is_valid(opt_job *job, nt_shader *shader) {
     return valid;
 }
 
-static void drop_before(opt_job *job) {
-    if (job->before)
-        nt_shader_free(job->before);
-    job->before = NULL;
-}
-
 static nt_status before_step(void *data, const nt_step *step, nt_shader *shader) {
     opt_job *job = data;
-    const opt_flags *flags = &job->settings->flags;
     show_before(job, step, shader);
-    if (!job->before && (flags->check || flags->reproducer || flags->print_changed == CHANGED_DIFF))
-        job->before = nt_shader_clone(shader);
-    job->rewrites_before = job->run.num_rewrites;
+    nt_checked_step_begin(&job->checked, step, shader);
+    if (job->settings->flags.reproducer)
+        prepare_reproducer(job);
+    nt_guard_pass(&job->guard, step);
     start_timing(job);
     return NT_OK;
 }
@@ -61,37 +54,53 @@ static nt_status check_step(opt_job *job, const nt_step *step, nt_shader *shader
 static nt_status after_step(void *data, const nt_step *step, nt_shader *shader, bool changed) {
     opt_job *job = data;
     stop_timing(job, TIME_STEPS + step->index);
+    start_timing(job);
+    changed = nt_checked_step_verify(&job->checked, step, shader, changed);
+    stop_timing(job, TIME_VERIFY);
+    forget_analyses(job, shader);
     show_after(job, step, shader, changed);
-    /* A pass that writes a field and forgets nt_touch looks idle. That is worth looking for, but
-     * not on every round of a fixpoint. */
-    if (job->settings->flags.verify_each && (changed || !step->parent) && !is_valid(job, shader))
-        return nt_blame_pass(&job->diags, shader, step->pass->name);
+    nt_guard_leave();
+    if (job->checked.transition.outcome == NT_OUTCOME_INVALID)
+        return nt_blame_pass(&job->diags, shader, nt_step_label(step));
     nt_status status = changed ? check_step(job, step, shader) : NT_OK;
-    if (changed && status == NT_OK)
-        drop_before(job);
+    job->changed |= changed;
+    if (status == NT_OK)
+        nt_checked_step_next(&job->checked);
     return status;
 }
 
 static nt_status transform(opt_job *job, nt_shader *shader) {
     const opt_flags *flags = &job->settings->flags;
-    uint64_t epoch = nt_shader_epoch(shader);
+    job->checked = (nt_checked_step){
+        .diags = &job->diags,
+        .verifies = flags->verify_each && !flags->disable_verify,
+        .keeps_input = flags->check || flags->reproducer || flags->print_changed == CHANGED_DIFF,
+        .oracle = flags->check ? &job->oracle : NULL,
+    };
+    job->guard = nt_guard_for(job->settings->tool, &job->chunk, shader);
+    job->guard.log = &job->log;
     job->run = nt_run_defaults(&job->diags);
     job->run.output = &job->report;
     job->run.strict = job->parse.strict;
-    job->run.hooks = (nt_hooks){job, before_step, after_step};
+    job->run.hooks = (nt_hooks){.data = job, .before_step = before_step, .after_step = after_step};
     watch_run(job);
     show_start(job, shader);
     forget_analyses(job, shader);
     nt_status status = nt_run_pipeline(&job->run, job->settings->tool->pipeline, shader);
-    if (flags->reproducer && (status == NT_INVALID_IR || status == NT_DIFFERS))
-        write_reproducer(job, job->run.failed);
-    drop_before(job);
+    nt_guard_leave();
+    if (flags->reproducer && (status == NT_INVALID_IR || status == NT_DIFFERS)) {
+        if (!nt_is_failure(job->checked.transition.outcome))
+            nt_checked_step_blame(&job->checked, &job->run, status);
+        write_reproducer(job);
+    }
+    nt_checked_step_free(&job->checked);
+    nt_buf_free(&job->run_line);
     nt_run_free(&job->run);
     if (status != NT_OK)
         return status;
     if (!flags->verify_each && job->run.num_pass_runs && !is_valid(job, shader))
         return nt_blame_pass(&job->diags, shader, "the pipeline");
-    if (flags->expect_progress && nt_shader_epoch(shader) == epoch) {
+    if (flags->expect_progress && !job->changed) {
         nt_error(&job->diags, nt_shader_loc(shader, NT_NO_OFFSET), "no-progress",
                  "no pass changed the shader that starts on line %llu",
                  (unsigned long long)job->chunk.first_line);
@@ -123,6 +132,9 @@ static void print_result(opt_job *job, nt_shader *shader) {
 }
 
 static nt_status process(opt_job *job, nt_shader *shader) {
+    const opt_flags *flags = &job->settings->flags;
+    job->oracle.options =
+        (nt_check_options){.seed = (uint64_t)flags->seed, .trials = (uint32_t)flags->trials};
     forget_analyses(job, shader);
     nt_status status = is_valid(job, shader) ? check_step(job, NULL, shader) : NT_BAD_INPUT;
     if (status == NT_OK)

@@ -8,6 +8,11 @@
 
 enum { LIST_NO, LIST_TEXT, LIST_MARKDOWN };
 
+static bool prints_shaders(const void *given) {
+    const opt_flags *flags = given;
+    return !flags->disable_output && !flags->dot_cfg && !flags->dot_dom;
+}
+
 static const nt_command command = {
     .name = "opt-run",
     .summary = "Verify NIR text, run passes on it and print it",
@@ -26,6 +31,8 @@ static const nt_command command = {
                 "opt-run -shader=3 driver.log.xz -o third.nir\n"
                 "Ask why nothing was hoisted:\n"
                 "opt-run -pass=licm -pass-remarks-missed=licm -disable-output shader.nir",
+    .outputs = "o|reproducer",
+    .rewrites_input = prints_shaders,
     .takes = NT_TAKES_NIR | NT_TAKES_PASSES | NT_TAKES_JOBS,
     .options = NT_OPTIONS(
         opt_flags,

@@ -1,8 +1,8 @@
 /* opt-run takes each shader of its input through the same steps, as a job:
  *
  *     feed.c      cuts the input into shaders, on the main thread
- *     job.c       parses, verifies, runs the passes and prints, into the job's buffers, on any
- * thread results.c   writes the buffers out, in order, on the main thread
+ *     job.c       parses, verifies, runs the passes and prints into buffers, on any thread
+ *     results.c   writes the buffers out, in order, on the main thread
  *
  * A job reads the settings and writes only to itself, so the output does not depend on -j. */
 #pragma once
@@ -10,7 +10,9 @@
 #include <regex.h>
 
 #include "tools/common/files.h"
+#include "tools/common/guard.h"
 #include "tools/common/progress.h"
+#include "triage/harness/checked_step.h"
 #include "utils/span.h"
 
 #define NOT_GIVEN INT64_MIN
@@ -52,16 +54,20 @@ typedef struct opt_job {
 
     /* While it runs. */
     nt_run run;
-    nt_shader *before;        /* the input of the step that is running, if anything needs it */
-    uint64_t rewrites_before; /* that step */
+    nt_oracle oracle;
+    nt_checked_step checked;
+    nt_guard guard;
+    nt_buf run_line; /* of the reproducer of the step that is running */
     uint64_t stopwatch;
+    bool changed;    /* by any step so far */
+    bool has_warned; /* that its checks say little */
 
     nt_status status;
     nt_diags diags;
     uint32_t num_parse_diags;
     nt_buf log; /* for standard error */
-    NT_VEC(size_t)
-    diag_offsets;  /* where in the log each diagnostic belongs; the rest, at its end */
+    /* Where in the log each diagnostic belongs; the rest go at its end. */
+    NT_VEC(size_t) diag_offsets;
     nt_buf report; /* for standard output: the printing analyses, and JSON */
     nt_buf ir;
     nt_shader *unprinted; /* in place of `ir`, a result too large to hold as text as well */
@@ -89,11 +95,12 @@ void show_after(opt_job *job, const nt_step *step, nt_shader *shader, bool chang
 /* ---- check.c: the flags that judge what the passes do. `step` is NULL for the input. */
 
 nt_status check_roundtrip(opt_job *job, const nt_step *step, nt_shader *shader);
-/* Against job->before. */
+/* Reports the verdict of job->checked. */
 nt_status check_behaviour(opt_job *job, const nt_step *step, nt_shader *shader);
 nt_status check_marks(opt_job *job, const nt_step *step, nt_shader *shader);
-/* A test that runs `step` on job->before. */
-void write_reproducer(opt_job *job, const nt_step *step);
+/* Before a step: makes its test ready for the guard, since the pass may crash. */
+void prepare_reproducer(opt_job *job);
+void write_reproducer(opt_job *job);
 
 /* ---- timing.c */
 
@@ -131,7 +138,7 @@ typedef struct opt_results {
     nt_progress progress;
     nt_status status;
     expectations *expected; /* of the file that is being run, or NULL */
-    bool reproduced;
+    bool reproduced, lost_log;
     nt_stats stats;
     int64_t *times;
 } opt_results;

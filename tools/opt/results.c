@@ -1,6 +1,7 @@
 /* Writes out what the jobs have gathered, and what adds up over all of them. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "printer/printer.h"
 #include "tools/opt/opt.h"
@@ -12,11 +13,13 @@ bool open_results(opt_results *results, const opt_settings *settings) {
     return results->output;
 }
 
-/* Frees the text. Where both streams go to one place, they stay in order. */
-static void write_errors(nt_buf *text) {
+/* Frees the text. Where both streams go to one place, they stay in order. What was asked for, as
+ * dumps are, is output like any other, and must not be lost in silence. */
+static void write_errors(opt_results *results, nt_buf *text, bool was_asked_for) {
     if (text->length) {
         fflush(stdout);
-        fwrite(text->data, 1, text->length, stderr);
+        if (!nt_write_all(STDERR_FILENO, nt_buf_span(text)) && was_asked_for)
+            results->lost_log = true;
     }
     nt_buf_free(text);
 }
@@ -34,7 +37,7 @@ static bool should_show(opt_results *results, const nt_diag *diag, bool from_par
 }
 
 static void write_log(opt_results *results, opt_job *job) {
-    const nt_tool *tool = results->settings->tool;
+    nt_tool *tool = results->settings->tool;
     nt_span log = nt_buf_span(job_log(job));
     nt_buf text = {0};
     size_t written = 0;
@@ -47,11 +50,14 @@ static void write_log(opt_results *results, opt_job *job) {
             continue;
         if (results->expected && diag->severity >= NT_WARNING)
             nt_buf_puts(&text, "unexpected diagnostic:\n");
+        /* A difference has its own line of JSON. */
+        if (job->status != NT_DIFFERS)
+            nt_tool_note_error(tool, diag);
         nt_render_diag(tool, diag, &text);
     }
     nt_render_dropped(tool, &job->diags, &text);
     nt_buf_add(&text, log.text + written, log.length - written);
-    write_errors(&text);
+    write_errors(results, &text, log.length);
 }
 
 static bool write_piece(void *output, const char *bytes, size_t length) {
@@ -118,7 +124,9 @@ nt_status close_results(opt_results *results) {
     nt_arena_free(&results->stats.arena);
     if (settings->flags.time_passes)
         print_times(settings, results->times, &text);
-    write_errors(&text);
+    write_errors(results, &text, true);
+    if (results->lost_log)
+        results->status = nt_tool_error(settings->tool, "cannot write to standard error");
     if (results->status != NT_OK && results->status != NT_INCONCLUSIVE)
         nt_output_abandon(results->output);
     else if (!nt_output_commit(results->output, &settings->tool->diags))

@@ -22,7 +22,7 @@ static void dump(opt_job *job, const char *when, const char *what, nt_shader *sh
     nt_buf *log = job_log(job);
     nt_buf_printf(log, "*** IR Dump %s %s ***\n", when, what);
     if (diff) {
-        nt_diff changes = nt_diff_shaders(job->before, shader);
+        nt_diff changes = nt_diff_shaders(job->checked.transition.before, shader);
         nt_diff_style style = {DIFF_CONTEXT, .colour = job->settings->tool->colour_errors};
         nt_diff_print(&changes, style, log);
         nt_diff_free(&changes);

@@ -2,21 +2,25 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "printer/printer.h"
 #include "tools/common/files.h"
 #include "tools/common/progress.h"
 #include "tools/common/shrink.h"
 #include "tools/common/testcase.h"
-#include "triage/bisect/report.h"
+
+enum { MOST_OUTPUT_SHOWN = 4096 }; /* of a test that refuses the input: its last bytes */
 
 typedef struct flags {
     nt_oracle_flags oracle;
     const char *output;
     bool allow_undefined;
 } flags;
+
+static bool always(const void *given) {
+    (void)given;
+    return true;
+}
 
 static const nt_command command = {
     .name = "nir-reduce",
@@ -41,43 +45,31 @@ static const nt_command command = {
         NT_FLAG(flags, allow_undefined, "allow-undefined", false,
                 "Also accept candidates that add undefined behaviour"),
         NT_ORACLE_FLAGS(flags, "A command that exits with 0 if FILE is still interesting")),
+    .outputs = "o",
+    .rewrites_input = always,
     .takes = NT_TAKES_NIR | NT_TAKES_PASSES | NT_TAKES_JOBS,
 };
-
-static volatile sig_atomic_t stopping;
 
 typedef struct reduction {
     nt_tool *tool;
     nt_shrink shrink;
     nt_progress progress;
-    nt_buf best, temporary;
+    nt_buf best;
+    nt_temporary temporary;
     const char *on_disk; /* where the best is kept */
     uint32_t num_instrs;
-    bool cannot_write;
 } reduction;
-
-static void ask_to_stop(int number) {
-    (void)number;
-    stopping = true;
-}
-
-/* A second signal ends the tool at once. */
-static void catch_interrupts(void) {
-    struct sigaction action = {.sa_handler = ask_to_stop, .sa_flags = SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
 
 static void keep(void *data, nt_span text, uint32_t num_instrs) {
     reduction *r = data;
     r->num_instrs = num_instrs;
     r->best.length = 0;
     if (!r->shrink.script)
-        nt_test_heading(r->tool, r->tool->pipeline_text, &r->shrink.box.search.oracle,
-                        &r->shrink.failure, &r->best);
+        nt_test_heading(r->tool, r->tool->pipeline_text, &r->shrink.box, &r->shrink.failure,
+                        &r->best);
     nt_buf_add(&r->best, text.text, text.length);
-    if (!r->cannot_write && !nt_write_file(r->on_disk, nt_buf_span(&r->best), &r->tool->diags))
-        stopping = r->cannot_write = true;
+    r->shrink.stop =
+        r->shrink.stop || !nt_write_file(r->on_disk, nt_buf_span(&r->best), &r->tool->diags);
 }
 
 static void show_progress(void *data) {
@@ -88,21 +80,20 @@ static void show_progress(void *data) {
 
 /* A stream cannot be written anew, so until the end a temporary file stands in for it. */
 static nt_status choose_place(reduction *r, const char *output) {
-    struct stat info;
     r->on_disk = output;
-    if (output && strcmp(output, "-") != 0 && strcmp(output, "/dev/stdout") != 0 &&
-        (stat(output, &info) != 0 || S_ISREG(info.st_mode)))
+    if (!nt_is_stream(output))
         return NT_OK;
-    if (!nt_write_temporary(nt_span_of(""), &r->temporary))
+    if (!nt_temporary_make(&r->temporary, nt_span_of("")))
         return nt_tool_error(r->tool, "cannot make a temporary file: %s", strerror(errno));
-    r->on_disk = nt_buf_text(&r->temporary);
+    r->on_disk = nt_buf_text(&r->temporary.name);
     return NT_OK;
 }
 
 static nt_status refuse_script(reduction *r, nt_span text) {
     nt_buf output = {0}, ending = {0};
     nt_describe_ending(nt_script_run(r->shrink.script, text, (nt_span){0}, &output), &ending);
-    fwrite(nt_buf_text(&output), 1, output.length, stderr);
+    size_t shown = NT_MIN(output.length, MOST_OUTPUT_SHOWN);
+    fwrite(nt_buf_text(&output) + output.length - shown, 1, shown, stderr);
     nt_tool_error(r->tool, "the input, as opt-run prints it, is not interesting: the test %s",
                   nt_buf_text(&ending));
     nt_buf_free(&output);
@@ -122,7 +113,7 @@ static nt_status learn_failure(reduction *r, const nt_shader *shader, nt_span te
 
 /* The heading of the result tells of the result, not of the input. */
 static void keep_result(reduction *r, nt_shader *result) {
-    if (!r->shrink.script && !stopping) {
+    if (!r->shrink.script && !nt_interrupted()) {
         nt_failure failure = nt_sandbox_diagnose(&r->shrink.box, result, true);
         if (nt_failures_match(&failure, &r->shrink.failure))
             r->shrink.failure = failure;
@@ -136,18 +127,18 @@ static void keep_result(reduction *r, nt_shader *result) {
 static nt_status search(reduction *r, const nt_shader *shader, nt_span text, const char *output) {
     uint32_t num_instrs = nt_count_instrs(shader);
     keep(r, text, num_instrs);
-    catch_interrupts();
+    nt_survive_interrupt();
     nt_shader *result = nt_shrink_shader(&r->shrink, shader);
     nt_progress_clear(&r->progress);
     keep_result(r, result);
     nt_shader_free(result);
-    if (r->cannot_write ||
-        (r->temporary.length && !nt_write_file(output, nt_buf_span(&r->best), &r->tool->diags)))
+    if (r->shrink.stop || (r->temporary.name.length &&
+                           !nt_write_file(output, nt_buf_span(&r->best), &r->tool->diags)))
         return NT_BAD_INPUT;
-    fprintf(stderr,
-            "nir-reduce: %sfrom %" PRIu32 " to %" PRIu32 " instructions; %" PRIu64 " tried\n",
-            stopping ? "interrupted; " : "", num_instrs, r->num_instrs, r->shrink.num_tried);
-    return stopping ? NT_INCONCLUSIVE : NT_OK;
+    fprintf(
+        stderr, "nir-reduce: %sfrom %" PRIu32 " to %" PRIu32 " instructions; %" PRIu64 " tried\n",
+        nt_interrupted() ? "interrupted; " : "", num_instrs, r->num_instrs, r->shrink.num_tried);
+    return nt_interrupted() ? NT_INCONCLUSIVE : NT_OK;
 }
 
 static nt_status reduce_shader(reduction *r, nt_shader *shader, const char *output) {
@@ -156,9 +147,7 @@ static nt_status reduce_shader(reduction *r, nt_shader *shader, const char *outp
     nt_status status = learn_failure(r, shader, nt_buf_span(&text)) ?: choose_place(r, output);
     if (status == NT_OK)
         status = search(r, shader, nt_buf_span(&text), output);
-    if (r->temporary.length)
-        unlink(nt_buf_text(&r->temporary));
-    nt_buf_free(&r->temporary);
+    nt_temporary_remove(&r->temporary);
     nt_buf_free(&r->best);
     nt_buf_free(&text);
     return status;
@@ -174,7 +163,6 @@ static nt_status reduce(nt_tool *tool, const flags *given) {
     r.shrink = (nt_shrink){tool,
                            tool->pipeline_text ? NULL : &script,
                            .allow_undefined = given->allow_undefined,
-                           .stop = &stopping,
                            .on_better = keep,
                            .on_try = show_progress,
                            .data = &r};

@@ -2,11 +2,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "api/api.h"
 #include "tools/common/files.h"
+#include "tools/common/guard.h"
 #include "tools/common/jobs.h"
 #include "tools/common/progress.h"
 #include "tools/report/report.h"
+#include "triage/harness/checked_step.h"
 #include "verifier/verifier.h"
 
 typedef struct {
@@ -33,6 +34,7 @@ static const nt_command command = {
                 "nir-report -pass=opt-loop shaders/*.nir\n"
                 "Which shaders does speculation help inside their loops?\n"
                 "nir-report -base=licm -pass='licm<speculate=safe>' -list=loop_work shaders/*.nir",
+    .outputs = "o",
     .takes = NT_TAKES_NIR | NT_TAKES_PASSES | NT_TAKES_JOBS,
     .options = NT_OPTIONS(
         flags,
@@ -60,10 +62,11 @@ typedef struct job {
 
 /* Frees the shader. */
 static nt_status run_and_count(const reporter *r, const nt_pipeline *pipeline, nt_shader *shader,
-                               nt_diags *diags, counts *result) {
-    nt_run run = nt_run_defaults(diags);
+                               job *j, counts *result) {
+    nt_run run = nt_run_defaults(&j->diags);
+    nt_guard guard = nt_guard_for(r->tool, &j->chunk, shader);
     run.strict = r->tool->parse.strict;
-    nt_status status = nt_run_verified(&run, pipeline, shader);
+    nt_status status = nt_run_verified(&run, pipeline, shader, nt_guard_pass, &guard);
     if (status == NT_OK)
         *result = count_shader(shader);
     nt_run_free(&run);
@@ -77,11 +80,11 @@ static void measure_shader(void *data, void *item) {
     nt_shader *shader = nt_parse_chunk(&j->chunk, &r->tool->parse, &j->diags);
     j->status = NT_BAD_INPUT;
     if (shader && nt_verify(shader, &j->diags))
-        j->status = run_and_count(r, r->base, nt_shader_clone(shader), &j->diags, &j->row.before);
+        j->status = run_and_count(r, r->base, nt_shader_clone(shader), j, &j->row.before);
     if (j->status == NT_OK)
-        j->status = run_and_count(r, r->tool->pipeline, shader, &j->diags, &j->row.after);
+        j->status = run_and_count(r, r->tool->pipeline, shader, j, &j->row.after);
     else
-        nt_shader_destroy(shader);
+        nt_shader_free(shader);
 }
 
 static const char *name_of(const nt_chunk *chunk, nt_arena *arena) {
@@ -135,11 +138,11 @@ static nt_status work(nt_tool *tool, const flags *f) {
     nt_pipeline_free(r.base);
     nt_buf text = {0};
     if (f->json)
-        write_json_report(&r.rows, r.status, &text);
+        write_json_report(&r.rows, tool, r.status, &text);
     else
         write_report(&r.rows, (measure)f->listed, &text);
-    if (r.rows.count && !nt_write_file(f->output, nt_buf_span(&text), &tool->diags))
-        r.status = nt_worse_status(r.status, NT_BAD_INPUT);
+    if (!r.rows.count || !nt_write_file(f->output, nt_buf_span(&text), &tool->diags))
+        tool->json_has_status = false;
     nt_buf_free(&text);
     return r.status;
 }

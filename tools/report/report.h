@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/ir.h"
+#include "tools/common/tool.h"
 
 typedef enum measure {
     INSTRS,
@@ -48,4 +49,4 @@ typedef NT_VEC(report_row) report_rows;
 
 /* Names the shaders helped and hurt in the measure `listed`, then sums up every measure. */
 void write_report(const report_rows *rows, measure listed, nt_buf *out);
-void write_json_report(const report_rows *rows, nt_status status, nt_buf *out);
+void write_json_report(const report_rows *rows, nt_tool *tool, nt_status status, nt_buf *out);

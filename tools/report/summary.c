@@ -95,11 +95,11 @@ static void write_json_counts(const char *key, const char *const *names, const c
     nt_json_end_object(out);
 }
 
-void write_json_report(const report_rows *rows, nt_status status, nt_buf *out) {
+void write_json_report(const report_rows *rows, nt_tool *tool, nt_status status, nt_buf *out) {
     nt_arena arena = {0};
     const char *names[NUM_MEASURES];
     nt_json_begin_object(out, NULL);
-    nt_json_int(out, "status", status);
+    nt_tool_json_status(tool, status, out);
     nt_json_begin_object(out, "totals");
     for (measure m = 0; m < NUM_MEASURES; m++) {
         summary s = sum_up(rows, m);

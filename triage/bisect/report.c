@@ -22,15 +22,6 @@ static void failure_json(const nt_failure *failure, nt_buf *out) {
     nt_json_text(out, "instruction", failure->instr);
 }
 
-void nt_failure_describe(const nt_failure *failure, nt_buf *out) {
-    nt_buf_printf(out, "%s: %s", *failure->pass ? failure->pass : "the pipeline",
-                  nt_outcome_name(failure->outcome));
-    if (*failure->code)
-        nt_buf_printf(out, " [%s]", failure->code);
-    if (failure->change)
-        nt_buf_printf(out, " at %s", failure->what);
-}
-
 static void name_step(const nt_bisect_report *report, const nt_transition *step, nt_buf *out) {
     if (report->of_log)
         nt_buf_printf(out, "%" PRIu64 " after %s (line %" PRIu64 ")", step->number, step->pass,

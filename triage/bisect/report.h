@@ -39,9 +39,6 @@ void nt_bisect_report_text(nt_bisect_report *report, nt_span saved, nt_buf *out)
 void nt_bisect_report_json(nt_bisect_report *report, nt_buf *out);
 void nt_bisect_report_free(nt_bisect_report *report);
 
-/* "licm: differs [value] at hoisted". */
-void nt_failure_describe(const nt_failure *failure, nt_buf *out);
-
 /* ---- page.c */
 
 void nt_page_add_step(nt_bisect_report *report, const nt_transition *step,

@@ -2,33 +2,14 @@
  * The shader given must be valid, and is not changed. */
 #pragma once
 
-#include "passes/manager.h"
-#include "triage/harness/step.h"
-
-/* Where a run is, and in the end where it failed. It is kept up to date as passes run and owns
- * nothing, so in memory shared with another process it also tells where that process died. */
-typedef struct nt_failure {
-    nt_outcome outcome;
-    bool in_pass;  /* or in the verifier, on what the pass made */
-    uint64_t step; /* counts calls of passes on the whole shader, from 1 */
-    /* As opt-run's -opt-bisect-limit and -rewrite-limit count; `change` is 0 if none is known. */
-    uint64_t pass_run, change;
-    uint64_t line; /* of the changed instruction in the source, or 0 */
-    uint64_t work; /* that the checker needed to see the difference */
-    char pass[64], code[64], function[128];
-    char what[128]; /* the kind of change, or the rule */
-    char instr[256], reason[256];
-} nt_failure;
-
-/* Whether both are the same kind of failure, in the same pass. */
-bool nt_failures_match(const nt_failure *a, const nt_failure *b);
+#include "triage/harness/failure.h"
 
 typedef struct nt_pipeline_search {
     const nt_pipeline *pipeline;
     nt_oracle oracle;
     nt_failure *failure;
     bool only_verify; /* no shaders are compared */
-    /* A failure that an earlier trial met, or NULL. That step is blamed, and not run. */
+    /* A failure that an earlier search met, or NULL. That step is blamed, and not run. */
     const nt_failure *fatal;
 
     /* These may be NULL. */
