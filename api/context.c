@@ -56,7 +56,8 @@ nt_result nt_context_add_ops(nt_context *context, const char *name, const char *
     nt_buf copy = {0};
     nt_buf_add(&copy, table, length);
     nt_source source = {name, nt_buf_span(&copy), 1};
-    nt_status status = nt_extra_ops_load(&context->extra_ops, &source, nt_context_begin(context));
+    nt_status status = nt_extra_ops_load(&context->extra_ops, &source, context->parse.strict,
+                                         nt_context_begin(context));
     nt_buf_free(&copy);
     return nt_result_of(status);
 }

@@ -32,8 +32,7 @@ void nt_state_releases(nt_shader *shader, nt_releases releases) {
     nt_set_releases(shader, releases);
     nt_buf text = {0};
     nt_spell_releases(releases, &text);
-    nt_buf_putc(&text, '\0');
-    nt_header_set(shader, "nir_release", nt_is_hand_written(shader) ? NULL : text.data);
+    nt_header_set(shader, "nir_release", nt_is_hand_written(shader) ? NULL : nt_buf_text(&text));
     nt_buf_free(&text);
 }
 

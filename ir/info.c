@@ -158,7 +158,26 @@ uint32_t nt_float_controls_in(const nt_shader_info *info, nt_release release) {
     return controls;
 }
 
+static bool has_both(uint32_t controls, uint32_t one_at_16, uint32_t other_at_16) {
+    return controls / one_at_16 & controls / other_at_16 & 7;
+}
+
+nt_releases nt_float_controls_fit(const nt_shader_info *info) {
+    nt_releases fitting = 0;
+    nt_foreach_release(release, NT_ALL_RELEASES) {
+        uint32_t controls = nt_float_controls_in(info, release);
+        if (__builtin_popcount(controls) == __builtin_popcount(info->printed_float_controls) &&
+            !has_both(controls, NT_FLOAT_CONTROLS_denorm_preserve16,
+                      NT_FLOAT_CONTROLS_denorm_flush16) &&
+            !has_both(controls, NT_FLOAT_CONTROLS_round_even16, NT_FLOAT_CONTROLS_round_zero16))
+            fitting |= nt_release_bit(release);
+    }
+    return fitting;
+}
+
 void nt_info_read_float_controls(nt_shader_info *info, nt_releases releases) {
+    nt_releases fitting = info->printed_float_controls ? releases & nt_float_controls_fit(info) : 0;
+    releases = fitting ? fitting : releases;
     info->float_controls = UINT32_MAX;
     info->possible_float_controls = 0;
     nt_foreach_release(release, releases) {

@@ -55,5 +55,7 @@ typedef struct nt_shader_info {
 void nt_info_read_line(nt_shader_info *info, const char *key, const char *value);
 /* Brings the float controls up to date with the printed number and the releases. */
 void nt_info_read_float_controls(nt_shader_info *info, nt_releases releases);
+/* The releases in which the printed number is one that a shader can have. */
+nt_releases nt_float_controls_fit(const nt_shader_info *info);
 /* The nt_float_controls bits that the header's number stands for in one release. */
 uint32_t nt_float_controls_in(const nt_shader_info *info, nt_release release);

@@ -136,6 +136,12 @@ typedef struct nt_header_line {
     uint32_t offset;
 } nt_header_line;
 
+/* Where Mesa 25.0 prints the same code differently. */
+typedef enum nt_old_form {
+    NT_FLOATS_WITHOUT_EXPONENT = 1 << 0,
+    NT_DEREFS_WITHOUT_PRECISION = 1 << 1,
+} nt_old_form;
+
 /* What a shader shares with its clones, which must therefore stay on one thread. */
 typedef struct nt_pool {
     nt_arena arena;
@@ -144,7 +150,9 @@ typedef struct nt_pool {
     nt_source source; /* has no name if the shader was built, not read */
     nt_buf text;      /* holds the source's text */
     unsigned references;
-    struct nt_refusals *refusals; /* where the public API reports a request it refuses, or NULL */
+    unsigned old_forms; /* the nt_old_form bits that the source has, and that are printed back */
+    const nt_extra_ops *extra_ops; /* those that it was read with, or NULL */
+    struct nt_refusals *refusals;  /* where the public API reports a request it refuses, or NULL */
 } nt_pool;
 
 struct nt_shader {

@@ -48,12 +48,8 @@ static unsigned comment_flags(nt_parser *p) {
 
 /* An empty suffix is the `!` of the older releases. */
 void nt_parse_alu_suffix(nt_parser *p, nt_span suffix) {
-    bool implied = !nt_may_have(p->shader, NT_FEATURE_fp_math_ctrl); /* see nt_fp_flags */
-    /* It is printed as 26.2's flags, so the header has to say what it told. */
-    if (!suffix.length && nt_parse_other_release(p))
-        nt_header_set(p->shader, "nir_release", "before 26.2");
     if (!suffix.length)
-        p->line.flags |= implied ? NT_EXACT : NT_FP_FLAGS;
+        p->line.flags |= nt_parse_saw_exact_mark(p);
     else if (nt_span_is(suffix, "nsw"))
         p->line.flags |= NT_NSW;
     else if (nt_span_is(suffix, "nuw"))
@@ -168,13 +164,26 @@ static void parse_foreign(nt_parser *p, nt_span name) {
     emit(p, instr);
 }
 
+/* Mesa 20 still had `fne`, `fne32` and so on for what are now `fneu` and `fneu32`. */
+static const nt_word *renamed_opcode(const nt_parser *p, nt_span name) {
+    char renamed[8] = "fneu";
+    if (!nt_has(p->shader, NT_FEATURE_register_operands) || !nt_span_take(&name, "fne") ||
+        name.length > 2)
+        return NULL;
+    memcpy(renamed + strlen(renamed), name.text, name.length);
+    return nt_lookup(NT_NAMES_alu, nt_span_of(renamed));
+}
+
 void nt_parse_alu(nt_parser *p, nt_span name) {
     const nt_word *word = nt_lookup(NT_NAMES_alu, name);
-    if (!word) {
+    word = word ? word : renamed_opcode(p, name);
+    if (!word || (has_taught_rows(p) && nt_parse_taught_row(p, name, NT_KIND_ALU))) {
         parse_foreign(p, name);
         return;
     }
     const nt_op_info *info = &nt_op_infos[word->value];
+    if (!nt_has(p->shader, info->releases))
+        nt_parse_saw_operation(p, info, nt_op_releases(info->op));
     if (!check_operands(p, info, name))
         return;
     if (!p->line.bit_size)

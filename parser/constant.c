@@ -33,10 +33,23 @@ static uint64_t read_value(nt_parser *p, nt_span text, unsigned bit_size) {
     return bit_size < 16 ? 0 : nt_float_bits(real, bit_size);
 }
 
+/* Whether one of the views is a million or more, written out. */
+static bool has_long_float(nt_span text) {
+    size_t digits = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.text[i] == '.' && digits > 6)
+            return true;
+        digits = nt_is_digit(text.text[i]) ? digits + 1 : 0;
+    }
+    return false;
+}
+
 void nt_parse_constant(nt_parser *p, nt_span text) {
     if (!nt_parse_expect_result(p, "load_const", true))
         return;
     text = nt_parse_strip(p, text);
+    if (nt_may_have(p->shader, NT_FEATURE_old_print_forms) && has_long_float(text))
+        nt_parse_saw_old_form(p, NT_FLOATS_WITHOUT_EXPONENT);
     if (nt_span_take(&text, "(")) {
         const char *close = memchr(text.text, ')', text.length);
         if (!close || (close + 1 < nt_span_end(text) && !nt_span_ends(text, ")")))

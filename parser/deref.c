@@ -71,6 +71,8 @@ static void read_var(nt_parser *p, nt_deref *deref, deref_text *parts) {
         return;
     }
     deref->var = nt_parse_find_var(p, parts->name, parts->modes, parts->precision, parts->type);
+    if (deref->var && deref->var->precision && parts->type && !parts->precision)
+        nt_parse_saw_old_form(p, NT_DEREFS_WITHOUT_PRECISION);
     if (deref->var && !deref->type) {
         deref->type = deref->var->type;
         deref->modes = deref->var->mode;

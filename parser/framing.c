@@ -48,7 +48,8 @@ nt_line_shape nt_shape_of(nt_span line) {
 }
 
 bool nt_looks_like_header(nt_span line) {
-    return memchr(line.text, ':', line.length) && nt_is_header_key(nt_span_cut(&line, ':'));
+    return memchr(line.text, ':', line.length) &&
+           nt_lookup(NT_NAMES_header_key, nt_span_cut(&line, ':'));
 }
 
 bool nt_looks_like_code(nt_span line) {

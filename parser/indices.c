@@ -154,6 +154,42 @@ static nt_span take_comment(nt_span *text) {
     return memchr(inside.text, '=', inside.length) ? inside : (nt_span){inside.text, 0};
 }
 
+static bool starts_with_number(nt_span text) {
+    return text.length && (nt_is_digit(text.text[0]) || text.text[0] == '-');
+}
+
+bool nt_has_bare_indices(nt_span text) {
+    text = nt_span_trim(text);
+    if (!starts_with_number(text))
+        return false;
+    nt_span numbers = nt_span_cut(&text, ')');
+    while (numbers.length) {
+        nt_span_cut(&numbers, ',');
+        if (!take_comment(&text).length)
+            return true;
+    }
+    return false;
+}
+
+/* Before Mesa 22, `io location` was `location`, and `type` stood for either type. */
+static nt_index_key renamed_key(const nt_op_info *row, nt_span key) {
+    nt_index_key known = nt_span_is(key, "location") ? NT_IDX_io_semantics
+                         : !nt_span_is(key, "type")  ? NT_IDX_unknown
+                         : row->has_dest             ? NT_IDX_dest_type
+                                                     : NT_IDX_src_type;
+    return memchr(row->indices, (int)known, row->num_indices) ? known : NT_IDX_unknown;
+}
+
+static bool is_taught_key(const nt_parser *p, nt_span key) {
+    if (!p->options->extra_ops)
+        return false;
+    nt_foreach_item(index, &p->options->extra_ops->indices) {
+        if (nt_span_is(key, index->key))
+            return true;
+    }
+    return false;
+}
+
 /* The cooperative-matrix indices have no key: they are the row's, in order. */
 static nt_index_key matrix_key(const nt_op_info *row, const nt_index *given, unsigned count) {
     for (unsigned i = 0; i < row->num_indices; i++) {
@@ -205,13 +241,15 @@ static void read_index(nt_parser *p, nt_span text, const nt_op_info *row, nt_ind
     const nt_word *word = nt_lookup(NT_NAMES_index_key, key);
     *index = (nt_index){word                         ? word->value
                         : nt_span_is(key, "coopmat") ? matrix_key(row, given, count)
-                                                     : NT_IDX_unknown};
+                                                     : renamed_key(row, key)};
     const nt_index_info *info = &nt_index_infos[index->key];
     bool opaque = row->flags & NT_OPAQUE;
     if (decode(info, value, &index->value) && !opaque)
         return;
     index->text = keep_text(p, index, text, raw);
-    if (!opaque && index->key == NT_IDX_unknown)
+    if (index->key == NT_IDX_unknown && is_taught_key(p, key))
+        p->release.has_unknown = true;
+    else if (!opaque && index->key == NT_IDX_unknown)
         nt_parse_carry(p, key, "unknown-index", "index", nt_suggest_word(NT_NAMES_index_key, key));
     else if (!opaque)
         check_value(p, info, value);
@@ -219,8 +257,7 @@ static void read_index(nt_parser *p, nt_span text, const nt_op_info *row, nt_ind
 
 unsigned nt_parse_indices(nt_parser *p, nt_span text, const nt_op_info *row, nt_index *indices) {
     text = nt_span_trim(text);
-    bool in_comments = text.length && (nt_is_digit(text.text[0]) || text.text[0] == '-') &&
-                       nt_span_find(text, ")");
+    bool in_comments = starts_with_number(text) && nt_span_find(text, ")");
     unsigned count = 0;
     while (text.length) {
         if (count == NT_MAX_INDICES) {

@@ -24,6 +24,8 @@ lib_sources += [grammar, lexer] + files(
   'parse.c',
   'reader.c',
   'registers.c',
+  'release.c',
+  'signature.c',
   'texture.c',
   'values.c',
   'variables.c',

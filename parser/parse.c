@@ -44,7 +44,7 @@ bool nt_parse_carry(nt_parser *p, nt_span name, const char *code, const char *wh
         nt_parse_unknown(p, name, code, what, suggestion);
         return false;
     }
-    nt_parse_other_release(p);
+    p->release.has_unknown = true;
     void **warned = nt_map_slot(&p->scratch, &p->warned, nt_hash_bytes(name.text, name.length));
     if (!*warned && p->warned.count <= NT_MAX_ERRORS) {
         nt_warning(p->diags, nt_shader_loc(p->shader, offset_of(p, name.text)), code,
@@ -169,9 +169,8 @@ static void read_shader(nt_parser *p) {
     }
     nt_parse_end_header(p);
     nt_parse_end_functions(p);
-    /* An application's shader, with the `continue` of earlier releases. */
-    if (p->has_continue && !p->has_continue_construct && nt_header_get(p->shader, "source_blake3"))
-        nt_parse_other_release(p);
+    if (!p->errors)
+        nt_parse_end_release(p);
     if (!p->in_test && !p->errors && !nt_entrypoint(p->shader))
         nt_parse_error(p, end_of_text(p), "truncated", "the shader ends before its first 'impl'");
 }
@@ -192,6 +191,7 @@ nt_shader *nt_parse_chunk(nt_chunk *chunk, const nt_parse_options *options, nt_d
                    .chunk = chunk,
                    .diags = diags,
                    .shader = shader};
+    pool->extra_ops = p.options->extra_ops;
     p.in_test = chunk->in_test || p.options->has_run_line;
     read_shader(&p);
     nt_arena_free(&p.scratch);

@@ -19,6 +19,7 @@ typedef struct nt_parse_options {
     nt_input_kind input;
     bool strict;                   /* unknown operations are errors */
     const nt_extra_ops *extra_ops; /* or NULL */
+    nt_releases releases;          /* what printed it, where the text cannot tell; or 0 */
     uint64_t first_line;           /* of the text within its file, if that is not 1 */
     bool has_run_line;             /* the text is part of a test whose RUN line is elsewhere */
 } nt_parse_options;

@@ -269,7 +269,8 @@ static line_fate read_line(nt_reader *r, shader_text *s) {
     if (shape == NT_SHAPE_COMMENT && !r->in_test)
         r->in_test = nt_span_starts(nt_span_trim(nt_span_after(code, 2)), "RUN:");
     if (r->kind == NT_INPUT_AUTO && shape > NT_SHAPE_COMMENT) {
-        bool declares = shape >= NT_SHAPE_STAGE && shape <= NT_SHAPE_IMPL;
+        bool declares = (shape >= NT_SHAPE_STAGE && shape <= NT_SHAPE_IMPL) ||
+                        nt_span_starts(code, "nir_release:");
         r->kind =
             declares || (r->in_test && nt_looks_like_header(code)) ? NT_INPUT_NIR : NT_INPUT_LOG;
         if (r->kind == NT_INPUT_LOG && s->next_line)

@@ -83,6 +83,18 @@ typedef struct known_function {
     const nt_function *caller; /* of an overload: the last function that was found to call it */
 } known_function;
 
+/* What the text has shown of its release so far; see release.c. */
+typedef struct {
+    nt_releases
+        telling_keys;      /* those that have the keys that only Mesa writes; 0 if none is there */
+    nt_releases of_header; /* with what `nir_release` and -release add */
+    /* Those that lack a header key, an operation, and a vendor's operation or a form of print. */
+    nt_releases lacking_keys, lacking_ops, lacking_hints;
+    bool has_unknown; /* something that is in no built-in table */
+    bool is_stated, needs_line;
+    bool rows_chosen; /* an intrinsic's row depends on which release it is */
+} release_evidence;
+
 typedef struct nt_parser {
     const char *text, *end;
     const nt_parse_options *options;
@@ -100,7 +112,8 @@ typedef struct nt_parser {
     NT_VEC(operand) operands;
     nt_span position; /* of the next instruction */
 
-    bool past_header, in_struct, other_release, has_continue, has_continue_construct;
+    bool past_header, in_struct, has_continue, has_continue_construct;
+    release_evidence release;
     nt_map opaque_rows, warned, vars, functions;
     bool declared_all;
     NT_VEC(nt_instr *) overloaded_calls;
@@ -131,6 +144,10 @@ static inline const char *line_start(const nt_parser *p) {
     return p->text + p->line.offset;
 }
 
+static inline bool has_taught_rows(const nt_parser *p) {
+    return p->options->extra_ops && p->options->extra_ops->rows.count;
+}
+
 /* ---- parse.c */
 void nt_parse_error(nt_parser *p, const char *at, const char *code, const char *format, ...)
     NT_PRINTF(4, 5);
@@ -153,12 +170,37 @@ void nt_parse_syntax_error(nt_parser *p, const char *at, const char *expected);
 void nt_parse_recover(nt_parser *p);
 
 /* ---- header.c */
-bool nt_is_header_key(nt_span key);
 void nt_parse_header_line(nt_parser *p, nt_span text);
+
+/* ---- release.c */
+void nt_parse_saw_key(nt_parser *p, const nt_word *key);
 void nt_parse_end_header(nt_parser *p);
-/* For what Mesa 26.2 never prints. The releases around it have its header, and only this tells
- * them from it. Returns whether the shader was taken for 26.2 until now. */
-bool nt_parse_other_release(nt_parser *p);
+/* For a `!`. Returns the flags that it stands for. */
+unsigned nt_parse_saw_exact_mark(nt_parser *p);
+/* `releases` are those that have the operation as the line spells it. */
+void nt_parse_saw_operation(nt_parser *p, const nt_op_info *row, nt_releases releases);
+void nt_parse_saw_old_form(nt_parser *p, nt_old_form form);
+void nt_parse_end_release(nt_parser *p);
+
+/* ---- signature.c. The rows that these make live in the pool, each once. */
+const nt_op_info *nt_parse_keep_row(nt_parser *p, const nt_op_info *row);
+/* Whether the line has as many operands as the row, and a result if the row has. */
+bool nt_parse_fits_operands(const nt_parser *p, const nt_op_info *row);
+bool nt_parse_fits_widths(const nt_parser *p, const nt_op_info *row);
+/* The first of the given indices that the row lacks, or NULL. */
+const nt_index *nt_stray_index(const nt_op_info *row, const nt_index *given, unsigned count);
+/* The built-in row that the line fits best. */
+const nt_op_info *nt_parse_choose_row(nt_parser *p, nt_op op, const nt_index *given,
+                                      unsigned count);
+/* For when the shader's releases have been narrowed since. */
+void nt_parse_choose_rows_again(nt_parser *p);
+/* The row that -ops taught and that the line fits best, or NULL. */
+const nt_op_info *nt_parse_taught_row(nt_parser *p, nt_span name, nt_kind kind);
+/* The row of an operation that is not built in: one that -ops taught, or an opaque one. NULL after
+ * an error. */
+const nt_op_info *nt_parse_foreign_row(nt_parser *p, nt_span name, nt_kind kind);
+/* A row that takes the line's operands and result, and promises nothing. NULL after an error. */
+const nt_op_info *nt_parse_opaque_row(nt_parser *p, nt_span name, nt_kind kind);
 
 /* ---- variables.c */
 void nt_parse_decl_var(nt_parser *p, nt_span text);
@@ -234,11 +276,8 @@ int nt_component_of(char letter);
 void nt_parse_constant(nt_parser *p, nt_span text);
 void nt_parse_undef(nt_parser *p);
 void nt_parse_intrinsic(nt_parser *p, nt_span name, nt_span indices);
-/* The row of an operation that is not built in: one that -ops taught, or an opaque one. NULL after
- * an error. */
-const nt_op_info *nt_parse_foreign_row(nt_parser *p, nt_span name, nt_kind kind);
-/* A row that takes the line's operands and result, and promises nothing. NULL after an error. */
-const nt_op_info *nt_parse_opaque_row(nt_parser *p, nt_span name, nt_kind kind);
+/* Whether they are numbers, as before Mesa 22, and not all followed by a comment with a name. */
+bool nt_has_bare_indices(nt_span text);
 /* Returns how many it wrote, at most NT_MAX_INDICES. */
 unsigned nt_parse_indices(nt_parser *p, nt_span text, const nt_op_info *row, nt_index *indices);
 /* Interns the text of one index. It is an error, at `at`, if that would not be read back as one. */

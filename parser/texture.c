@@ -121,6 +121,7 @@ void nt_parse_tex(nt_parser *p, nt_span type, nt_span name, nt_span tail) {
     nt_instr *instr = nt_instr_new(p->fn, nt_lookup(NT_NAMES_tex, name)->value, p->operands.count,
                                    p->line.bit_size, p->line.num_components);
     *nt_as_tex(instr) = tex;
+    nt_parse_saw_operation(p, nt_info(instr), nt_op_releases(instr->op));
     for (uint32_t i = 0; i < instr->num_srcs; i++)
         instr->srcs[i].tex_src = nt_lookup(NT_NAMES_tex_src, p->operands.items[i].tag)->value;
     nt_parse_link(p, instr);

@@ -1,12 +1,13 @@
 /* Constants. Mesa shows the same bits in up to four views where they are defined, and in the one
  * that suits the operation where they are used. */
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 
 #include "printer/internal.h"
 #include "utils/floats.h"
 
-typedef enum view { BOOLEAN, PADDED_HEX, HEX, FLOAT, SIGNED, UNSIGNED } view;
+typedef enum view { BOOLEAN, PADDED_HEX, HEX, FLOAT, LONG_FLOAT, SIGNED, UNSIGNED } view;
 
 enum { MILLION = 1000000 };
 
@@ -40,7 +41,16 @@ static void put_scientific(nt_buf *out, double magnitude) {
     nt_buf_puts(out, strrchr(text, 'e') - 6);
 }
 
-static void put_float(nt_buf *out, uint64_t bits, unsigned bit_size) {
+/* C's %f, likewise. */
+static void put_in_full(nt_buf *out, double magnitude) {
+    char text[DBL_MAX_10_EXP + 32];
+    int length = snprintf(text, sizeof text, "%f", magnitude);
+    nt_buf_add(out, text, strspn(text, "0123456789"));
+    nt_buf_putc(out, '.');
+    nt_buf_puts(out, text + length - 6);
+}
+
+static void put_float(nt_buf *out, uint64_t bits, unsigned bit_size, view as) {
     double magnitude = fabs(nt_float_value(bits, bit_size));
     nt_put_if(out, bits >> (bit_size - 1) & 1, "-");
     if (magnitude < MILLION) {
@@ -48,6 +58,8 @@ static void put_float(nt_buf *out, uint64_t bits, unsigned bit_size) {
         nt_put_unsigned(out, scaled / MILLION);
         nt_buf_putc(out, '.');
         nt_put_digits(out, scaled, 6);
+    } else if (isfinite(magnitude) && as == LONG_FLOAT) {
+        put_in_full(out, magnitude);
     } else if (isfinite(magnitude)) {
         put_scientific(out, magnitude);
     } else {
@@ -60,7 +72,8 @@ static void put_component(nt_buf *out, uint64_t bits, unsigned bit_size, view as
     case BOOLEAN: nt_buf_puts(out, bits & 0xff ? "true" : "false"); break;
     case PADDED_HEX: put_hex(out, bits, bit_size / 4); break;
     case HEX: put_hex(out, bits, (67 - __builtin_clzll(bits | 1)) / 4); break;
-    case FLOAT: put_float(out, bits, bit_size); break;
+    case FLOAT:
+    case LONG_FLOAT: put_float(out, bits, bit_size, as); break;
     case SIGNED:
         nt_put_if(out, nt_sign_extend(bits, bit_size) >= 0, "+");
         nt_put_signed(out, nt_sign_extend(bits, bit_size));
@@ -86,10 +99,14 @@ static bool has_float_size(const nt_instr *constant) {
     return constant->bit_size == 32 || constant->bit_size == 16 || constant->bit_size == 64;
 }
 
+static view float_view(const nt_printer *p) {
+    return nt_prints_old_form(p, NT_FLOATS_WITHOUT_EXPONENT) ? LONG_FLOAT : FLOAT;
+}
+
 static void put_further_views(nt_printer *p, const nt_instr *constant) {
     unsigned usage = nt_constant_usage(p, constant);
     if (has_float_size(constant) && usage != NT_USED_AS_INT)
-        put_further_view(p->out, constant, FLOAT);
+        put_further_view(p->out, constant, float_view(p));
     if (usage == NT_USED_AS_FLOAT)
         return;
     uint64_t highest = 0;
@@ -115,7 +132,7 @@ static view view_at(nt_printer *p, const nt_use *use) {
         return BOOLEAN;
     bool is_float =
         type ? type == NT_TYPE_float : nt_constant_usage(p, use->def) == NT_USED_AS_FLOAT;
-    return is_float && has_float_size(use->def) ? FLOAT : HEX;
+    return is_float && has_float_size(use->def) ? float_view(p) : HEX;
 }
 
 void nt_put_used_constant(nt_printer *p, const nt_use *use) {

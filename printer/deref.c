@@ -62,12 +62,13 @@ static nt_precision precision_of(const nt_instr *instr) {
     return 0;
 }
 
-static void put_info(nt_buf *out, const nt_instr *instr) {
+static void put_info(nt_printer *p, const nt_instr *instr) {
+    nt_buf *out = p->out;
     nt_buf_puts(out, " (");
     nt_put_words(out, NT_NAMES_mode, nt_as_deref(instr)->modes, '|');
     nt_buf_putc(out, ' ');
     nt_precision precision = precision_of(instr);
-    if (precision) {
+    if (precision && !nt_prints_old_form(p, NT_DEREFS_WITHOUT_PRECISION)) {
         nt_put_word(out, NT_NAMES_precision, precision);
         nt_buf_putc(out, ' ');
     }
@@ -96,7 +97,7 @@ static void put_chain(nt_printer *p, const nt_instr *instr) {
         root = NULL;
 
     put_first_step(p, NULL, instr);
-    put_info(p->out, instr);
+    put_info(p, instr);
     nt_put_if(p->out, instr->flags & NT_IN_BOUNDS, "  (in bounds)");
     nt_buf_puts(p->out, "  // &");
     put_first_step(p, root, steps[--count]);
@@ -114,7 +115,7 @@ void nt_put_deref(nt_printer *p, const nt_instr *instr) {
         return;
     }
     put_root(p, instr);
-    put_info(p->out, instr);
+    put_info(p, instr);
     if (op == NT_OP_deref_cast)
         put_cast_layout(p->out, nt_as_deref(instr));
 }

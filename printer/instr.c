@@ -125,6 +125,9 @@ static unsigned swizzle_length(const nt_instr *instr, unsigned i) {
 static void put_alu(nt_printer *p, const nt_instr *instr) {
     nt_buf *out = p->out;
     put_op_name(out, nt_info(instr));
+    bool is_marked = (instr->flags & NT_FP_FLAGS) == NT_EXACT &&
+                     !(nt_printed_releases(p) & NT_FEATURE_fp_math_ctrl);
+    nt_put_if(out, is_marked, "!");
     nt_put_if(out, instr->flags & NT_NSW, ".nsw");
     nt_put_if(out, instr->flags & NT_NUW, ".nuw");
     nt_put_if(out, instr->num_srcs, " ");
@@ -135,7 +138,7 @@ static void put_alu(nt_printer *p, const nt_instr *instr) {
         if (letters)
             put_swizzle(out, &instr->srcs[i], letters);
     }
-    if (instr->flags & NT_FP_FLAGS) {
+    if (instr->flags & NT_FP_FLAGS && !is_marked) {
         nt_buf_puts(out, " // ");
         put_fp_flags(out, instr->flags);
     }
@@ -222,10 +225,11 @@ static void put_gather_offsets(nt_buf *out, const nt_tex *tex) {
 }
 
 /* An index that Mesa 26.2 would hide is shown unless it is 0: older releases gave it. */
-static void put_tex_bindings(nt_buf *out, const nt_instr *instr) {
+static void put_tex_bindings(nt_printer *p, const nt_instr *instr) {
+    nt_buf *out = p->out;
     const nt_tex *tex = nt_as_tex(instr);
     bool texture = instr->op != NT_TEX_txf_ms_fb;
-    bool sampler = nt_info(instr)->flags & NT_NEEDS_SAMPLER;
+    bool sampler = nt_op_row(instr->op, nt_printed_releases(p))->flags & NT_NEEDS_SAMPLER;
     nt_foreach_operand(use, instr) {
         sampler &= use->tex_src != NT_TEX_SRC_sampler_deref;
         texture &= use->tex_src != NT_TEX_SRC_texture_deref &&
@@ -238,14 +242,15 @@ static void put_tex_bindings(nt_buf *out, const nt_instr *instr) {
         put_tex_number(out, tex->sampler_index, " (sampler)");
 }
 
-static void put_tex_tail(nt_buf *out, const nt_instr *instr) {
+static void put_tex_tail(nt_printer *p, const nt_instr *instr) {
+    nt_buf *out = p->out;
     const nt_tex *tex = nt_as_tex(instr);
     nt_put_if(out, tex->implicit_lod, ", implicit lod");
     if (instr->op == NT_TEX_tg4)
         put_tex_number(out, tex->gather_component, " (gather_component)");
     if (tex->has_offsets)
         put_gather_offsets(out, tex);
-    put_tex_bindings(out, instr);
+    put_tex_bindings(p, instr);
     nt_put_if(out, tex->texture_non_uniform, ", texture non-uniform");
     nt_put_if(out, tex->sampler_non_uniform, ", sampler non-uniform");
     nt_put_if(out, tex->sparse, ", sparse");
@@ -270,7 +275,7 @@ static void put_tex(nt_printer *p, const nt_instr *instr) {
         nt_put_operand(p, use);
         nt_put_optional(out, " (", nt_tex_src_infos[use->tex_src].name, ")");
     }
-    put_tex_tail(out, instr);
+    put_tex_tail(p, instr);
 }
 
 /* ---- Phis, calls and jumps */
@@ -302,7 +307,8 @@ static void put_phi(nt_printer *p, const nt_instr *phi) {
     nt_buf_puts(p->out, "phi ");
     if (p->anonymous)
         return;
-    const nt_use *uses = p->keeps_phi_order ? phi->srcs : nt_sorted_phi_operands(&p->scratch, phi);
+    bool keeps_order = p->keeps_phi_order || nt_printed_releases(p) & NT_FEATURE_old_print_forms;
+    const nt_use *uses = keeps_order ? phi->srcs : nt_sorted_phi_operands(&p->scratch, phi);
     for (uint32_t i = 0; i < phi->num_srcs; i++) {
         nt_put_comma(p->out, i);
         nt_put_block_name(p, source_block(&uses[i]));

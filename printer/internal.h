@@ -130,6 +130,16 @@ static inline void nt_put_if(nt_buf *out, bool condition, const char *text) {
         nt_buf_puts(out, text);
 }
 
+static inline bool nt_prints_old_form(const nt_printer *p, nt_old_form form) {
+    return p->fn->shader->pool->old_forms & form;
+}
+
+/* The releases whose format is written. */
+static inline nt_releases nt_printed_releases(const nt_printer *p) {
+    const nt_shader *shader = p->fn->shader;
+    return nt_has(shader, NT_FEATURE_own_format) ? shader->releases : NT_DEFAULT_RELEASES;
+}
+
 /* NULL for the many instructions that have none. */
 static inline const nt_notes *nt_printer_notes(const nt_printer *p, const nt_instr *instr) {
     return instr->id < p->fn->notes.count ? p->fn->notes.items[instr->id] : NULL;

@@ -18,10 +18,13 @@ static bool blame(nt_verifier *v, const nt_instr *instr, const nt_instr *value) 
     return value != instr && nt_point_at_def(v, value);
 }
 
-/* `value` is an operand or the result. `*unsized` is the first one whose type has no size. */
+/* `value` is an operand or the result. `*unsized` is the first one whose type has no size. A
+ * table of -ops may leave types and widths out. */
 static inline bool check_size(nt_verifier *v, const nt_instr *instr, const nt_instr *value,
                               unsigned type, const nt_instr **unsized) {
     unsigned bits = value->bit_size, wanted = nt_type_size(type);
+    if (!type)
+        return true;
     if (wanted) {
         if (bits == wanted)
             return true;
@@ -55,7 +58,8 @@ static bool check_signature(nt_verifier *v, const nt_instr *instr, const nt_op_i
     const nt_instr *unsized = NULL;
     for (unsigned i = 0; i < row->num_srcs; i++) {
         const nt_use *use = &instr->srcs[i];
-        unsigned channels = row->src_components[i] ? row->src_components[i] : instr->num_components;
+        unsigned channels =
+            row->src_components[i] ? NT_MAX(row->src_components[i], 0) : instr->num_components;
         if (!check_swizzle(v, use, channels) ||
             !check_size(v, instr, use->def, row->src_types[i], &unsized))
             return false;
@@ -70,12 +74,26 @@ static const char *flag_name(unsigned flags) {
                                      : "preserve:nan";
 }
 
+void nt_check_taught_alu(nt_verifier *v, const nt_instr *instr, const nt_op_info *row) {
+    if (!(row->flags & NT_OPAQUE))
+        check_signature(v, instr, row);
+}
+
+/* Those that some release of the shader's lets the opcode carry. One that has no such opcode
+ * forbids none. */
+static unsigned allowed_flags(const nt_verifier *v, nt_op op) {
+    unsigned flags = 0;
+    nt_foreach_op_row(row, op)
+        flags |= row->releases & v->shader->releases ? row->fp_flags : 0;
+    return nt_op_releases(op) & v->shader->releases ? flags : NT_FP_FLAGS;
+}
+
 void nt_check_alu(nt_verifier *v, const nt_instr *instr, const nt_op_info *row) {
     if (!(row->older ? nt_check_any_row(v, instr, check_signature)
                      : check_signature(v, instr, row)))
         return;
     unsigned stray = instr->flags & NT_FP_FLAGS & ~row->fp_flags;
-    if (stray && nt_enforces(v, NT_FEATURE_fp_math_ctrl))
+    if (stray && nt_enforces(v, NT_FEATURE_fp_math_ctrl) && (stray &= ~allowed_flags(v, instr->op)))
         nt_reject(v, instr, "alu-flags", "`%s` cannot be marked %s", row->name, flag_name(stray));
     if ((instr->op == NT_ALU_ufind_msb || instr->op == NT_ALU_ufind_msb_rev) &&
         nt_src(instr, 0)->bit_size < 32 && nt_enforces(v, NT_FEATURE_wide_find_msb)) {

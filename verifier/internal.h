@@ -44,6 +44,8 @@ bool nt_check_links(nt_verifier *v);
 /* The graph of a function that fails means nothing. */
 bool nt_check_control_flow(nt_verifier *v);
 void nt_check_alu(nt_verifier *v, const nt_instr *instr, const nt_op_info *row);
+/* An opcode that is not built in, and so is held as an intrinsic. */
+void nt_check_taught_alu(nt_verifier *v, const nt_instr *instr, const nt_op_info *row);
 void nt_check_deref(nt_verifier *v, const nt_instr *instr);
 void nt_check_intrinsic(nt_verifier *v, const nt_instr *instr);
 /* These three take an intrinsic that fits its signature. */

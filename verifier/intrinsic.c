@@ -176,7 +176,7 @@ static void check_own_rules(nt_verifier *v, const nt_instr *instr) {
 
 void nt_check_intrinsic(nt_verifier *v, const nt_instr *instr) {
     const nt_op_info *row = nt_info(instr);
-    if (row->flags & NT_OPAQUE || row->kind != NT_KIND_INTRINSIC)
+    if (row->flags & NT_OPAQUE)
         return;
     bool is_built_in = instr->op != NT_INTR_unknown;
     bool fits = is_built_in && nt_op_infos[instr->op].older

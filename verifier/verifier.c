@@ -81,8 +81,8 @@ bool nt_check_any_row(nt_verifier *v, const nt_instr *instr, nt_signature_check 
     bool fits = false;
     unsigned faults = v->faults;
     v->quiet = true;
-    for (unsigned row = instr->op; row && !fits; row = nt_op_infos[row].older)
-        fits = nt_op_infos[row].releases & set && check(v, instr, &nt_op_infos[row]);
+    nt_foreach_op_row(row, instr->op)
+        fits = fits || (row->releases & set && check(v, instr, row));
     v->quiet = false;
     v->faults = faults;
     return fits || check(v, instr, nt_op_row(instr->op, v->shader->releases));
@@ -156,7 +156,12 @@ static void check_instr(nt_verifier *v, const nt_instr *instr) {
         return;
     switch (instr->kind) {
     case NT_KIND_ALU: nt_check_alu(v, instr, info); break;
-    case NT_KIND_INTRINSIC: nt_check_intrinsic(v, instr); break;
+    case NT_KIND_INTRINSIC:
+        if (info->kind == NT_KIND_ALU)
+            nt_check_taught_alu(v, instr, info);
+        else
+            nt_check_intrinsic(v, instr);
+        break;
     case NT_KIND_CONST: check_constant(v, instr); break;
     case NT_KIND_DEREF: nt_check_deref(v, instr); break;
     case NT_KIND_TEX: nt_check_tex(v, instr); break;

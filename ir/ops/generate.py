@@ -4,15 +4,13 @@
 usage: generate.py TABLE_DIR OUT.h OUT.c
 """
 
-import csv
 import re
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-Row = dict[str, str]
+from op_tables import Row, items, read, releases_in
 
-RELEASES = {"22.3": 2, "24.0": 4, "26.2": 64}
 BUILT_IN = [
     ("OP", "PHI", "phi"), ("OP", "CONST", "load_const"), ("OP", "UNDEF", "undefined"),
     ("OP", "DEREF", "deref_var deref_array deref_array_wildcard deref_ptr_as_array "
@@ -48,13 +46,13 @@ class Output:
     tables: list[str] = field(default_factory=list)
 
 
-def read(path: Path) -> list[Row]:
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+def listed_releases(tables: Path) -> list[str]:
+    return [row["release"] for row in read(tables / "releases.tsv")]
 
 
-def items(cell: str) -> list[str]:
-    return [] if cell == "-" else cell.split(",")
+def release_bits(cell: str, listed: list[str]) -> int:
+    """As an nt_releases."""
+    return sum(2 << listed.index(release) for release in releases_in(cell, listed))
 
 
 def identifier(text: str) -> str:
@@ -82,7 +80,7 @@ def alu_fields(row: Row) -> Row:
         "flags": op_flags(row, flags + ["conversion"] * int(row["is_conversion"])),
         "dest_components": row["output_size"], "dest_type": "NT_TYPE_" + row["output_type"],
         "bit_sizes": any_of(items(row["bit_sizes"])),
-        "fp_flags": any_of([FP_FLAGS[flag] for flag in items(row["fp_flags_26"])]),
+        "fp_flags": any_of([FP_FLAGS[flag] for flag in items(row["fp_flags"])]),
         "src_components": braces(items(row["input_sizes"])),
         "src_types": braces(["NT_TYPE_" + name for name in items(row["input_types"])]),
     }
@@ -100,21 +98,20 @@ def uniformity_fields(cell: str) -> Row:
 
 def intrinsic_fields(row: Row) -> Row:
     sizes, indices = row["dest_bit_sizes"], items(row["indices"])
-    int_src = row["int_src_26" if "26.2" in row["releases"] else "int_src_24"]
     return uniformity_fields(row["uniform"]) | {
         "kind": "NT_KIND_INTRINSIC", "has_dest": row["has_dest"], "num_srcs": row["num_srcs"],
         "flags": op_flags(row, items(row["flags"])),
         "dest_components": any_of(items(row["dest_components"])),
         "bit_sizes": any_of([size for size in items(sizes) if size.isdigit()]),
         "dest_size_src": sizes[3:] if sizes.startswith("src") else "-1",
-        "int_src": "-1" if int_src == "-" else int_src,
+        "int_src": row["int_src"].replace("-", "-1"),
         "src_components": braces(items(row["src_components"])),
         "num_indices": str(len(indices)), "indices": braces(["NT_IDX_" + i for i in indices]),
     }
 
 
 def tex_fields(row: Row) -> Row:
-    sampler = (items(row["needs_sampler_26"]) + items(row["needs_sampler_24"]))[0] == "1"
+    sampler = row["needs_sampler"] == "1"
     return {"kind": "NT_KIND_TEX", "has_dest": "true",
             "flags": "NT_CAN_ELIMINATE" + " | NT_NEEDS_SAMPLER" * sampler,
             "dest_components": TEX_WIDTHS.get(row["result_components"], row["result_components"]),
@@ -124,6 +121,7 @@ def tex_fields(row: Row) -> Row:
 def collect_ops(tables: Path) -> dict[tuple[str, str, str], list[Row]]:
     """The rows of each operation, newest first, by (set of names, C prefix, name)."""
     ops: dict[tuple[str, str, str], list[Row]] = {}
+    listed = listed_releases(tables)
     for prefix, kind, names in BUILT_IN:
         for name in names.split():
             has_dest = kind in ("PHI", "CONST", "UNDEF", "DEREF")
@@ -134,8 +132,7 @@ def collect_ops(tables: Path) -> dict[tuple[str, str, str], list[Row]]:
                                         ("intrinsic", "INTR", "intrinsics.tsv", intrinsic_fields),
                                         ("tex", "TEX", "tex-ops.tsv", tex_fields)):
         for row in read(tables / file):
-            releases = sum(RELEASES[release] for release in items(row["releases"]))
-            releases |= 56 if releases & 68 == 68 else 0
+            releases = release_bits(row["releases"], listed)
             rows = ops.setdefault((names, prefix, row.get("name") or row["op"]), [])
             rows.append(fields(row) | {"releases": str(releases)})
             rows.sort(key=lambda each: -int(each["releases"]))
@@ -202,11 +199,11 @@ def add_enums(out: Output, tables: Path) -> None:
     for row in read(tables / "enums.tsv"):
         kinds.setdefault(row["kind"], []).append(row)
     for kind, rows in kinds.items():
-        highest = max(number(row["v26_2"]) for row in rows)
+        highest = max(number(row["value"]) for row in rows)
         words = out.words[kind] = []
         for row in rows:
-            value = number(row["v26_2"])
-            if value < 0:  # Mesa 26.2 has no number for it: take the next free one.
+            value = number(row["value"])
+            if value < 0:  # Mesa no longer has it, or prints no number: take the next free one.
                 value = highest = max(1, highest * 2) if kind in BIT_SETS else highest + 1
             words.append(Word(row["spelling"], value))
         prefix = ENUM_PREFIXES.get(kind, kind.upper())
@@ -214,15 +211,25 @@ def add_enums(out: Output, tables: Path) -> None:
 
 
 def add_releases(out: Output, tables: Path) -> None:
-    names = [row["release"] for row in read(tables / "releases.tsv")]
+    names = listed_releases(tables)
     out.enums["nt_release"] = [(f"NT_RELEASE_{identifier(n)}", i) for i, n in enumerate(names, 1)]
     out.enums["nt_release"] += [("NT_RELEASE_OLDEST", 1), ("NT_RELEASE_NEWEST", len(names))]
     add_table(out, "const char nt_release_names[][8]", [f'"{name}"' for name in ["", *names]])
-    features = out.enums["nt_feature"] = [("NT_ALL_RELEASES", (2 << len(names)) - 2)]
-    for row in read(tables / "features.tsv"):
-        since, _, until = row["releases"].partition("..")
-        span = range(names.index(since or names[0]), names.index(until or names[-1]) + 1)
-        features.append(("NT_FEATURE_" + row["feature"], sum(2 << i for i in span)))
+    out.enums["nt_feature"] = [("NT_ALL_RELEASES", release_bits("..", names))] + [
+        ("NT_FEATURE_" + row["feature"], release_bits(row["releases"], names))
+        for row in read(tables / "features.tsv")]
+
+
+def add_header_keys(out: Output, tables: Path) -> None:
+    """A key's value says whether it tells that Mesa wrote the header. A constant key is one that
+    its releases print in every shader."""
+    rows, listed = read(tables / "header-keys.tsv"), listed_releases(tables)
+    out.words["header_key"] = [
+        Word(row["key"], int(row["tells"]), str(release_bits(row["releases"], listed)))
+        for row in rows]
+    out.words["constant_header_key"] = [
+        Word(row["key"], 0, str(release_bits(row["always"], listed)))
+        for row in rows if row["always"] != "-"]
 
 
 def hash_name(names: int, text: str) -> int:
@@ -260,7 +267,7 @@ def add_words(out: Output) -> None:
 
 def main(tables: str, header: str, source: str) -> None:
     out = Output()
-    for add in (add_releases, add_ops, add_indices, add_tex_srcs, add_enums):
+    for add in (add_releases, add_ops, add_indices, add_tex_srcs, add_enums, add_header_keys):
         add(out, Path(tables))
     add_words(out)
     notice = "/* Made by ir/ops/generate.py. */\n"

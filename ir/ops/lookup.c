@@ -57,18 +57,16 @@ const char *nt_suggest_word(nt_names names, nt_span typed) {
 }
 
 const nt_op_info *nt_op_row(nt_op op, nt_releases releases) {
-    const nt_op_info *row = &nt_op_infos[op];
-    while (!(row->releases & releases) && row->older)
-        row = &nt_op_infos[row->older];
-    return row->releases & releases ? row : &nt_op_infos[op];
+    nt_foreach_op_row(row, op) {
+        if (row->releases & releases)
+            return row;
+    }
+    return &nt_op_infos[op];
 }
 
 nt_releases nt_op_releases(nt_op op) {
-    const nt_op_info *row = &nt_op_infos[op];
-    nt_releases releases = row->releases;
-    while (row->older) {
-        row = &nt_op_infos[row->older];
+    nt_releases releases = 0;
+    nt_foreach_op_row(row, op)
         releases |= row->releases;
-    }
     return releases;
 }

@@ -100,6 +100,10 @@ typedef struct nt_op_info {
 /* Row `op` is the newest for that operation; older rows follow from NT_NUM_OPS on. */
 extern const nt_op_info nt_op_infos[];
 
+#define nt_foreach_op_row(row, op)                                                                 \
+    for (const nt_op_info *row = &nt_op_infos[op]; row;                                            \
+         row = row->older ? &nt_op_infos[row->older] : NULL)
+
 /* The newest row that one of `releases` has; the newest of all if they have none. */
 const nt_op_info *nt_op_row(nt_op op, nt_releases releases);
 /* Those that have the operation, in whichever form. */
@@ -164,10 +168,19 @@ static inline unsigned nt_type_base(unsigned alu_type) {
     return alu_type & ~(1U | 8 | 16 | 32 | 64);
 }
 
-/* Operations taught at run time, by tables in the format of alu-ops.tsv or intrinsics.tsv. */
+typedef struct nt_extra_index {
+    const char *name, *key; /* as in indices.tsv */
+} nt_extra_index;
+
+/* What is taught at run time, by tables in the format of alu-ops.tsv, intrinsics.tsv and
+ * indices.tsv. Rows that only repeat a built-in one are left out. */
 typedef struct nt_extra_ops {
     NT_VEC(nt_op_info) rows;
+    NT_VEC(nt_extra_index) indices;
+    NT_VEC(nt_source) models; /* texts in NIR that say what intrinsics do; see exec/models */
     nt_arena arena;
 } nt_extra_ops;
 
-nt_status nt_extra_ops_load(nt_extra_ops *ops, const nt_source *table, nt_diags *diags);
+/* An unknown heading or word is a warning, and with `strict` an error. */
+nt_status nt_extra_ops_load(nt_extra_ops *ops, const nt_source *table, bool strict,
+                            nt_diags *diags);

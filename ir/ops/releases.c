@@ -42,6 +42,8 @@ nt_releases nt_narrow_releases(nt_releases a, nt_releases b) {
 void nt_spell_releases(nt_releases set, nt_buf *out) {
     const char *oldest = nt_release_name(nt_oldest_release(set));
     const char *newest = nt_release_name(nt_newest_release(set));
+    if ((set & (NT_RELEASES_BETWEEN | NT_RELEASES_UNLISTED)) == NT_RELEASES_UNLISTED)
+        nt_buf_puts(out, "near ");
     if (set & NT_RELEASES_BETWEEN)
         nt_buf_printf(out, "between %s and %s", oldest, newest);
     else if (oldest != newest)
@@ -89,12 +91,7 @@ static nt_releases read_range(nt_span from, nt_span to) {
     return first && last ? range(nt_oldest_release(first), nt_newest_release(last)) : 0;
 }
 
-nt_releases nt_read_releases(nt_span text) {
-    text = nt_span_trim(text);
-    if (nt_span_take(&text, "before ")) {
-        nt_releases limit = read_version(text);
-        return limit ? range(NT_RELEASE_OLDEST, nt_newest_release(limit) - 1) : 0;
-    }
+static nt_releases read_set(nt_span text) {
     bool is_between = nt_span_take(&text, "between ");
     const char *separator = is_between ? " and " : "..", *at = nt_span_find(text, separator);
     if (!at)
@@ -102,4 +99,17 @@ nt_releases nt_read_releases(nt_span text) {
     nt_releases set = read_range(nt_span_between(text.text, at),
                                  nt_span_between(at + strlen(separator), nt_span_end(text)));
     return is_between && set & (set - 1) ? set | NT_RELEASES_BETWEEN | NT_RELEASES_UNLISTED : set;
+}
+
+static nt_releases unlisted(nt_releases set) {
+    return set ? set | NT_RELEASES_UNLISTED : 0;
+}
+
+nt_releases nt_read_releases(nt_span text) {
+    text = nt_span_trim(text);
+    if (nt_span_take(&text, "before ")) {
+        nt_releases limit = read_version(text);
+        return unlisted(limit ? range(NT_RELEASE_OLDEST, nt_newest_release(limit) - 1) : 0);
+    }
+    return nt_span_take(&text, "near ") ? unlisted(read_set(text)) : read_set(text);
 }

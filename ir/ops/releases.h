@@ -59,7 +59,7 @@ nt_releases nt_narrow_releases(nt_releases a, nt_releases b);
 
 /* "25.2" */
 const char *nt_release_name(nt_release release);
-/* "26.1", "25.0..25.2" or "between 25.2 and 26.1". */
+/* "26.1", "25.0..25.2", "between 25.2 and 26.1" or, for any other unlisted set, "near 25.2". */
 void nt_spell_releases(nt_releases set, nt_buf *out);
 /* Reads what nt_spell_releases writes, an open range such as "26.1..", "before 26.2", or any of
  * Mesa's version numbers: "25.2.6", "26.3.0-devel". 0 if it is none of these. */

@@ -101,7 +101,7 @@ static nt_alu_src build_operation(const replacer *r, const nt_node *node) {
     if (!nt_may_have(m->shader, NT_FEATURE_fp_math_ctrl))
         alu->flags = flags & NT_EXACT ? r->inherited | NT_EXACT : 0;
     else
-        alu->flags = flags & nt_op_infos[op].fp_flags;
+        alu->flags = flags & nt_op_row(op, m->shader->releases)->fp_flags;
     return (nt_alu_src){alu, node->swizzle};
 }
 

@@ -70,6 +70,13 @@ static uint64_t hash_particulars(const nt_instr *instr) {
     return hash;
 }
 
+/* Of an opcode that was taught at run time. Its indices count the letters of its swizzles. */
+static bool commutes(const nt_instr *instr) {
+    const nt_op_info *info = nt_info(instr);
+    return info->flags & NT_COMMUTATIVE && info->kind == NT_KIND_ALU && instr->num_srcs >= 2 &&
+           nt_as_intrinsic(instr)->indices[0].value == nt_as_intrinsic(instr)->indices[1].value;
+}
+
 static uint64_t hash_instr(const nt_instr *instr) {
     switch (instr->kind) {
     case NT_KIND_ALU: return hash_alu(instr);
@@ -78,8 +85,13 @@ static uint64_t hash_instr(const nt_instr *instr) {
     default: break;
     }
     uint64_t hash = stir(stir(instr->op, 0), hash_particulars(instr));
-    nt_foreach_operand(use, instr)
-        hash = stir(hash, use->def->id);
+    uint32_t first = 0;
+    if (commutes(instr)) {
+        hash = stir(hash, (uint64_t)nt_src(instr, 0)->id + nt_src(instr, 1)->id);
+        first = 2;
+    }
+    for (uint32_t i = first; i < instr->num_srcs; i++)
+        hash = stir(hash, nt_src(instr, i)->id);
     return hash;
 }
 
@@ -141,14 +153,18 @@ static bool equal_textures(const nt_instr *a, const nt_instr *b) {
 }
 
 /* An operation that was taught at run time may be spelt with swizzles. */
-static bool equal_operands(const nt_instr *a, const nt_instr *b) {
+static bool equal_operands_with(const nt_instr *a, const nt_instr *b, bool swapped) {
     bool swizzled = nt_info(a)->kind == NT_KIND_ALU;
     for (unsigned i = 0; i < a->num_srcs; i++) {
-        if (a->srcs[i].def != b->srcs[i].def ||
-            (swizzled && a->srcs[i].swizzle != b->srcs[i].swizzle))
+        const nt_use *x = &a->srcs[i], *y = &b->srcs[swapped && i < 2 ? 1 - i : i];
+        if (x->def != y->def || (swizzled && x->swizzle != y->swizzle))
             return false;
     }
     return true;
+}
+
+static bool equal_operands(const nt_instr *a, const nt_instr *b) {
+    return equal_operands_with(a, b, false) || (commutes(a) && equal_operands_with(a, b, true));
 }
 
 static bool equal(const nt_instr *a, const nt_instr *b) {

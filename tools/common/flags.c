@@ -11,6 +11,8 @@ static const nt_options nir_flags = NT_OPTIONS(
     NT_INT(nt_tool, shader, "shader", 0, "Take only this shader of each input, counting from 1"),
     NT_FLAG(nt_tool, parse.strict, "strict", false,
             "Make an unknown operation, and a pass's refusal, an error"),
+    NT_TEXT(nt_tool, release, "release", "VERSION",
+            "The Mesa release that printed the input, where the text cannot tell"),
     NT_LIST(nt_tool, op_tables, "ops", "FILE", "Learn more operations from a .tsv table"));
 
 static const nt_options pass_flags = NT_OPTIONS(

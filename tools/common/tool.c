@@ -102,7 +102,7 @@ static nt_status load_op_table(nt_tool *tool, const char *path) {
     nt_status status = NT_BAD_INPUT;
     if (nt_read_file(path, &text, &tool->diags)) {
         nt_source table = {nt_input_name(path), nt_buf_span(&text), 1};
-        status = nt_extra_ops_load(&tool->extra_ops, &table, &tool->diags);
+        status = nt_extra_ops_load(&tool->extra_ops, &table, tool->parse.strict, &tool->diags);
     }
     nt_buf_free(&text);
     tool->parse.extra_ops = &tool->extra_ops;
@@ -122,6 +122,9 @@ static nt_status read_pipeline(nt_tool *tool) {
 
 static nt_status load(nt_tool *tool) {
     tool->parse.input = (nt_input_kind)tool->input;
+    if (tool->release && !(tool->parse.releases = nt_read_releases(nt_span_of(tool->release))))
+        return nt_tool_error(tool, "-release takes a version of Mesa, such as 25.2, not '%s'",
+                             tool->release);
     nt_foreach_item(path, &tool->op_tables) {
         if (load_op_table(tool, *path) != NT_OK)
             return NT_BAD_INPUT;

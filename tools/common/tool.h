@@ -20,7 +20,7 @@
 
 /* Groups of flags that mean the same in every command that takes them. */
 enum {
-    NT_TAKES_NIR = 1 << 0,    /* -input, -strict, -ops, -shader */
+    NT_TAKES_NIR = 1 << 0,    /* -input, -strict, -ops, -release, -shader */
     NT_TAKES_PASSES = 1 << 1, /* -pass, -load-pass-plugin */
     NT_TAKES_JOBS = 1 << 2,   /* -j */
 };
@@ -62,6 +62,7 @@ typedef struct nt_tool {
 
     /* Behind the above. */
     nt_texts passes;
+    const char *release;
     nt_extra_ops extra_ops;
     nt_context *plugin_context; /* owns the passes of plugins */
     nt_map warned;              /* the hashes of warnings */
