@@ -60,6 +60,9 @@ static bool refill(nt_lines *lines) {
 
 /* Of the terminal's control sequence at the start of `text`, such as a colour; else 0. */
 static size_t control_length(nt_span text) {
+    /* `tput sgr0` also selects a character set. */
+    if (nt_span_starts(text, "\x1b("))
+        return NT_MIN(3, text.length);
     if (!nt_span_starts(text, "\x1b["))
         return nt_span_starts(text, "\x1b");
     size_t length = 2;
@@ -86,13 +89,47 @@ static nt_span undecorated(char *line, size_t length) {
     return (nt_span){line, kept};
 }
 
+/* GitLab starts each line of a job's log with a time and a stream. After them comes a blank, or a
+ * `+` if the runner had to cut the line before. */
+static const char gitlab_stamp[] = "0000-00-00T00:00:00.000000Z 00";
+enum { STAMP_LENGTH = sizeof gitlab_stamp + 1, MAX_JOINED = 1 << 16 };
+
+static bool has_gitlab_stamp(const char *line, size_t length) {
+    if (length < STAMP_LENGTH)
+        return false;
+    for (const char *stamp = gitlab_stamp; *stamp; stamp++, line++) {
+        if (*stamp == '0' ? !nt_is_digit(*line) : *line != *stamp)
+            return false;
+    }
+    return true;
+}
+
+/* Moves the `length` bytes of the first line up against the text of the second, if that is the rest
+ * of it. */
+static bool join_continued(nt_lines *lines, size_t length) {
+    char *start = lines->text.data + lines->start, *next = start + length + 1;
+    if (!has_gitlab_stamp(next, lines->text.length - lines->start - length - 1) ||
+        next[STAMP_LENGTH - 1] != '+')
+        return false;
+    memmove(start + STAMP_LENGTH + 1, start, length);
+    lines->start += STAMP_LENGTH + 1;
+    lines->number++;
+    return true;
+}
+
 nt_line_result nt_lines_next(nt_lines *lines, nt_span *line) {
     for (size_t searched = 0;;) {
         size_t left = lines->text.length - lines->start;
         char *start = left ? lines->text.data + lines->start : NULL;
         char *newline = left ? memchr(start + searched, '\n', left - searched) : NULL;
-        if (newline || (lines->ended && left)) {
-            size_t length = newline ? (size_t)(newline - start) : left;
+        size_t length = newline ? (size_t)(newline - start) : left;
+        bool may_continue = newline && length < MAX_JOINED && has_gitlab_stamp(start, length);
+        if (may_continue && join_continued(lines, length)) {
+            searched = length;
+            continue;
+        }
+        bool undecided = may_continue && left <= length + STAMP_LENGTH;
+        if ((newline && !undecided) || (lines->ended && left)) {
             lines->start += length + (newline != NULL);
             lines->number++;
             *line = lines->decorated ? undecorated(start, length) : (nt_span){start, length};
@@ -100,7 +137,7 @@ nt_line_result nt_lines_next(nt_lines *lines, nt_span *line) {
         }
         if (lines->ended || left > NT_MAX_LINE_BYTES)
             return lines->ended ? NT_LINES_ENDED : NT_LINE_TOO_LONG;
-        searched = left;
+        searched = length;
         if (!refill(lines))
             return NT_LINES_FAILED;
     }

@@ -26,6 +26,7 @@ lib_sources += [grammar, lexer] + files(
   'registers.c',
   'release.c',
   'signature.c',
+  'remarks.c',
   'texture.c',
   'values.c',
   'variables.c',

@@ -27,6 +27,21 @@ typedef struct nt_parse_options {
 /* Stands for the pass above the dump with which our -print-after-all starts each shader. */
 #define NT_BEFORE_ANY_PASS "(start)"
 
+/* Passes nest: a pass may run others, which print dumps of its unfinished work. */
+typedef enum nt_pass_nesting { NT_PASS_PLAIN, NT_PASS_INNER, NT_PASS_OUTER } nt_pass_nesting;
+
+/* Harm to a dump that the log itself shows. The text may parse all the same. */
+typedef enum nt_damage { NT_UNDAMAGED, NT_DAMAGE_LOST_LINES, NT_DAMAGE_TWO_WRITERS } nt_damage;
+
+/* What the log around a dump says of it. */
+typedef struct nt_dump_context {
+    nt_pass_nesting nesting;
+    nt_damage damage;
+    uint32_t passes_run; /* how many were named since the dump above */
+    bool after_loss;     /* lines were lost since that dump, so whole dumps may be missing */
+    bool rejected;       /* it is the report of Mesa's validator */
+} nt_dump_context;
+
 /* One shader's text, cut out but not yet parsed. Line prefixes and foreign lines are blanked, so
  * lines and columns are those of the file. */
 typedef struct nt_chunk {
@@ -40,6 +55,7 @@ typedef struct nt_chunk {
     /* The pass that made it, as Mesa's NIR_DEBUG=print, its validator or our -print-after-all names
      * it just before; else empty. */
     char pass[128];
+    nt_dump_context context;
 } nt_chunk;
 
 /* Fills `bytes` and returns how many it gave: 0 at the end, -1 on an error that it has reported. */

@@ -6,9 +6,12 @@
 
 #include "parser/framing.h"
 #include "parser/lines.h"
+#include "parser/remarks.h"
 
 /* Without this, a lone `shader:` line would swallow the rest of a log. */
 enum { MAX_HEADER_LINES = 2000 };
+/* So many lines of another program's may stand between two functions of one dump. */
+enum { MAX_STRAY_LINES = 4 };
 
 typedef struct {
     nt_chunk chunk;
@@ -17,6 +20,11 @@ typedef struct {
     unsigned depth;
     nt_line_shape last;
     bool has_stage, has_declaration, has_function, has_body, indented;
+    size_t margin;     /* the blanks before its first line */
+    bool indents_body; /* its first instruction or block stands to the right of that */
+    unsigned strays;   /* lines skipped since the last that was taken */
+    uint64_t writer;   /* the ids in the first line's prefix */
+    bool had_other_writer;
 } shader_text;
 
 struct nt_reader {
@@ -29,9 +37,12 @@ struct nt_reader {
     uint64_t count;
     nt_span line;
     bool line_is_unread; /* it ended the shader before, and is to be looked at again */
-    nt_buf prefix, last_noise, pass, first_noise, foreign;
+    nt_buf prefix, last_noise, first_noise, foreign;
     uint64_t first_noise_line, foreign_line;
     bool saw_code;
+    nt_remarks remarks; /* for the next shader */
+    bool announced;     /* they name it, so the shader before is over */
+    bool unfinished;    /* some shader has not been printed to its end */
 };
 
 typedef enum { TAKEN, ENDS_SHADER, NOT_A_SHADER } line_fate;
@@ -71,7 +82,7 @@ void nt_reader_free(nt_reader *r) {
     if (!r)
         return;
     nt_lines_free(&r->lines);
-    nt_buf *buffers[] = {&r->prefix, &r->last_noise, &r->pass, &r->first_noise, &r->foreign};
+    nt_buf *buffers[] = {&r->prefix, &r->last_noise, &r->first_noise, &r->foreign};
     for (size_t i = 0; i < NT_COUNT(buffers); i++)
         nt_buf_free(buffers[i]);
     free(r);
@@ -119,6 +130,7 @@ static line_fate take(nt_reader *r, shader_text *s, nt_span code, nt_line_shape 
     if (shape == NT_SHAPE_COMMENT)
         return TAKEN;
     s->lines++;
+    s->strays = 0;
     s->last = shape;
     s->has_stage |= shape == NT_SHAPE_STAGE;
     s->has_function |= shape == NT_SHAPE_DECL_FUNCTION || shape == NT_SHAPE_IMPL;
@@ -147,11 +159,14 @@ static line_fate read_source_line(nt_reader *r, shader_text *s, nt_span code, nt
 static void note_noise(nt_reader *r, nt_span line) {
     nt_span bare = line;
     nt_take_prefix(&bare, nt_buf_span(&r->prefix));
-    nt_span pass = nt_pass_named(bare);
-    if (pass.length)
-        keep(&r->pass, pass);
-    if (nt_span_trim(bare).length)
-        keep(&r->last_noise, line);
+    if (!nt_span_trim(bare).length)
+        return;
+    r->announced |= nt_remarks_add(&r->remarks, bare);
+    r->remarks.context.after_loss |= r->count && nt_is_loss_notice(bare);
+    /* Instructions outside any dump are the rest of one that another interrupted. */
+    if (r->unfinished && nt_looks_like_code(nt_span_trim(bare)))
+        r->remarks.context.damage = NT_DAMAGE_TWO_WRITERS;
+    keep(&r->last_noise, line);
     if (r->count || r->saw_code || nt_shape_of(nt_span_trim(line)) <= NT_SHAPE_COMMENT)
         return;
     r->saw_code = nt_looks_like_code(nt_span_trim(line));
@@ -161,21 +176,35 @@ static void note_noise(nt_reader *r, nt_span line) {
     }
 }
 
+static void forget_noise(nt_reader *r) {
+    r->remarks = (nt_remarks){0};
+    r->announced = false;
+    r->last_noise.length = r->foreign_line = 0;
+}
+
+static size_t indent_of(nt_span code) {
+    return (size_t)(nt_span_trim(code).text - code.text);
+}
+
 static line_fate begin_in_log(nt_reader *r, shader_text *s) {
     const char *start = nt_find_start(r->line);
     if (!start) {
         note_noise(r, r->line);
         return TAKEN;
     }
-    keep(&r->prefix, nt_span_trim(nt_span_between(r->line.text, start)));
-    /* Only now is the prefix of the line above known. */
-    nt_span above = nt_buf_span(&r->last_noise);
-    nt_span pass =
-        nt_take_prefix(&above, nt_buf_span(&r->prefix)) ? nt_pass_named(above) : (nt_span){0};
-    pass = pass.length ? pass : nt_buf_span(&r->pass);
-    snprintf(s->chunk.pass, sizeof s->chunk.pass, "%.*s", NT_SPAN_ARGS(pass));
-    r->pass.length = r->last_noise.length = r->foreign_line = 0;
+    nt_span prefix = nt_span_trim(nt_span_between(r->line.text, start));
+    /* Only now is the prefix of the line above known, unless it is that of the last shader. */
+    nt_span above = nt_buf_span(&r->last_noise), known = above;
+    nt_take_prefix(&known, nt_buf_span(&r->prefix));
+    if (nt_take_prefix(&above, prefix) && above.text != known.text)
+        nt_remarks_add(&r->remarks, above);
+    keep(&r->prefix, prefix);
+    memcpy(s->chunk.pass, r->remarks.pass, sizeof s->chunk.pass);
+    s->chunk.context = r->remarks.context;
+    forget_noise(r);
     s->chunk.in_log = true;
+    s->margin = (size_t)(start - (prefix.length ? nt_span_end(prefix) : r->line.text));
+    s->writer = nt_prefix_ids(prefix);
     nt_span code = nt_span_between(start, nt_span_end(r->line));
     return take(r, s, code, nt_shape_of(nt_span_trim(code)));
 }
@@ -206,7 +235,7 @@ static bool is_nir(nt_span code, nt_line_shape shape) {
     return shape != NT_SHAPE_OTHER || nt_looks_like_header(code) || nt_looks_like_code(code);
 }
 
-static line_fate skip_foreign(nt_reader *r) {
+static line_fate skip_foreign(nt_reader *r, shader_text *s) {
     const char *start = nt_find_start(r->line);
     if (start && nt_span_starts(nt_span_between(start, nt_span_end(r->line)), "shader:"))
         return ENDS_SHADER;
@@ -215,7 +244,44 @@ static line_fate skip_foreign(nt_reader *r) {
         r->foreign_line = r->lines.number;
     }
     note_noise(r, r->line);
+    r->remarks.context.after_loss |= nt_is_loss_notice(r->line);
+    s->strays += nt_span_trim(r->line).length != 0;
     return TAKEN;
+}
+
+/* Whether a line with the shader's own prefix is none of the shader's. */
+static bool is_stray(const nt_reader *r, const shader_text *s, nt_span code, nt_line_shape shape) {
+    nt_span trimmed = nt_span_trim(code);
+    if (!s->has_stage || (shape != NT_SHAPE_OTHER && shape != NT_SHAPE_OPEN))
+        return false;
+    if (s->depth) {
+        bool indented = !s->indents_body || indent_of(code) > s->margin;
+        return nt_is_stray_in_body(trimmed, indented);
+    }
+    /* Prose may go on to quote a lone function, but a log of passes holds only whole shaders. */
+    if (s->has_body && s->last == NT_SHAPE_CLOSE)
+        return *s->chunk.pass && !r->announced && s->strays < MAX_STRAY_LINES;
+    return s->strays < MAX_HEADER_LINES && nt_is_stray_in_header(trimmed);
+}
+
+/* The shader goes on, so the lines that were skipped stood inside it. */
+static void resume(nt_reader *r, shader_text *s) {
+    report(r, NT_WARNING, nt_buf_span(&r->foreign), r->foreign_line, "foreign-line",
+           "skipped inside a shader: this line is not part of it");
+    if (r->remarks.context.after_loss)
+        s->chunk.context.damage = NT_DAMAGE_LOST_LINES;
+    /* Another thread may have named its pass here, and will print the dump after this one. */
+    nt_remarks named = r->announced ? r->remarks : (nt_remarks){0};
+    forget_noise(r);
+    memcpy(r->remarks.pass, named.pass, sizeof named.pass);
+}
+
+/* Numbers in a prefix may also count lines or seconds, but only an id changes and changes back. */
+static void watch_writer(const nt_reader *r, shader_text *s, nt_span code) {
+    bool same = nt_prefix_ids(nt_span_between(r->line.text, code.text)) == s->writer;
+    if (same && s->had_other_writer)
+        s->chunk.context.damage = NT_DAMAGE_TWO_WRITERS;
+    s->had_other_writer |= !same;
 }
 
 static bool ends_in_log(const shader_text *s, nt_span code, nt_line_shape shape) {
@@ -240,7 +306,7 @@ static line_fate read_log_line(nt_reader *r, shader_text *s) {
          */
         nt_span whole = nt_span_trim(code);
         if (s->lines > 1 || !whole.length || !is_nir(whole, nt_shape_of(whole)))
-            return skip_foreign(r);
+            return skip_foreign(r, s);
         r->prefix.length = 0;
     }
     nt_span trimmed = nt_span_trim(code);
@@ -253,13 +319,18 @@ static line_fate read_log_line(nt_reader *r, shader_text *s) {
         join_wrapped(s, code);
         return TAKEN;
     }
-    if (ends_in_log(s, trimmed, shape))
+    if (is_stray(r, s, code, shape))
+        return skip_foreign(r, s);
+    if ((r->announced && s->strays && !s->depth && s->has_body) || ends_in_log(s, trimmed, shape))
         return s->has_stage || s->has_body || s->depth ? ENDS_SHADER : NOT_A_SHADER;
-    if (r->foreign_line && shape != NT_SHAPE_BLANK) {
-        report(r, NT_WARNING, nt_buf_span(&r->foreign), r->foreign_line, "foreign-line",
-               "skipped inside a shader: its prefix is not the shader's");
-        r->pass.length = r->last_noise.length = r->foreign_line = 0;
-    }
+    if (shape == NT_SHAPE_BLANK || (shape == NT_SHAPE_COMMENT && s->strays && !s->depth))
+        return TAKEN;
+    if (r->foreign_line)
+        resume(r, s);
+    if (r->prefix.length)
+        watch_writer(r, s, code);
+    if (s->last == NT_SHAPE_IMPL)
+        s->indents_body = indent_of(code) > s->margin;
     return take(r, s, code, shape);
 }
 
@@ -314,18 +385,42 @@ static bool gather(nt_reader *r, shader_text *s) {
     }
 }
 
+/* A dump that starts inside another shares its lines with the rest of that one. Mesa's validator is
+ * the exception: it aborts, so nothing follows its report. */
+static void note_interruption(nt_reader *r, shader_text *s) {
+    bool interrupted = s->chunk.in_log && s->has_stage && (s->depth || !s->has_body);
+    if (s->chunk.context.rejected)
+        s->chunk.context.damage = NT_UNDAMAGED;
+    r->unfinished = interrupted || s->chunk.context.damage == NT_DAMAGE_TWO_WRITERS;
+    if (interrupted)
+        r->remarks.context.damage = NT_DAMAGE_TWO_WRITERS;
+}
+
+/* The log ends within the first lines of a report of Mesa's validator. */
+static bool take_bare_report(nt_reader *r, shader_text *s) {
+    if (!r->remarks.context.rejected || !r->count)
+        return false;
+    s->chunk =
+        (nt_chunk){.first_line = r->lines.number, .in_log = true, .context = r->remarks.context};
+    memcpy(s->chunk.pass, r->remarks.pass, sizeof s->chunk.pass);
+    forget_noise(r);
+    return true;
+}
+
 bool nt_reader_next(nt_reader *r, nt_chunk *chunk) {
-    if (r->finished)
+    if (r->finished && !r->remarks.context.rejected)
         return false;
     shader_text s = {0};
-    bool sound = gather(r, &s);
+    bool sound = r->finished || gather(r, &s);
     bool found = s.chunk.in_log ? s.has_stage || s.has_body || s.depth : s.lines != 0;
     if (!sound || !found) {
         if (sound && !r->count)
             report_no_shader(r);
         nt_buf_free(&s.chunk.text);
-        return false;
+        if (!sound || !take_bare_report(r, &s))
+            return false;
     }
+    note_interruption(r, &s);
     *chunk = s.chunk;
     chunk->file = r->file;
     chunk->ordinal = ++r->count;

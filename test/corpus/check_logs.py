@@ -64,7 +64,7 @@ def note_unchecked(check: harness.Check, reports: List[Report]) -> None:
 
 
 def percent_checked(reports: List[Report]) -> float:
-    checked: int = sum(report.get("checked", 0) for report in reports)
+    checked: int = sum(report.get("checked", 0) + report.get("trusted", 0) for report in reports)
     unchecked: int = sum(report.get("unchecked", 0) for report in reports)
     return round(100 * checked / max(checked + unchecked, 1), 1)
 

@@ -7,9 +7,10 @@
 
 typedef struct nt_bisect_flags {
     nt_oracle_flags oracle;
-    const char *folder, *html;
+    const char *folder, *html, *stages;
+    nt_texts select, ignored_passes;
     int64_t dump;
-    bool json, keep_going;
+    bool json, keep_going, list;
 } nt_bisect_flags;
 
 typedef struct nt_bisect {

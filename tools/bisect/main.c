@@ -28,6 +28,8 @@ static const nt_command command = {
                 "nir-bisect driver.log.xz\n"
                 "Keep the two dumps, the failing input and a page to browse\n"
                 "nir-bisect driver.log -o culprit -html culprit.html\n"
+                "List the shaders of a game's log, and judge one of them\n"
+                "nir-bisect -list game.log && nir-bisect -select=af1d4e66 game.log\n"
                 "Find the single bad change of a pipeline, and write a test for it\n"
                 "nir-bisect -pass='algebraic<rules=mine.rules>,dce' shader.nir -o culprit\n"
                 "Find the pass after which the last barrier is gone\n"
@@ -40,6 +42,13 @@ static const nt_command command = {
         NT_FLAG(flags, json, "json", false, "Print the result as JSON"),
         NT_FLAG(flags, keep_going, "keep-going", false, "Read on after the first bad dump"),
         NT_INT(flags, dump, "dump", 0, "Judge, and save, only the step that ends in this dump"),
+        NT_FLAG(flags, list, "list", false,
+                "List the log's shaders: number, stage, name, hash and dumps"),
+        NT_TEXT(flags, stages, "stage", "STAGES", "Judge only shaders of these stages: vs,fs"),
+        NT_LIST(flags, select, "select", "HASH-OR-NAME",
+                "Judge only shaders with this name, or whose hash starts so"),
+        NT_LIST(flags, ignored_passes, "ignore-pass", "NAME",
+                "Never blame this pass, which is meant to change results; NAME may hold *"),
         NT_ORACLE_FLAGS(flags,
                         "In place of the checker: a step is bad if it changes whether SCRIPT "
                         "FILE succeeds")),
@@ -107,8 +116,10 @@ static nt_status check_usage(nt_tool *tool, const flags *given) {
         return nt_tool_error(tool, "it takes one file, and was given %u", tool->operands.count);
     if (given->dump && tool->pipeline_text)
         return nt_tool_error(tool, "-dump is for logs, not for -pass");
-    if (tool->shader && !tool->pipeline_text)
-        return nt_tool_error(tool, "-shader is for -pass; in a log, -dump=N picks one step");
+    if (tool->pipeline_text &&
+        (given->list || given->stages || given->select.count || given->ignored_passes.count))
+        return nt_tool_error(tool,
+                             "-list, -stage, -select and -ignore-pass are for logs, not for -pass");
     return NT_OK;
 }
 

@@ -1,28 +1,28 @@
-/* Tells which dumps of a log belong to one shader. Nothing in a log marks where a shader begins. */
+/* Finds, for each dump of a log, the dump that its pass was given. Nothing in a log marks where a
+ * shader begins, or where it forks into variants. */
 #pragma once
 
-#include "parser/parser.h"
+#include "triage/bisect/dump.h"
 
-typedef struct nt_shader_histories nt_shader_histories;
+/* The latest dump of one line of passes. A shader has a line for each variant. */
+typedef struct nt_line_of_passes {
+    struct nt_line_of_passes *next; /* less recently seen */
+    nt_dump *latest;
+    bool lost_lines; /* since that dump */
+} nt_line_of_passes;
 
-typedef enum nt_match_confidence {
-    NT_MATCH_NONE,    /* a new shader begins */
-    NT_MATCH_RESTART, /* a shader that was seen is compiled anew, perhaps as another variant */
-    NT_MATCH_UNSURE,  /* it may be another shader, so a difference proves nothing */
-    NT_MATCH_SURE,
-} nt_match_confidence;
+/* Zeroed is empty. */
+typedef struct nt_histories {
+    nt_line_of_passes *lines;
+    uint64_t count;
+    nt_dump *superseded; /* until the last dump came, the latest of its line; or NULL */
+    size_t bytes_since_trim;
+} nt_histories;
 
-typedef struct nt_dump_match {
-    nt_match_confidence confidence;
-    bool from_driver;
-    uint64_t history;  /* from 1 */
-    nt_chunk previous; /* for the last two confidences, the dump before; its text is the caller's */
-} nt_dump_match;
-
-nt_shader_histories *nt_histories_new(void);
-void nt_histories_free(nt_shader_histories *histories);
-/* The history whose latest dump has just this text, or 0. */
-uint64_t nt_histories_repeat(nt_shader_histories *histories, const nt_chunk *dump);
-/* Takes the dump's text, and makes it the latest of its history. `shader` is what it parses to. */
-nt_dump_match nt_histories_follow(nt_shader_histories *histories, nt_chunk *dump,
-                                  const nt_shader *shader);
+/* Gives `dump` its history and its parent, and returns it; the history then owns it. If it only
+ * repeats the latest dump of some line, it is freed, and that dump is returned instead. */
+nt_dump *nt_histories_follow(nt_histories *histories, nt_dump *dump);
+/* Lets go of old text and old shaders, so that memory does not grow with the log. Call it after
+ * each dump, once what is still needed is pinned. */
+void nt_histories_trim(nt_histories *histories);
+void nt_histories_free(nt_histories *histories);

@@ -38,6 +38,8 @@ static void step_json(const nt_bisect_report *report, const nt_transition *step,
     nt_json_text(out, "verdict", nt_outcome_name(step->outcome));
     nt_json_text(out, "code", step->code);
     nt_json_text(out, "reason", step->reason);
+    if (step->hint)
+        nt_json_text(out, "hint", step->hint);
 }
 
 static void add_note(nt_bisect_report *report, const nt_transition *step) {
@@ -137,10 +139,13 @@ static void add_culprit(nt_bisect_report *report, const nt_transition *step,
         name_step(report, step, out);
         nt_buf_printf(out, " %s\n",
                       step->outcome == NT_OUTCOME_INVALID ? "is invalid"
-                                                          : "differs from the dump before");
+                      : strstr(step->pass, " or ") ? "differs from the last dump that can be read"
+                                                   : "differs from the dump before");
     }
     add_diff(change ? change : step, report->colour, out);
     add_evidence(step, report->colour, out);
+    if (step->hint)
+        nt_buf_printf(out, "%s\n", step->hint);
     set_verdict(report, step, failure);
     if (report->wants_json)
         culprit_json(report, step, failure);
@@ -150,16 +155,18 @@ void nt_bisect_report_add(nt_bisect_report *report, const nt_transition *step,
                           const nt_failure *failure, const nt_transition *change) {
     bool is_bad = nt_is_failure(step->outcome);
     report->num_steps++;
-    report->num_shaders = NT_MAX(report->num_shaders, step->history);
+    report->num_shaders += step->history > report->last_shader;
+    report->last_shader = NT_MAX(report->last_shader, step->history);
     report->num_unchanged += step->outcome == NT_OUTCOME_UNCHANGED;
     report->num_unchecked += step->outcome == NT_OUTCOME_UNCHECKED;
-    report->num_checked += step->outcome == NT_OUTCOME_SAME || is_bad;
-    report->num_trusted +=
-        step->outcome == NT_OUTCOME_SAME && step->check.cause == NT_CAUSE_TRUSTED;
+    report->num_trusted += nt_is_trusted(step);
+    report->num_checked += (step->outcome == NT_OUTCOME_SAME && !nt_is_trusted(step)) || is_bad;
     if (is_bad && !report->num_bad++)
         add_culprit(report, step, failure, change);
     else if (is_bad || step->outcome == NT_OUTCOME_UNCHECKED)
         add_note(report, step);
+    else if (nt_is_trusted(step) && report->wants_json)
+        nt_json_uint(&report->json_trusted, NULL, step->number);
     if (report->wants_html) {
         nt_buf details = {0};
         if (failure)
@@ -176,16 +183,19 @@ nt_status nt_bisect_report_status(const nt_bisect_report *report) {
     if (report->num_bad)
         return report->status;
     bool all_unchanged = !report->num_unchecked && (report->num_unchanged || !report->of_log);
-    return report->num_checked || all_unchanged ? NT_OK : NT_INCONCLUSIVE;
+    return report->num_checked || report->num_trusted || all_unchanged ? NT_OK : NT_INCONCLUSIVE;
 }
 
 void nt_bisect_report_last_line(const nt_bisect_report *report, nt_buf *out) {
-    if (report->num_bad)
+    if (report->num_bad) {
         nt_buf_add(out, report->verdict.data, report->verdict.length);
-    else
-        nt_buf_printf(out, "no bad %s: %" PRIu64 " of %" PRIu64 " steps checked",
-                      report->of_log ? "dump" : "pass", report->num_checked,
-                      report->num_checked + report->num_unchecked);
+        return;
+    }
+    nt_buf_printf(out, "no bad %s: %" PRIu64 " of %" PRIu64 " steps checked",
+                  report->of_log ? "dump" : "pass", report->num_checked,
+                  report->num_checked + report->num_trusted + report->num_unchecked);
+    if (report->num_trusted)
+        nt_buf_printf(out, ", %" PRIu64 " more on trust", report->num_trusted);
 }
 
 void nt_bisect_report_text(nt_bisect_report *report, nt_span saved, nt_buf *out) {
@@ -198,9 +208,6 @@ void nt_bisect_report_text(nt_bisect_report *report, nt_span saved, nt_buf *out)
         nt_buf_printf(out, "ran %" PRIu64 " step%s", report->num_steps,
                       nt_plural(report->num_steps));
     nt_buf_printf(out, "; %" PRIu64 " changed nothing\n", report->num_unchanged);
-    if (report->num_trusted && !report->num_bad)
-        nt_buf_printf(out, "the new offsets of %" PRIu64 " step%s were taken on trust\n",
-                      report->num_trusted, nt_plural(report->num_trusted));
     if (report->input.undefined_behaviour)
         nt_buf_puts(out, "the input itself has undefined behaviour; where it does, a pass may do "
                          "anything\n");
@@ -243,14 +250,19 @@ void nt_bisect_report_json(nt_bisect_report *report, nt_buf *out) {
     nt_json_begin_array(out, "listed");
     nt_json_splice(out, NULL, nt_buf_span(&report->json_notes));
     nt_json_end_array(out);
+    nt_json_new_line(out);
+    nt_json_begin_array(out, "on_trust");
+    nt_json_splice(out, NULL, nt_buf_span(&report->json_trusted));
+    nt_json_end_array(out);
     nt_json_end_object(out);
     nt_buf_putc(out, '\n');
     nt_buf_free(&line);
 }
 
 void nt_bisect_report_free(nt_bisect_report *report) {
-    nt_buf *texts[] = {&report->verdict,    &report->notes,        &report->culprit,
-                       &report->json_notes, &report->json_culprit, &report->page_steps};
+    nt_buf *texts[] = {&report->verdict,     &report->notes,        &report->culprit,
+                       &report->json_notes,  &report->json_culprit, &report->page_steps,
+                       &report->json_trusted};
     for (unsigned i = 0; i < NT_COUNT(texts); i++)
         nt_buf_free(texts[i]);
 }

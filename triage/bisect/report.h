@@ -15,14 +15,17 @@ typedef struct nt_bisect_report {
     const char *error;
     bool cannot_save;
 
-    uint64_t num_steps, num_shaders, num_unchanged, num_checked, num_unchecked, num_bad;
-    uint64_t num_trusted; /* of those checked, the ones whose new offsets were taken on trust */
+    uint64_t num_steps, num_shaders, last_shader, num_unchanged, num_bad;
+    /* Each step that changed something is one of these. All of a trusted step was compared but its
+     * new offsets or handles, which no dump shows. */
+    uint64_t num_checked, num_trusted, num_unchecked;
     nt_definedness input; /* of a pipeline */
     nt_status status;     /* of the first bad step */
     nt_buf verdict;       /* the last line, once a step is bad */
     nt_buf notes;         /* a line for each step that was not checked, and for later bad ones */
     nt_buf culprit;       /* all about the first bad step */
     nt_buf json_notes;    /* array elements */
+    nt_buf json_trusted;  /* array elements */
     nt_buf json_culprit;
     nt_buf page_steps; /* array elements */
     size_t page_diff_bytes;

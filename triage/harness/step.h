@@ -34,11 +34,16 @@ typedef struct nt_transition {
     nt_outcome outcome;
     const char *code;   /* the verifier's code or the checker's cause; or NULL */
     const char *reason; /* one line, for a failure or an unchecked step; or NULL */
+    const char *hint;   /* one line, if another pass than the one named may be guilty; or NULL */
     nt_shader *before, *after;
     nt_check_result check; /* has no reason unless the built-in checker ran */
     nt_diags diags;
     nt_arena arena;
 } nt_transition;
+
+static inline bool nt_is_trusted(const nt_transition *step) {
+    return step->outcome == NT_OUTCOME_SAME && step->check.cause == NT_CAUSE_TRUSTED;
+}
 
 /* What a few tracked runs of one shader show. */
 typedef struct nt_definedness {
