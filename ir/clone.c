@@ -168,6 +168,7 @@ static void clone_declaration(nt_shader *shader, const nt_function *fn, nt_clone
     copy->attributes = fn->attributes;
     copy->workgroup = fn->workgroup;
     copy->unstructured = fn->unstructured;
+    copy->name_width = fn->name_width;
     copy->divergence_info = fn->divergence_info;
     clone_vars(shader, copy, fn->vars, map);
 }

@@ -120,6 +120,7 @@ struct nt_function {
     nt_block *end;   /* empty, and in no list */
     nt_var *vars, **vars_tail;
     bool unstructured;
+    uint8_t name_width; /* the least width of the column of value numbers, in digits */
     nt_divergence_info divergence_info;
     uint32_t num_ids;     /* the size of an array indexed by nt_instr.id */
     uint32_t next_number; /* for the next new value */

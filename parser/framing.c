@@ -119,6 +119,18 @@ bool nt_take_prefix(nt_span *line, nt_span prefix) {
     return true;
 }
 
+/* Mesa's macro prints its argument as it was written: `nir_opt_dce`, `r600::merge_stores`,
+ * `GENX(lower_io)` or `screen->finalize`. */
+static bool take_function(nt_span *text, unsigned depth) {
+    do {
+        if (!text->length || !is_word_char(text->text[0]) || nt_is_digit(text->text[0]))
+            return false;
+        skip_while(text, is_word_char);
+    } while (nt_span_take(text, "::") || nt_span_take(text, "->"));
+    return !nt_span_take(text, "(") ||
+           (depth && take_function(text, depth - 1) && nt_span_take(text, ")"));
+}
+
 nt_span nt_pass_named(nt_span line) {
     line = nt_span_trim(line);
     nt_span nothing = {line.text, 0};
@@ -130,8 +142,6 @@ nt_span nt_pass_named(nt_span line) {
     }
     bool failed = nt_span_take(&line, "NIR validation failed after ");
     nt_span name = nt_span_word(&line), rest = name;
-    skip_while(&rest, is_word_char);
     bool alone = !line.length || nt_span_is(line, "(finished)");
-    return failed || (alone && name.length && !rest.length && !nt_is_digit(name.text[0])) ? name
-                                                                                          : nothing;
+    return failed || (alone && take_function(&rest, 2) && !rest.length) ? name : nothing;
 }

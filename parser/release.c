@@ -19,6 +19,10 @@ static nt_releases narrow_or_doubt(nt_releases set, nt_releases allowed) {
                          : set | NT_RELEASES_UNLISTED;
 }
 
+static nt_releases heed_hint(nt_releases set, nt_releases likely) {
+    return set & likely ? narrow_or_doubt(set, likely) : set;
+}
+
 /* ---- The header */
 
 /* Those that always print some line that this header lacks. */
@@ -151,14 +155,22 @@ void nt_parse_saw_old_form(nt_parser *p, nt_old_form form) {
     p->release.lacking_hints |= ~(nt_releases)NT_FEATURE_old_print_forms;
 }
 
+/* The releases just before 25.0 have its header, but do not mark the entry point. */
+static bool lacks_entrypoint_mark(const nt_parser *p, nt_releases set) {
+    const nt_function *entry = nt_entrypoint(p->shader);
+    return set & NT_FEATURE_old_print_forms && entry && !entry->is_entrypoint;
+}
+
 static nt_releases narrowed_by_body(const nt_parser *p) {
     const release_evidence *seen = &p->release;
     nt_releases set = seen->of_header;
     if (seen->is_stated || set & NT_RELEASES_BETWEEN)
         return set;
     set = narrow_or_doubt(set, NT_ALL_RELEASES & ~seen->lacking_ops);
-    if (set & NT_ALL_RELEASES & ~seen->lacking_hints)
-        set = narrow_or_doubt(set, NT_ALL_RELEASES & ~seen->lacking_hints);
+    set = heed_hint(set, NT_ALL_RELEASES & ~seen->lacking_hints);
+    const char *next_stage = p->shader->info.next_stage;
+    if (next_stage && strcmp(next_stage, "MESA_SHADER_VERTEX") == 0)
+        set = heed_hint(set, NT_FEATURE_vertex_as_next_stage);
     /* An application's shader, with the `continue` of earlier releases. */
     bool old_continue = p->has_continue && !p->has_continue_construct && nt_parse_is_dump(p) &&
                         p->shader->info.source_hash &&
@@ -166,9 +178,26 @@ static nt_releases narrowed_by_body(const nt_parser *p) {
     if (old_continue)
         return seen->of_header | NT_RELEASES_UNLISTED;
     /* A snapshot has some of the next release's operations before it has all of its meanings. */
-    if (seen->has_unknown)
+    if (seen->has_unknown || lacks_entrypoint_mark(p, set))
         set |= (with_previous(set) & seen->of_header) | NT_RELEASES_UNLISTED;
     return set;
+}
+
+/* Mesa 25.0 leaves room for all the numbers that it ever handed out, which only the columns tell.
+ */
+static uint8_t name_width_of(const nt_parser *p, const nt_function *fn) {
+    nt_foreach_block(block, fn) {
+        nt_foreach_instr(instr, block) {
+            if (!nt_has_def(instr) || instr->offset == NT_NO_OFFSET)
+                continue;
+            nt_span line = nt_parse_rest(p, p->text + instr->offset),
+                    result = nt_span_cut(&line, '=');
+            size_t fixed = strlen("32x16 %") + (fn->divergence_info ? strlen("con ") : 0);
+            bool is_plain = result.length > fixed && !nt_span_find(result, ".");
+            return is_plain ? (uint8_t)NT_MIN(result.length - fixed, 10) : 0;
+        }
+    }
+    return 0;
 }
 
 void nt_parse_end_release(nt_parser *p) {
@@ -181,4 +210,8 @@ void nt_parse_end_release(nt_parser *p) {
         nt_set_releases(p->shader, set);
     if (p->release.rows_chosen && (set ^ p->release.of_header) & NT_ALL_RELEASES)
         nt_parse_choose_rows_again(p);
+    if (set & NT_FEATURE_old_print_forms && nt_parse_is_dump(p)) {
+        nt_foreach_body(fn, p->shader)
+            fn->name_width = name_width_of(p, fn);
+    }
 }

@@ -79,8 +79,19 @@ static int fit_of(const nt_parser *p, const nt_op_info *row, const nt_index *giv
            (nt_parse_is_dump(p) && prints_just(row, given, count));
 }
 
-static bool same_indices(const nt_op_info *a, const nt_op_info *b) {
-    return a->num_indices == b->num_indices && !memcmp(a->indices, b->indices, a->num_indices);
+static bool widths_clash(int a, int b) {
+    return a > 0 && b > 0 && a != b;
+}
+
+/* Whether one line can fit both rows. */
+static bool look_alike(const nt_op_info *a, const nt_op_info *b) {
+    bool alike = a->num_srcs == b->num_srcs && a->has_dest == b->has_dest &&
+                 !widths_clash(a->dest_components, b->dest_components) &&
+                 a->num_indices == b->num_indices &&
+                 !memcmp(a->indices, b->indices, a->num_indices);
+    for (unsigned i = 0; alike && i < a->num_srcs; i++)
+        alike = !widths_clash(a->src_components[i], b->src_components[i]);
+    return alike;
 }
 
 /* The newest of the shader's releases' rows that look like `like`. An instruction may be moved or
@@ -89,8 +100,7 @@ static const nt_op_info *row_for_releases(nt_parser *p, const nt_op_info *like) 
     const nt_op_info *newest = NULL;
     unsigned allowed = NT_CAN_ELIMINATE | NT_CAN_REORDER, forbidden = 0;
     nt_foreach_op_row(row, like->op) {
-        if (!(row->releases & p->shader->releases) || row->num_srcs != like->num_srcs ||
-            row->has_dest != like->has_dest || !same_indices(row, like))
+        if (!(row->releases & p->shader->releases) || !look_alike(row, like))
             continue;
         newest = newest ? newest : row;
         forbidden |= allowed & ~row->flags;

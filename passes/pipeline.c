@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "passes/manager.h"
+#include "utils/span.h"
 
 enum { MAX_DEPTH = 32, MAX_STEPS = 10000 };
 
@@ -140,7 +141,14 @@ static const nt_pass *read_pass(reader *r) {
         if (pass->alias)
             nt_suggest(&suggestion, pass->alias);
     }
-    fail_unknown(r, "pass", &suggestion);
+    /* Mesa has hundreds of passes with names much like our aliases, though none within one letter
+     * of them. To offer nir_opt_licm for nir_opt_loop would only mislead. */
+    if (nt_span_find(suggestion.typed, "nir_") && (!suggestion.best || suggestion.distance > 1))
+        fail(r, suggestion.typed.text,
+             "nirtext does not implement Mesa's '%.*s'; with -mesa=DIR, Mesa's own pass is run",
+             NT_SPAN_ARGS(suggestion.typed));
+    else
+        fail_unknown(r, "pass", &suggestion);
     return NULL;
 }
 

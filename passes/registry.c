@@ -15,7 +15,17 @@ const nt_pass *nt_registry_at(const nt_registry *registry, unsigned i) {
     return registry && i < registry->extra.count ? registry->extra.items[i] : NULL;
 }
 
+/* A pass's alias is its name in the newest Mesa. These are what older releases called them. */
+static const struct {
+    char older[24], newest[32];
+} renamed[] = {
+    {"nir_copy_prop", "nir_opt_copy_prop"},                       /* until 25.2 */
+    {"nir_lower_regs_to_ssa", "nir_lower_reg_intrinsics_to_ssa"}, /* 22.3 */
+};
+
 const nt_pass *nt_registry_find(const nt_registry *registry, nt_span name) {
+    for (size_t i = 0; i < NT_COUNT(renamed); i++)
+        name = nt_span_is(name, renamed[i].older) ? nt_span_of(renamed[i].newest) : name;
     const nt_pass *pass;
     for (unsigned i = 0; (pass = nt_registry_at(registry, i)); i++) {
         if (nt_span_is(name, pass->name) || (pass->alias && nt_span_is(name, pass->alias)))

@@ -52,11 +52,14 @@ static void put_first_step(nt_printer *p, const nt_instr *root, const nt_instr *
     put_step(p, step, from_pointer);
 }
 
-/* That of the variable at the root, which Mesa looks for through casts too. */
-static nt_precision precision_of(const nt_instr *instr) {
+/* That of the variable at the root, which later releases look for through casts too. */
+static nt_precision precision_of(const nt_printer *p, const nt_instr *instr) {
+    bool through_casts = nt_printed_releases(p) & NT_FEATURE_precision_through_casts;
     for (unsigned i = 0; i < MAX_CHAIN && instr && nt_is_deref(instr); i++) {
         if (instr->op == NT_OP_deref_var)
             return nt_as_deref(instr)->var->precision;
+        if (instr->op == NT_OP_deref_cast && !through_casts)
+            break;
         instr = nt_src(instr, 0);
     }
     return 0;
@@ -67,7 +70,7 @@ static void put_info(nt_printer *p, const nt_instr *instr) {
     nt_buf_puts(out, " (");
     nt_put_words(out, NT_NAMES_mode, nt_as_deref(instr)->modes, '|');
     nt_buf_putc(out, ' ');
-    nt_precision precision = precision_of(instr);
+    nt_precision precision = precision_of(p, instr);
     if (precision && !nt_prints_old_form(p, NT_DEREFS_WITHOUT_PRECISION)) {
         nt_put_word(out, NT_NAMES_precision, precision);
         nt_buf_putc(out, ' ');

@@ -247,7 +247,7 @@ void nt_printer_enter(nt_printer *p, const nt_function *fn) {
     memset(&p->linked, 0, sizeof p->linked);
     p->fn = fn;
     p->usage = nt_new_array(&p->scratch, uint8_t, fn->num_ids);
-    p->name_width = name_width(p);
+    p->name_width = NT_MAX(name_width(p), fn->name_width);
 }
 
 static void print_body(layout *l, nt_function *fn) {

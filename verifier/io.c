@@ -63,12 +63,17 @@ static void check_store(nt_verifier *v, const nt_instr *instr, int32_t io) {
 
     const nt_instr *value = nt_src(instr, 0);
     unsigned type = nt_index_value(instr, NT_IDX_src_type);
-    if (nt_enforces(v, NT_FEATURE_store_type_validation) &&
+    if (nt_enforces(v, NT_FEATURE_store_validation) &&
         instr->op != NT_INTR_store_per_primitive_output && nt_type_size(type) != value->bit_size) {
         nt_reject(v, instr, "io-type-size", "src_type must be a type of %u bits, like %s",
                   value->bit_size, nt_name(value).text);
         nt_point_at_def(v, value);
     }
+    if (nt_enforces(v, NT_FEATURE_wide_varyings) && value->bit_size == 8 &&
+        instr->op != NT_INTR_store_per_primitive_output &&
+        nt_stage_outside(v, 1 << NT_STAGE_FRAGMENT))
+        nt_reject(v, instr, "io-output-size",
+                  "in Mesa 25, only a fragment shader's outputs may have 8 bits");
 }
 
 static void check_flags(nt_verifier *v, const nt_instr *instr, unsigned flags) {
@@ -111,8 +116,10 @@ void nt_check_io(nt_verifier *v, const nt_instr *instr) {
         nt_check_whole_bytes(v, instr);
     if (!nt_has_def(instr))
         check_store(v, instr, io);
-    if (nt_enforces(v, NT_FEATURE_io_validation) && !(nt_io_flags(io) & NT_IO_no_validate)) {
+    if (nt_io_flags(io) & NT_IO_no_validate)
+        return;
+    if (nt_enforces(v, nt_has_def(instr) ? NT_FEATURE_io_validation : NT_FEATURE_store_validation))
         check_flags(v, instr, nt_io_flags(io));
+    if (nt_enforces(v, NT_FEATURE_io_validation))
         check_place(v, instr, io);
-    }
 }

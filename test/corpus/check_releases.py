@@ -10,6 +10,8 @@ import re
 import harness
 
 START = re.compile(r"^shader: MESA_SHADER_", re.M)
+# A line that another thread wrote into a dump.
+FOREIGN = re.compile(r".*:(\d+):1: warning: .*\[foreign-line\]\n.*\n.*\n")
 
 
 def dumps_of(text):
@@ -20,16 +22,20 @@ def dumps_of(text):
 def read_back(check, path):
     """The count of dumps, the messages, and the first changed line of each changed dump."""
     data = path.read_bytes()
-    given = dumps_of((lzma.decompress(data) if path.suffix == ".xz" else data).decode())
+    lines = (lzma.decompress(data) if path.suffix == ".xz" else data).decode().split("\n")
     result = check.run("opt-run", "-strict", "-j1", path)
-    printed = dumps_of(result.stdout)
-    if result.returncode or result.stderr or len(printed) != len(given):
+    for number in reversed(FOREIGN.findall(result.stderr)):
+        del lines[int(number) - 1]
+    given, printed = dumps_of("\n".join(lines)), dumps_of(result.stdout)
+    if result.returncode or FOREIGN.sub("", result.stderr) or len(printed) != len(given):
         return len(given), [f"{path.name}: {result.stderr[:300]}"], []
+    if path.match("opengl/buggy/*"):  # The last dump was edited as text, so Mesa did not print it.
+        printed.pop()
     changed = []
     for number, (old, new) in enumerate(zip(given, printed), 1):
         if not old.startswith(new):
-            lines = [pair for pair in zip(old.split("\n"), new.split("\n")) if pair[0] != pair[1]]
-            changed.append(f"{path.name}, dump {number}: {lines[:1]}")
+            pairs = [pair for pair in zip(old.split("\n"), new.split("\n")) if pair[0] != pair[1]]
+            changed.append(f"{path.name}, dump {number}: {pairs[:1]}")
     return len(given), [], changed
 
 
