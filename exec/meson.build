@@ -1,4 +1,5 @@
 subdir('env')
+subdir('models')
 subdir('decode')
 subdir('machine')
 subdir('script')

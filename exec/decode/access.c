@@ -1,5 +1,6 @@
 /* Turns the intrinsics that reach memory into loads, stores and atomics. */
 #include "exec/decode/decoder.h"
+#include "exec/models/accesses.h"
 #include "utils/span.h"
 
 enum { RISKY_MODES = NT_MODE_ubo | NT_MODE_ssbo | NT_MODE_global };
@@ -80,36 +81,6 @@ void nt_add_store(nt_decoder *d, nt_access_uop access, nt_vregs value) {
     }
 }
 
-/* Release 22.3 has the operation in the name. */
-static bool read_atomic_op(const nt_instr *instr, uint8_t *op) {
-    static const struct {
-        char suffix[12];
-        uint8_t op;
-    } older[] = {{"add", NT_ATOMIC_iadd},
-                 {"and", NT_ATOMIC_iand},
-                 {"or", NT_ATOMIC_ior},
-                 {"xor", NT_ATOMIC_ixor},
-                 {"exchange", NT_ATOMIC_xchg},
-                 {"comp_swap", NT_ATOMIC_cmpxchg},
-                 {"fcomp_swap", NT_ATOMIC_fcmpxchg}};
-    if (nt_find_index(instr, NT_IDX_atomic_op)) {
-        *op = (uint8_t)nt_index_value(instr, NT_IDX_atomic_op);
-        return true;
-    }
-    const char *suffix = strstr(nt_info(instr)->name, "atomic_");
-    if (!suffix)
-        return false;
-    suffix += strlen("atomic_");
-    const nt_word *word = nt_lookup(NT_NAMES_atomic_op, nt_span_of(suffix));
-    for (unsigned i = 0; !word && i < NT_COUNT(older); i++) {
-        *op = older[i].op;
-        if (!strcmp(suffix, older[i].suffix))
-            return true;
-    }
-    *op = word ? (uint8_t)word->value : 0;
-    return word != NULL;
-}
-
 static unsigned uses_of_type(unsigned alu_type) {
     return nt_type_base(alu_type) == NT_TYPE_float ? NT_USE_FLOAT : 0;
 }
@@ -137,7 +108,7 @@ void nt_finish_access(nt_decoder *d, nt_access_uop access, unsigned data) {
     access.mask = mask ? (uint16_t)mask->value : UINT16_MAX;
     access.uses |= uses_of_type((unsigned)nt_index_value(instr, NT_IDX_dest_type));
     access.risky &= !(flags & NT_ACCESS_speculatable);
-    if (read_atomic_op(instr, &access.atomic)) {
+    if (nt_read_atomic_op(instr, &access.atomic)) {
         finish_atomic(d, access, data);
     } else if (nt_has_def(instr)) {
         access.frozen = nt_can_reorder(instr);
@@ -161,101 +132,108 @@ static void decode_through_pointer(nt_decoder *d) {
     nt_finish_access(d, access, 1);
 }
 
-/* The memories that are reached by a byte offset, by what follows `load_` or `store_`. */
-typedef struct family {
-    char name[24];
-    uint8_t reach, space;
-} family;
+/* The index of a record is taken to step over more than any offset within one. */
+enum { RECORD_BYTES = 1 << 12 };
 
-static const family families[] = {
-    {"ubo", NT_REACH_BUFFER, NT_SPACE_UBO},
-    {"ubo_vec4", NT_REACH_BUFFER, NT_SPACE_UBO},
-    {"ssbo", NT_REACH_BUFFER, NT_SPACE_SSBO},
-    {"shared", NT_REACH_SHARED},
-    {"scratch", NT_REACH_PRIVATE},
-    {"push_constant", NT_REACH_PLACE, NT_SPACE_PUSH},
-    {"kernel_input", NT_REACH_PLACE, NT_SPACE_PUSH},
-    {"uniform", NT_REACH_PLACE, NT_SPACE_UNIFORM},
-    {"constant", NT_REACH_PLACE, NT_SPACE_CONSTANT},
-    {"task_payload", NT_REACH_PLACE, NT_SPACE_MEMORY},
-    {"global", NT_REACH_PLACE, NT_SPACE_GLOBAL},
-    {"global_constant", NT_REACH_PLACE, NT_SPACE_GLOBAL},
-    {"global_constant_offset", NT_REACH_PLACE, NT_SPACE_GLOBAL},
-    {"global_constant_bounded", NT_REACH_PLACE, NT_SPACE_GLOBAL},
-    {"global_bounded", NT_REACH_PLACE, NT_SPACE_GLOBAL},
+static const struct {
+    uint8_t reach, space;
+} memories[] = {
+    [NT_MEMORY_UBO] = {NT_REACH_BUFFER, NT_SPACE_UBO},
+    [NT_MEMORY_SSBO] = {NT_REACH_BUFFER, NT_SPACE_SSBO},
+    [NT_MEMORY_SHARED] = {NT_REACH_SHARED},
+    [NT_MEMORY_SCRATCH] = {NT_REACH_PRIVATE},
+    [NT_MEMORY_PUSH] = {NT_REACH_PLACE, NT_SPACE_PUSH},
+    [NT_MEMORY_UNIFORM] = {NT_REACH_PLACE, NT_SPACE_UNIFORM},
+    [NT_MEMORY_CONSTANT] = {NT_REACH_PLACE, NT_SPACE_CONSTANT},
+    [NT_MEMORY_TASK_PAYLOAD] = {NT_REACH_PLACE, NT_SPACE_MEMORY},
+    [NT_MEMORY_GLOBAL] = {NT_REACH_PLACE, NT_SPACE_GLOBAL},
 };
 
-static void decode_by_offset(nt_decoder *d, const family *kind) {
-    const nt_instr *instr = d->instr;
-    unsigned next = !nt_has_def(instr); /* a store has its value first */
-    nt_access_uop access = {.base = nt_index_value(instr, NT_IDX_base),
-                            .scale = 1U << (nt_index_value(instr, NT_IDX_offset_shift) & 31),
-                            .extra_scale = 1,
-                            .reach = kind->reach,
-                            .space = kind->space};
-    if (kind->reach == NT_REACH_BUFFER)
-        access.handle = nt_operand(d, next++);
-    access.offset = nt_operand(d, next++);
-    /* Buffers are endless, so a bound is not modelled. */
-    bool is_bounded = instr->op == NT_INTR_load_global_constant_bounded ||
-                      instr->op == NT_INTR_load_global_bounded;
-    if (is_bounded || instr->op == NT_INTR_load_global_constant_offset)
-        access.extra = nt_operand(d, next++);
-    /* Drivers choose the unit of load_uniform; with a whole slot for each, no two loads overlap. */
-    if (instr->op == NT_INTR_load_ubo_vec4 || instr->op == NT_INTR_load_uniform) {
-        access.scale = NT_SLOT_BYTES;
-        access.base =
-            access.base * NT_SLOT_BYTES +
-            (int64_t)nt_index_value(instr, NT_IDX_component) * nt_scalar_bytes(instr->bit_size);
+static nt_vregs joined_halves(nt_decoder *d, nt_vregs halves) {
+    return nt_add_alu(d, NT_ALU_pack_64_2x32_split, nt_scalar_value(d, halves.vregs[0], 32),
+                      nt_scalar_value(d, halves.vregs[1], 32));
+}
+
+static nt_access_uop address_by_columns(nt_decoder *d, const nt_access_info *info) {
+    nt_address_formula formula = nt_address_formula_of(d->instr, info);
+    nt_access_uop access = {.offset = nt_operand(d, (unsigned)info->offset_src),
+                            .base = formula.base,
+                            .scale = formula.offset_scale,
+                            .extra_scale = formula.extra_scale,
+                            .reach = memories[info->memory].reach,
+                            .space = memories[info->memory].space};
+    if (access.offset.count == 2 && access.offset.bits == 32)
+        access.offset = joined_halves(d, access.offset);
+    if (info->handle_src != NT_NO_SRC)
+        access.handle = nt_operand(d, (unsigned)info->handle_src);
+    if (info->extra_src != NT_NO_SRC)
+        access.extra = nt_operand(d, (unsigned)info->extra_src);
+    if (formula.extra_is_signed)
+        access.extra = nt_add_alu(d, NT_ALU_i2i64, access.extra, access.extra);
+    if (info->is_indexed) {
+        access.offset = nt_add_alu(d, NT_ALU_iadd, access.offset, access.extra);
+        access.extra = nt_operand(d, (unsigned)info->extra_src + 1);
+        access.extra_scale = RECORD_BYTES;
     }
-    if (kind->reach == NT_REACH_PRIVATE) {
+    return access;
+}
+
+/* A hand-written access has an alignment whether or not its author meant one. */
+static void note_alignment(const nt_decoder *d, const nt_access_info *info, nt_access_uop *access) {
+    uint32_t align_mul = info->kind == NT_ACCESS_KIND_ATOMIC
+                             ? nt_scalar_bytes(d->instr->bit_size)
+                             : (uint32_t)nt_index_value(d->instr, NT_IDX_align_mul);
+    if (!access->risky || !align_mul || nt_is_hand_written(d->shader))
+        return;
+    access->align_mask = NT_MIN(align_mul, NT_SLOT_BYTES) - 1;
+    access->align = nt_index_value(d->instr, NT_IDX_align_offset) & access->align_mask;
+}
+
+static void decode_by_offset(nt_decoder *d, const nt_access_info *info) {
+    const nt_instr *instr = d->instr;
+    nt_access_uop access = address_by_columns(d, info);
+    if (access.reach == NT_REACH_PRIVATE) {
         access.origin = d->scratch_origin;
         access.size = d->scratch_bytes;
-    } else if (kind->reach == NT_REACH_SHARED) {
+    } else if (access.reach == NT_REACH_SHARED) {
         access.size = d->explicit_shared_bytes;
+    } else if (info->is_apart) {
+        nt_span name = nt_span_of(nt_info(instr)->name);
+        nt_span_take(&name, "load_");
+        access.origin = nt_place_by_name(d->env, access.space, name);
+        nt_note_naming(d, access.space, "offsets", instr->op);
     } else {
-        access.origin = nt_place_by_handle(d->env, kind->space, 0);
-        access.risky =
-            kind->reach == NT_REACH_BUFFER || (kind->space == NT_SPACE_GLOBAL && !is_bounded);
-        nt_note_naming(d, kind->space, is_bounded ? "bounded offsets" : "offsets",
+        access.origin = nt_place_by_handle(d->env, access.space, 0);
+        access.risky = access.reach == NT_REACH_BUFFER ||
+                       (access.space == NT_SPACE_GLOBAL && !info->is_bounded);
+        nt_note_naming(d, access.space, info->is_bounded ? "bounded offsets" : "offsets",
                        access.handle.count);
-        /* A hand-written access has an alignment whether or not its author meant one. */
-        uint32_t align_mul = (uint32_t)nt_index_value(instr, NT_IDX_align_mul);
-        if (access.risky && align_mul && !nt_is_hand_written(d->shader)) {
-            access.align_mask = NT_MIN(align_mul, NT_SLOT_BYTES) - 1;
-            access.align = nt_index_value(instr, NT_IDX_align_offset) & access.align_mask;
-        }
+        note_alignment(d, info, &access);
     }
     /* How much such a load covers is for the driver to say, so it may not be split or merged. */
     if (instr->op == NT_INTR_load_uniform)
         nt_note_interface_use(d, NT_INTERFACE_OPERATION, "load_uniform", 0)->counted = true;
-    nt_finish_access(d, access, nt_has_def(instr) ? next : 0);
+    nt_finish_access(d, access, (unsigned)NT_MAX(info->value_src, 0));
+}
+
+static bool goes_through_pointer(const nt_instr *instr) {
+    nt_span name = nt_span_of(nt_info(instr)->name);
+    uint8_t atomic;
+    return instr->op == NT_INTR_load_deref || instr->op == NT_INTR_store_deref ||
+           (instr->op != NT_INTR_unknown &&
+            (nt_span_starts(name, "interp_deref_at_") ||
+             (nt_span_starts(name, "deref_atomic") && nt_read_atomic_op(instr, &atomic))));
 }
 
 bool nt_decode_access(nt_decoder *d) {
-    const nt_instr *instr = d->instr;
-    nt_span name = nt_span_of(nt_info(instr)->name);
-    const char *atomic = nt_span_find(name, "_atomic");
-    uint8_t op;
-    if (nt_info(instr)->flags & (NT_VENDOR | NT_OPAQUE))
-        return false;
-    if (atomic && read_atomic_op(instr, &op))
-        name = nt_span_between(name.text, atomic);
-    else if (nt_span_take(&name, "interp_deref_at_"))
-        name = nt_span_of("deref");
-    else if (!nt_span_take(&name, "load_") && !nt_span_take(&name, "store_"))
-        return false;
-    if (nt_span_is(name, "deref")) {
+    const nt_access_info *info = nt_access_of(d->instr);
+    if (info)
+        decode_by_offset(d, info);
+    else if (goes_through_pointer(d->instr))
         decode_through_pointer(d);
-        return true;
-    }
-    for (unsigned i = 0; i < NT_COUNT(families); i++) {
-        if (nt_span_is(name, families[i].name)) {
-            decode_by_offset(d, &families[i]);
-            return true;
-        }
-    }
-    return false;
+    else
+        return false;
+    return true;
 }
 
 bool nt_decode_slot_access(nt_decoder *d) {
@@ -288,6 +266,7 @@ bool nt_decode_slot_access(nt_decoder *d) {
         .offset = nt_operand(d, instr->num_srcs - 1),
         .extra = has_vertex ? nt_operand(d, instr->num_srcs - 2) : (nt_vregs){0},
         .base = (int64_t)location * NT_SLOT_BYTES + 4 * (int64_t)component +
+                (flags & NT_IO_high_dvec2 ? NT_SLOT_BYTES : 0) +
                 (flags & NT_IO_high_16bits ? 2 : 0) + (flags & NT_IO_dualsrc ? NT_VERTEX_BYTES : 0),
         .scale = NT_SLOT_BYTES,
         .extra_scale = NT_VERTEX_BYTES,

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "exec/models/models.h"
 #include "utils/span.h"
 
 /* The default budget ends an endless loop within a second or so. */
@@ -253,12 +254,10 @@ static bool start(nt_runner *r) {
 
 nt_status nt_exec_script(nt_shader *shader, const nt_source *script, const nt_exec_options *options,
                          nt_exec_result *result, nt_buf *out, nt_diags *diags) {
-    nt_runner r = {shader,
-                   options ? *options : (nt_exec_options){0},
-                   .tolerance = 0.012,
-                   .script = script,
-                   .out = out,
-                   .diags = diags};
+    nt_shader *modelled = nt_apply_models(shader, NULL);
+    nt_runner r = {modelled ?: shader, options ? *options : (nt_exec_options){0},
+                   .tolerance = 0.012, .script = script,
+                   .out = out,         .diags = diags};
     if (start(&r)) {
         if (script)
             run_lines(&r);
@@ -270,5 +269,6 @@ nt_status nt_exec_script(nt_shader *shader, const nt_source *script, const nt_ex
     if (result)
         *result = r.result;
     nt_env_free(&r.env);
+    nt_shader_free(modelled);
     return r.status == NT_OK && r.result.failed_probes ? NT_DIFFERS : r.status;
 }

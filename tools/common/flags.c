@@ -13,7 +13,8 @@ static const nt_options nir_flags = NT_OPTIONS(
             "Make an unknown operation, and a pass's refusal, an error"),
     NT_TEXT(nt_tool, release, "release", "VERSION",
             "The Mesa release that printed the input, where the text cannot tell"),
-    NT_LIST(nt_tool, op_tables, "ops", "FILE", "Learn more operations from a .tsv table"));
+    NT_LIST(nt_tool, op_tables, "ops", "FILE",
+            "Learn more operations from a .tsv table, or what they do from a .nir file"));
 
 static const nt_options pass_flags = NT_OPTIONS(
     nt_tool,

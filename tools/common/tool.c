@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include "api/api.h"
+#include "exec/models/models.h"
 #include "tools/common/files.h"
 #include "tools/common/flags.h"
 #include "tools/common/process.h"
 #include "utils/json.h"
+#include "utils/span.h"
 
 bool nt_use_colour(int fd) {
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
@@ -102,7 +104,10 @@ static nt_status load_op_table(nt_tool *tool, const char *path) {
     nt_status status = NT_BAD_INPUT;
     if (nt_read_file(path, &text, &tool->diags)) {
         nt_source table = {nt_input_name(path), nt_buf_span(&text), 1};
-        status = nt_extra_ops_load(&tool->extra_ops, &table, tool->parse.strict, &tool->diags);
+        status =
+            nt_span_ends(nt_span_of(path), ".nir")
+                ? nt_add_models(&tool->extra_ops, &table, &tool->diags)
+                : nt_extra_ops_load(&tool->extra_ops, &table, tool->parse.strict, &tool->diags);
     }
     nt_buf_free(&text);
     tool->parse.extra_ops = &tool->extra_ops;

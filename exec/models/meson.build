@@ -1,0 +1,19 @@
+lib_sources += files('accesses.c', 'apply.c', 'const_file.c', 'instance.c')
+lib_sources += custom_target(
+  'models',
+  input: [
+    'generate.py',
+    'accesses.tsv',
+    'agx.nir',
+    'amd.nir',
+    'common.nir',
+    'intel.nir',
+    'interpolation.nir',
+    'ir3.nir',
+    'nv.nir',
+    'ssbo-address.nir',
+    'v3d.nir',
+  ],
+  output: 'models_gen.c',
+  command: [python, '@INPUT0@', '@OUTPUT@', '@INPUT@'],
+)
