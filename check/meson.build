@@ -1,3 +1,4 @@
+subdir('bridge')
 lib_sources += files(
   'check.c',
   'compare.c',

@@ -42,7 +42,7 @@ def fault(folder, text, cause, flags):
         return f"the cause is {result['cause']}\n{said.stdout}"
     if said.returncode != STATUS[result["verdict"]]:
         return f"the status is {said.returncode}"
-    if "\nexpect " in result["script"]:
+    if "\nexpect " in result["script"] and "# The interface changed" not in result["script"]:
         replays = [run("nir-run", shader, script) for shader in (before, after)]
         if [replay.returncode for replay in replays] != [0, 3]:
             return f"the script does not tell them apart\n{said.stdout}{replays}"

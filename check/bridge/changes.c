@@ -1,0 +1,67 @@
+/* The kinds of interface change that can be bridged. To add one, add a row. */
+#include "check/bridge/pair.h"
+
+/* The rows of one round share a survey of the shaders, and their replacements take effect together.
+ * A row that edits a shader at once needs a round of its own. */
+typedef enum round_kind { ALONE, FIRST_MATCHED, MATCHED } round_kind;
+
+typedef struct change {
+    round_kind round;
+    nt_change_detector *detect;
+    nt_change_bridge *bridge;
+    const char *trusted; /* what no dump shows, and so is taken on trust; NULL if nothing is */
+} change;
+
+/* clang-format off */
+static const change changes[] = {
+    {ALONE,         nt_variables_were_moved,     nt_move_variables,      NULL},
+    {ALONE,         nt_slots_were_narrowed,      nt_narrow_slots,        NULL},
+    {ALONE,         nt_ubos_were_renumbered,     nt_renumber_ubos,       NULL},
+    {ALONE,         nt_ubos_were_copied,         nt_bound_ubo_loads,     NULL},
+    {ALONE,         nt_cubes_were_projected,     nt_project_cubes,       NULL},
+    {ALONE,         nt_instance_includes_base,   nt_drop_instance_base,  "that the instance's id includes its base"},
+    {ALONE,         nt_push_copy_was_added,      nt_drop_push_copy,      "where the push constants are copied"},
+    {FIRST_MATCHED, nt_reads_were_fixed,         nt_fix_reads,           "the constants that the driver has put in"},
+    {MATCHED,       nt_sysvals_were_moved,       nt_restore_sysvals,     "the new places of system values"},
+    {MATCHED,       nt_memory_was_moved,         nt_restore_memory,      "the new places of constants"},
+    {MATCHED,       nt_push_was_packed,          nt_restore_push,        "the new offsets of push constants"},
+    {MATCHED,       nt_inputs_were_moved,        nt_restore_inputs,      "the new places of inputs"},
+    {MATCHED,       nt_sizes_were_computed,      nt_share_sizes,         "how sizes are read from descriptors"},
+    {MATCHED,       nt_tex_operands_were_packed, nt_unpack_tex_operands, "the order of packed texture operands"},
+    {MATCHED,       nt_handles_were_renamed,     nt_restore_handles,     "the new handles"},
+    {ALONE,         nt_outputs_were_moved,       nt_restore_outputs,     "the new places of outputs"},
+};
+/* clang-format on */
+
+nt_bridging nt_bridge_pair(nt_shader *const shaders[2], const nt_check_options *options) {
+    nt_bridging done = {0};
+    nt_pair pair = {.options = options};
+    for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++)
+        pair.sides[side].shader = nt_shader_clone(shaders[side]);
+    bool any = false, is_stale = true;
+    for (const change *row = changes; row < changes + NT_COUNT(changes); row++) {
+        if (is_stale && row->round != MATCHED) {
+            nt_commit_edits(&pair);
+            nt_survey_pair(&pair);
+            is_stale = false;
+        }
+        if (row->round == FIRST_MATCHED)
+            nt_match_pair(&pair);
+        if (!row->detect(&pair))
+            continue;
+        row->bridge(&pair);
+        any = is_stale = true;
+        if (row->trusted)
+            nt_buf_printf(&done.trusted, "%s%s", done.trusted.length ? ", " : "", row->trusted);
+    }
+    nt_commit_edits(&pair);
+    for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
+        if (any)
+            nt_tidy(done.shaders[side] = pair.sides[side].shader);
+        else
+            nt_shader_free(pair.sides[side].shader);
+    }
+    done.doubt = pair.doubt;
+    nt_arena_free(&pair.arena);
+    return done;
+}

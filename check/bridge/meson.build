@@ -1,0 +1,15 @@
+lib_sources += files(
+  'changes.c',
+  'conventions.c',
+  'fingerprint.c',
+  'handles.c',
+  'kinds.c',
+  'match.c',
+  'outputs.c',
+  'reads.c',
+  'recipe.c',
+  'restore.c',
+  'slots.c',
+  'textures.c',
+  'tidy.c',
+)
