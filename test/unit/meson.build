@@ -5,6 +5,7 @@ unit_tests = [
   'edit',
   'eval',
   'licm',
+  'op_tables',
   'packing',
   'text',
   'verifier',
@@ -20,7 +21,7 @@ foreach name : unit_tests + api_tests
   test(
     name,
     executable(name + '_test', name + '_test.c', dependencies: [library, cmocka]),
-    env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'},
+    env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP', 'NT_SOURCE_ROOT': meson.project_source_root()},
     protocol: 'tap',
     suite: 'unit',
     timeout: 300,
