@@ -59,6 +59,8 @@ static const char *has_bit_count(nt_smt_formula *f, nt_smt_term value, unsigned 
 
 const char *passes_test(nt_smt_formula *f, nt_smt_term value, const nt_value_test *test) {
     unsigned size = value.size;
+    if (test->floats == NT_FLOAT_ANY && !test->mask)
+        return "true";
     const char *passes =
         test->floats == NT_FLOAT_ANY ? NULL : passes_as_float(f, value, test->floats);
     if (passes && (!test->mask || f->over_reals))
@@ -66,6 +68,13 @@ const char *passes_test(nt_smt_formula *f, nt_smt_term value, const nt_value_tes
     nt_smt_term y = nt_smt_as_bits(f, value);
     if (test->negate)
         y = nt_smt_bits_term(nt_smt_let(f, "(bvneg %s)", y.text), size);
+    if (test->invert)
+        y = nt_smt_bits_term(nt_smt_let(f, "(bvnot %s)", y.text), size);
+    /* Adding its lowest bit to a run of ones clears them all. */
+    nt_smt_operation run = {.f = f, .size = size, .a = y};
+    if (test->is_run)
+        passes = nt_smt_both(
+            f, passes, nt_smt_expand(&run, "(= (bvand $a (bvadd $a (bvand $a (bvneg $a)))) [0])"));
     const char *masked =
         nt_smt_let(f, "(bvand %s %s)", y.text, nt_smt_known_bits(f, test->mask, size).text);
     const char *inside = nt_smt_let(f, "(and (bvuge %s %s) (bvule %s %s))", masked,

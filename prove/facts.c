@@ -30,9 +30,11 @@ static void generate_sample(nt_rng *rng, nt_op op, sample *s) {
     unsigned size = 0, modes = nt_rng_below(rng, 2) ? nt_rng_below(rng, 64) : 0;
     while (info->bit_sizes && !(size & info->bit_sizes))
         size = 1U << nt_rng_below(rng, 7);
-    s->call =
-        (nt_alu_call){info, flush_controls(modes % 8 * 16) | truncating_controls(modes / 8 * 16),
-                      (uint8_t)size, 1};
+    s->call = (nt_alu_call){.info = info,
+                            .float_controls = flush_controls(modes % 8 * 16) |
+                                              truncating_controls(modes / 8 * 16),
+                            .bit_size = (uint8_t)size,
+                            .num_components = 1};
     for (unsigned i = 0; i < info->num_srcs; i++) {
         s->srcs[i] = (result){0};
         for (unsigned c = 0; c < src_channels(&s->call, i); c++)

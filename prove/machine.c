@@ -10,6 +10,8 @@ enum { MAX_NOISE = 4, SHORT_DIGITS = 8 };
 typedef struct step {
     nt_alu_call call;
     uint16_t void_operands[NT_MAX_SRCS], void_result;
+    uint16_t passed_srcs; /* a bit for each operand whose bits it passes on */
+    bool rounds, forbids_wrap;
     uint32_t was_less, was_greater; /* by channel, under noise */
     unsigned num_tests;
     nt_value_test tests[MAX_VALUE_TESTS];
@@ -21,18 +23,26 @@ static void prepare_step(const instance *in, const nt_node *node, step *s, resul
     else if (node->kind != NT_NODE_VAR)
         for (unsigned i = 0; i < NT_MAX_COMPONENTS; i++)
             out->bits[i] = nt_node_literal(node, &in->sizes);
+    for (unsigned i = 0; i < node->num_srcs; i++)
+        s->passed_srcs |= passes_bits_on(node, i) << i;
+    s->rounds = node->kind == NT_NODE_OP && rounds(node->op);
     if (!in_pattern(in, node))
         return;
+    foreach_predicate(predicate, node) s->forbids_wrap |= forbids_wrap(predicate, node);
     s->num_tests = value_tests(in, node, s->tests);
     for (unsigned i = 0; i < node->num_srcs; i++)
-        s->void_operands[i] = (uint16_t)void_operand_classes(node, i);
+        s->void_operands[i] = (uint16_t)void_operand_classes(in, node, i);
     s->void_result = node->kind == NT_NODE_OP ? (uint16_t)void_result_classes(node) : 0;
 }
 
 void start_machine(machine *m, const instance *in, nt_arena *arena) {
     unsigned count = terms_end(in->rule) - in->rule->pattern;
-    *m = (machine){*in, view_of(in), num_sign_choices(in), nt_new_array(arena, step, count),
-                   nt_new_array(arena, result, count)};
+    *m = (machine){.in = *in,
+                   .view = view_of(in),
+                   .choices = num_choices(in),
+                   .shows_nan_bits = shows_nan_bits(in),
+                   .steps = nt_new_array(arena, step, count),
+                   .results = nt_new_array(arena, result, count)};
     for (unsigned i = 0; i < count; i++)
         prepare_step(in, &in->set->nodes[in->rule->pattern + i], &m->steps[i], &m->results[i]);
 }
@@ -40,7 +50,7 @@ void start_machine(machine *m, const instance *in, nt_arena *arena) {
 static uint32_t channels_in(const result *value, unsigned count, unsigned size, unsigned classes) {
     uint32_t found = 0;
     for (unsigned i = 0; classes && i < count; i++)
-        found |= (uint32_t) !!(nt_range_of_value(value->bits[i], size).floats & classes) << i;
+        found |= (uint32_t) !!(classes_of(value->bits[i], size) & classes) << i;
     return found;
 }
 
@@ -49,21 +59,12 @@ static void flip_zeros(result *value, unsigned count, unsigned size) {
         value->bits[i] ^= value->bits[i] & ~sign_bit(size) ? 0 : sign_bit(size);
 }
 
-/* ---- Noise */
-
-static bool rounds(nt_op family) {
-    switch (family) {
-    case NT_ALU_fneg:
-    case NT_ALU_fabs:
-    case NT_ALU_fmin:
-    case NT_ALU_fmax:
-    case NT_ALU_fsat:
-    case NT_ALU_fsign:
-    case NT_ALU_fcanonicalize:
-    case NT_ALU_b2f32: return false;
-    default: return true;
-    }
+static void make_nans_plain(result *value, unsigned count, unsigned size) {
+    for (unsigned i = 0; i < count; i++)
+        value->bits[i] = is_nan(value->bits[i], size) ? nt_float_bits(NAN, size) : value->bits[i];
 }
+
+/* ---- Noise */
 
 /* A result with so few digits, from operands with as few, has surely not been rounded. Binary16 has
  * too few digits to tell. */
@@ -130,11 +131,55 @@ static uint32_t inherited_undefined(const nt_alu_call *call, const result *srcs)
     return undefined;
 }
 
+static uint32_t computed_channels(const step *s, const result *srcs) {
+    const nt_op_info *info = s->call.info;
+    if (is_float_type(info->dest_type))
+        return UINT32_MAX;
+    nt_op family = s->passed_srcs ? nt_eval_family(info->op) : 0;
+    uint32_t computed = family == NT_ALU_mov ? srcs[0].computed : 0;
+    for (unsigned i = 0; family == NT_ALU_vec2 && i < info->num_srcs; i++)
+        computed |= (srcs[i].computed & 1) << i;
+    for (unsigned i = 0; family == NT_ALU_bcsel && i < s->call.num_components; i++)
+        computed |= srcs[srcs[0].bits[i] ? 1 : 2].computed & 1U << i;
+    return computed;
+}
+
+static __int128 widened(uint64_t bits, unsigned size, bool is_signed) {
+    return is_signed ? (__int128)nt_sign_extend(bits, size) : (__int128)bits;
+}
+
+static bool wraps(const machine *m, const nt_node *node, unsigned channel, uint64_t bits,
+                  bool is_signed) {
+    unsigned size = nt_node_size(node, &m->in.sizes);
+    uint64_t last = result_at(m, nt_node_src(node, node->num_srcs - 1))->bits[channel];
+    /* Unsigned, so that the largest product is defined too. */
+    unsigned __int128 a =
+        widened(result_at(m, nt_node_src(node, 0))->bits[channel], size, is_signed);
+    unsigned __int128 b = widened(last, size, is_signed);
+    unsigned __int128 exact = node->op == NT_ALU_iadd   ? a + b
+                              : node->op == NT_ALU_isub ? a - b
+                              : node->op == NT_ALU_imul ? a * b
+                              : node->op == NT_ALU_ineg ? -a
+                                                        : a << (last & (size - 1));
+    return (__int128)exact != widened(bits, size, is_signed);
+}
+
+static uint32_t wrapped_channels(const machine *m, const nt_node *node, const uint64_t *bits) {
+    uint32_t channels = 0;
+    foreach_predicate(predicate, node) {
+        for (unsigned i = 0; forbids_wrap(predicate, node) && i < channels_of(node); i++)
+            channels |=
+                (uint32_t)wraps(m, node, i, bits[i], predicate->kind == NT_PREDICATE_NO_SIGNED_WRAP)
+                << i;
+    }
+    return channels;
+}
+
 static void run_operation(machine *m, const nt_node *node, step *s, unsigned choice, result *out) {
     const nt_op_info *info = s->call.info;
     result srcs[NT_MAX_SRCS], made;
     const uint64_t *operands[NT_MAX_SRCS];
-    bool noisy = m->noise && is_float_type(info->dest_type) && rounds(nt_eval_family(info->op));
+    bool noisy = m->noise && s->rounds;
     bool shaken = false;
     for (unsigned i = 0; i < node->num_srcs; i++) {
         const nt_node *src = nt_node_src(node, i);
@@ -143,7 +188,9 @@ static void run_operation(machine *m, const nt_node *node, step *s, unsigned cho
         srcs[i].undefined |= channels_in(&srcs[i], count, size, s->void_operands[i]);
         if (flips_operands(&m->in, node, choice))
             flip_zeros(&srcs[i], count, size);
-        if (noisy && is_float_type(info->src_types[i]))
+        if (m->plain_nans && is_float_type(info->src_types[i]))
+            make_nans_plain(&srcs[i], count, size);
+        if ((noisy || (m->noise && packs_half(info->op))) && is_float_type(info->src_types[i]))
             shaken |= shake(m->noise, &srcs[i], count, size, false);
         operands[i] = srcs[i].bits;
     }
@@ -156,19 +203,28 @@ static void run_operation(machine *m, const nt_node *node, step *s, unsigned cho
     made.undefined = (uint32_t)(own.poison | own.unspecified) |
                      inherited_undefined(&s->call, srcs) |
                      channels_in(&made, count, size, s->void_result);
+    if (s->forbids_wrap)
+        made.undefined |= wrapped_channels(m, node, made.bits);
+    /* e4m3 has a NaN for each sign, which is also what it makes of a number that is too large. */
+    for (unsigned i = 0; m->plain_nans && packed_bits(info->op) == 8 && size == 8 && i < count; i++)
+        made.bits[i] = made.bits[i] == 0xff ? 0x7f : made.bits[i];
+    if (m->plain_nans && is_float_type(info->dest_type))
+        make_nans_plain(&made, count, size);
     if (flips_result(&m->in, node, choice))
         flip_zeros(&made, count, size);
     if (noisy)
         shake(m->noise, &made, count, size, shaken);
-    out->undefined = 0;
+    made.computed = computed_channels(s, srcs);
+    out->undefined = out->computed = 0;
     for (unsigned i = 0; i < channels_of(node); i++) {
         unsigned from = nt_swizzle_at(node->swizzle, i);
         out->bits[i] = made.bits[from];
         out->undefined |= (made.undefined >> from & 1) << i;
+        out->computed |= (made.computed >> from & 1) << i;
     }
 }
 
-const result *run_tree(machine *m, uint32_t root, const inputs *values, unsigned sign_choice) {
+const result *run_tree(machine *m, uint32_t root, const inputs *values, unsigned choice) {
     const nt_rule *rule = m->in.rule;
     uint32_t end = root == rule->pattern       ? rule->replacement
                    : root == rule->replacement ? nt_replacement_end(rule)
@@ -177,54 +233,34 @@ const result *run_tree(machine *m, uint32_t root, const inputs *values, unsigned
         const nt_node *node = &m->in.set->nodes[at];
         result *out = &m->results[at - rule->pattern];
         if (node->kind == NT_NODE_OP)
-            run_operation(m, node, &m->steps[at - rule->pattern], sign_choice, out);
+            run_operation(m, node, &m->steps[at - rule->pattern], choice, out);
         for (unsigned i = 0; node->kind == NT_NODE_VAR && i < channels_of(node); i++)
-            out->bits[i] = values->of[node->var][nt_swizzle_at(node->swizzle, i)];
+            out->bits[i] = choice && zeroes_undef(&m->in, node, choice)
+                               ? 0
+                               : values->of[node->var][nt_swizzle_at(node->swizzle, i)];
     }
     return &m->results[root - rule->pattern];
 }
 
 /* ---- Assumptions */
 
-static __int128 widened(uint64_t bits, unsigned size, bool is_signed) {
-    return is_signed ? (__int128)nt_sign_extend(bits, size) : (__int128)bits;
-}
-
-static bool wraps(const machine *m, const nt_node *node, unsigned channel, bool is_signed) {
+static bool passes(const machine *m, const nt_node *node, const nt_value_test *test) {
     unsigned size = nt_node_size(node, &m->in.sizes);
-    uint64_t last = result_at(m, nt_node_src(node, node->num_srcs - 1))->bits[channel];
-    /* Unsigned, so that the largest product is defined too. */
-    unsigned __int128 a =
-        widened(result_at(m, nt_node_src(node, 0))->bits[channel], size, is_signed);
-    unsigned __int128 b = widened(last, size, is_signed);
-    unsigned __int128 exact = node->op == NT_ALU_iadd   ? a + b
-                              : node->op == NT_ALU_isub ? a - b
-                              : node->op == NT_ALU_imul ? a * b
-                              : node->op == NT_ALU_ineg ? -a
-                                                        : a << (last & (size - 1));
-    return (__int128)exact != widened(result_at(m, node)->bits[channel], size, is_signed);
-}
-
-static bool passes(const machine *m, const nt_node *node, const step *s, unsigned channel) {
-    for (unsigned i = 0; i < s->num_tests; i++) {
-        if (!nt_value_passes(&s->tests[i], result_at(m, node)->bits[channel],
-                             nt_node_size(node, &m->in.sizes)))
-            return false;
+    bool some = test->channels;
+    for (unsigned i = 0; i < channels_of(node); i++) {
+        if (nt_tests_channel(test, i) &&
+            nt_value_passes(test, result_at(m, node)->bits[i], size) == some)
+            return some;
     }
-    foreach_predicate(predicate, node) {
-        if (forbids_wrap(predicate, node) &&
-            wraps(m, node, channel, predicate->kind == NT_PREDICATE_NO_SIGNED_WRAP))
-            return false;
-    }
-    return true;
+    return !some;
 }
 
 bool may_fire(machine *m, const inputs *values) {
     const nt_rule *rule = m->in.rule;
     for (uint32_t at = rule->pattern; at < rule->replacement; at++) {
-        const nt_node *node = &m->in.set->nodes[at];
-        for (unsigned i = 0; i < channels_of(node); i++) {
-            if (!passes(m, node, &m->steps[at - rule->pattern], i))
+        const step *s = &m->steps[at - rule->pattern];
+        for (unsigned i = 0; i < s->num_tests; i++) {
+            if (!passes(m, &m->in.set->nodes[at], &s->tests[i]))
                 return false;
         }
     }

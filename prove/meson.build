@@ -2,13 +2,17 @@ prove_sources = []
 subdir('smt')
 prove_sources += files(
   'assume.c',
+  'closeness.c',
   'describe.c',
   'facts.c',
-  'instance.c',
+  'instances.c',
   'machine.c',
+  'meaning.c',
   'query.c',
+  'reading.c',
   'rule.c',
   'samples.c',
   'search.c',
+  'solve.c',
   'test_rule.c',
 )

@@ -4,7 +4,23 @@
 #include "prove/smt/solver.h"
 #include "prove/tester.h"
 
-typedef enum verdict { PROVED, TESTED, REFUTED, UNKNOWN, NUM_VERDICTS } verdict;
+typedef enum verdict {
+    PROVED,
+    TESTED,
+    REFUTED,
+    UNKNOWN,
+    /* Only of rules. The first four fail too, but need nobody's attention. */
+    KNOWN,    /* Mesa marks it XFAIL */
+    LOOSE,    /* every failure has an excuse */
+    ONE_BIT,  /* it fails only on integers of one bit */
+    ACCEPTED, /* it would be refuted, but the user lists it */
+    REFUSED,  /* it has an error */
+    NUM_VERDICTS,
+} verdict;
+
+/* For each question to the solver: about two seconds. */
+enum { DEFAULT_EFFORT = 2 * NT_SMT_EFFORT_PER_SECOND };
+
 typedef enum subject { RULE, RANGE_FACT, DEFINITION, NUM_SUBJECTS } subject;
 
 typedef struct settings {
@@ -18,16 +34,20 @@ typedef struct claim {
     const char *name;
     const nt_rule_set *set; /* of a rule */
     const nt_rule *rule;
+    bool is_accepted;
     nt_op op; /* of the others */
 
     verdict verdict;
-    nt_buf detail;          /* why it is not proved; of a refuted claim, the inputs */
-    counterexample example; /* of a refuted rule */
+    nt_buf detail; /* why it is not proved; of a claim that fails, the inputs */
+    bool has_example;
+    counterexample example;
+    nt_arena arena; /* holds what the example points to */
 } claim;
 
 /* ---- rule.c */
 
 void prove_rule(const settings *s, claim *c);
+void free_claim(claim *c);
 
 /* ---- facts.c */
 
@@ -47,4 +67,8 @@ void describe_inputs(const counterexample *example, nt_buf *out);
 /* Append one line, and more for a refuted rule. */
 void describe_claim(claim *c, nt_buf *out);
 void describe_claim_json(claim *c, nt_buf *out);
+/* Appends a rule that failed as an entry of a rule file, with the inputs in a comment. */
+void describe_accepted(claim *c, nt_buf *out);
+/* Appends the line `3 rules: 2 proved, ...`; nothing if there are none. */
+void describe_counts(subject kind, const unsigned counts[NUM_VERDICTS], nt_buf *out);
 extern const char *const verdict_names[NUM_VERDICTS];

@@ -10,9 +10,10 @@ enum { MAX_SPLITS = 64 };
 typedef struct encoder {
     nt_smt_formula *f;
     const instance *in;
+    query_kind kind;
     view view;
     nt_smt_term_vector vars[NT_RULE_MAX_VARS];
-    unsigned sign_choice;
+    unsigned choice;
     const char *assumed;
 } encoder;
 
@@ -36,13 +37,19 @@ static void loosen(nt_smt_formula *f, nt_smt_term_vector *value, unsigned count,
     }
 }
 
-static void assume_no_wrap(encoder *e, const nt_node *node, const nt_smt_term_vector *srcs) {
+static const char *negation(nt_smt_formula *f, const char *condition) {
+    return condition ? nt_smt_let(f, "(not %s)", condition) : NULL;
+}
+
+static void forbid_wrap(encoder *e, const nt_node *node, const nt_smt_term_vector *srcs,
+                        nt_smt_term_vector *made) {
     foreach_predicate(predicate, node) {
-        for (unsigned i = 0; forbids_wrap(predicate, node) && i < channels_of(node); i++)
-            e->assumed = nt_smt_both(e->f, e->assumed,
-                                     does_not_wrap(e->f, node->op, srcs[0].at[i],
-                                                   srcs[node->num_srcs - 1].at[i],
-                                                   predicate->kind == NT_PREDICATE_NO_SIGNED_WRAP));
+        for (unsigned i = 0; forbids_wrap(predicate, node) && i < channels_of(node); i++) {
+            const char *fits =
+                does_not_wrap(e->f, node->op, srcs[0].at[i], srcs[node->num_srcs - 1].at[i],
+                              predicate->kind == NT_PREDICATE_NO_SIGNED_WRAP);
+            made->undefined[i] = nt_smt_either(e->f, made->undefined[i], negation(e->f, fits));
+        }
     }
 }
 
@@ -52,8 +59,8 @@ static void encode_operation(encoder *e, const nt_node *node, nt_smt_term_vector
     for (unsigned i = 0; i < node->num_srcs; i++) {
         encode(e, nt_node_src(node, i), &srcs[i]);
         if (is_pattern)
-            loosen(e->f, &srcs[i], channels_of(nt_node_src(node, i)), void_operand_classes(node, i),
-                   flips_operands(e->in, node, e->sign_choice));
+            loosen(e->f, &srcs[i], channels_of(nt_node_src(node, i)),
+                   void_operand_classes(e->in, node, i), flips_operands(e->in, node, e->choice));
     }
     /* The remainder by 1 is the same, and is defined. */
     for (unsigned i = 0; trusts_remainder(e->in, node) && i < channels_of(node); i++) {
@@ -63,12 +70,14 @@ static void encode_operation(encoder *e, const nt_node *node, nt_smt_term_vector
             nt_smt_bits_term(nt_smt_expand(&divisor, "(ite (= $a [-1]) [1] $a)"), divisor.size);
     }
     nt_alu_call call = call_of(e->in, node);
-    nt_smt_encode_alu(e->f, &call, srcs, &made);
+    if (e->f->over_reals && e->in->reading->kept[node - &e->in->set->nodes[e->in->rule->pattern]])
+        nt_smt_encode_unknown(e->f, &call, srcs, &made);
+    else
+        nt_smt_encode_alu(e->f, &call, srcs, &made);
     if (is_pattern)
         loosen(e->f, &made, result_channels(&call), void_result_classes(node),
-               flips_result(e->in, node, e->sign_choice));
-    if (!e->sign_choice)
-        assume_no_wrap(e, node, srcs);
+               flips_result(e->in, node, e->choice));
+    forbid_wrap(e, node, srcs, &made);
     for (unsigned i = 0; i < channels_of(node); i++) {
         out->at[i] = made.at[nt_swizzle_at(node->swizzle, i)];
         out->undefined[i] = made.undefined[nt_swizzle_at(node->swizzle, i)];
@@ -84,18 +93,24 @@ static void encode(encoder *e, const nt_node *node, nt_smt_term_vector *out) {
                          ? e->vars[node->var].at[nt_swizzle_at(node->swizzle, i)]
                          : nt_smt_known_bits(e->f, nt_node_literal(node, &e->in->sizes),
                                              nt_node_size(node, &e->in->sizes));
+    for (unsigned i = 0; zeroes_undef(e->in, node, e->choice) && i < channels_of(node); i++)
+        out->at[i] = nt_smt_known_bits(e->f, 0, out->at[i].size);
     nt_value_test tests[MAX_VALUE_TESTS];
-    unsigned count =
-        in_pattern(e->in, node) && !e->sign_choice ? value_tests(e->in, node, tests) : 0;
+    unsigned count = in_pattern(e->in, node) && !e->choice ? value_tests(e->in, node, tests) : 0;
     for (unsigned t = 0; t < count; t++) {
-        for (unsigned i = 0; i < channels_of(node); i++)
-            e->assumed = nt_smt_both(e->f, e->assumed, passes_test(e->f, out->at[i], &tests[t]));
+        const char *passes = tests[t].channels ? "false" : NULL;
+        for (unsigned i = 0; i < channels_of(node); i++) {
+            if (nt_tests_channel(&tests[t], i))
+                passes = (tests[t].channels ? nt_smt_either : nt_smt_both)(
+                    e->f, passes, passes_test(e->f, out->at[i], &tests[t]));
+        }
+        e->assumed = nt_smt_both(e->f, e->assumed, passes);
     }
 }
 
 /* ---- The comparison */
 
-static nt_smt_term as_seen(const encoder *e, nt_smt_term value) {
+static nt_smt_term seen_term(const encoder *e, nt_smt_term value) {
     nt_smt_formula *f = e->f;
     if (e->view.mask != nt_bit_mask(value.size))
         return nt_smt_resized(f, nt_smt_as_bits(f, value),
@@ -105,23 +120,35 @@ static nt_smt_term as_seen(const encoder *e, nt_smt_term value) {
     return e->view.flushed ? nt_smt_flushed(f, value) : nt_smt_as_number(f, value);
 }
 
-static const char *differ(const encoder *e, nt_smt_term a, nt_smt_term b) {
-    nt_smt_formula *f = e->f;
-    a = as_seen(e, a);
-    b = as_seen(e, b);
-    if (a.is_number || b.is_number) {
-        a = nt_smt_as_number(f, a);
-        b = nt_smt_as_number(f, b);
-    }
-    const char *same = nt_smt_let(f, "(= %s %s)", a.text, b.text);
-    if (e->view.zeros_alike && a.is_number && !f->over_reals)
-        same = nt_smt_either(f, same,
-                             nt_smt_let(f, "(and (fp.isZero %s) (fp.isZero %s))", a.text, b.text));
-    return nt_smt_let(f, "(not %s)", same);
+static const char *distinct(nt_smt_formula *f, const char *a, const char *b) {
+    return strcmp(a, b) == 0 ? "false" : nt_smt_let(f, "(distinct %s %s)", a, b);
 }
 
-static const char *negation(nt_smt_formula *f, const char *condition) {
-    return condition ? nt_smt_let(f, "(not %s)", condition) : NULL;
+/* The solver has one NaN, but where no float opcode made the pattern's, its bits count. */
+static const char *nan_bits_differ(const encoder *e, nt_smt_term a, nt_smt_term b) {
+    nt_smt_formula *f = e->f;
+    if (f->over_reals || e->view.nans_alike || e->kind == FAR_APART)
+        return NULL;
+    const char *computed = nt_smt_is_computed(f, a);
+    if (strcmp(computed, "true") == 0 || (a.is_known && !is_nan(a.bits, a.size)))
+        return NULL;
+    const char *is_fixed =
+        nt_smt_let(f, "(and (fp.isNaN %s) (not %s))", nt_smt_as_number(f, a).text, computed);
+    const char *before = nt_smt_as_bits(f, a).text;
+    return nt_smt_both(f, is_fixed, distinct(f, before, nt_smt_as_bits(f, b).text));
+}
+
+static const char *differ(const encoder *e, nt_smt_term pattern, nt_smt_term replacement) {
+    nt_smt_formula *f = e->f;
+    nt_smt_term a = seen_term(e, pattern), b = seen_term(e, replacement);
+    if (!a.is_number && !b.is_number)
+        return distinct(f, a.text, b.text);
+    a = nt_smt_as_number(f, a);
+    b = nt_smt_as_number(f, b);
+    const char *apart = distinct(f, a.text, b.text);
+    if (e->view.zeros_alike && !f->over_reals)
+        apart = nt_smt_both(f, apart, nt_smt_let(f, "(not (fp.eq %s %s))", a.text, b.text));
+    return nt_smt_either(f, apart, nan_bits_differ(e, pattern, replacement));
 }
 
 static void assume_guard(encoder *e) {
@@ -140,16 +167,19 @@ static const char *is_broken(encoder *e) {
     const nt_node *root = &e->in->set->nodes[e->in->rule->pattern];
     nt_smt_term_vector pattern, replacement;
     e->assumed = NULL;
-    e->sign_choice = 0;
+    e->choice = 0;
     if (e->in->rule->guard)
         assume_guard(e);
-    encode(e, &e->in->set->nodes[e->in->rule->replacement], &replacement);
+    if (e->kind != FIRES)
+        encode(e, &e->in->set->nodes[e->in->rule->replacement], &replacement);
     const char *wrong[NT_MAX_COMPONENTS] = {0}, *any = NULL;
-    for (; e->sign_choice < (f->over_reals ? 1 : num_sign_choices(e->in)); e->sign_choice++) {
+    for (; e->choice < (f->over_reals || e->kind == FIRES ? 1 : num_choices(e->in)); e->choice++) {
         encode(e, root, &pattern);
         for (unsigned i = 0; i < channels_of(root); i++)
-            wrong[i] = nt_smt_both(f, nt_smt_both(f, wrong[i], negation(f, pattern.undefined[i])),
-                                   nt_smt_either(f, replacement.undefined[i],
+            wrong[i] = nt_smt_both(
+                f, nt_smt_both(f, wrong[i], negation(f, pattern.undefined[i])),
+                e->kind == FIRES ? "true"
+                                 : nt_smt_either(f, replacement.undefined[i],
                                                  differ(e, pattern.at[i], replacement.at[i])));
     }
     for (unsigned i = 0; i < channels_of(root); i++)
@@ -201,16 +231,21 @@ static const char *split_from(encoder *e, unsigned var, unsigned splits) {
     return any;
 }
 
-nt_smt_question write_query(nt_smt_formula *f, const instance *in) {
-    encoder e = {f, in, view_of(in)};
+nt_smt_question write_query(nt_smt_formula *f, const instance *in, query_kind kind) {
+    encoder e = {.f = f, .in = in, .kind = kind, .view = view_of(in)};
+    e.view.zeros_alike |= kind == FAR_APART;
     const char *wanted = "";
     for (unsigned var = 0; var < in->rule->num_vars; var++) {
         unsigned size = var_size(in, var);
         bool is_real = f->over_reals && holds_floats(in, var);
         for (unsigned i = 0; i < var_channels(in, var); i++) {
-            const char *name = nt_smt_declare(f, nt_smt_text_of(f, "v%u.%u", var, i), "",
+            const char *name = nt_smt_declare(f, nt_smt_text_of(f, VARIABLE_FORMAT, var, i), "",
                                               nt_smt_sort_of(f, size, is_real));
-            e.vars[var].at[i] = (nt_smt_term){name, (uint8_t)size, is_real};
+            e.vars[var].at[i] =
+                (nt_smt_term){.text = name, .size = (uint8_t)size, .is_number = is_real};
+            if (kind == FAR_APART && !is_real && holds_floats(in, var))
+                nt_smt_assume(
+                    f, negation(f, in_classes(f, e.vars[var].at[i], NT_FLOAT_NAN | NT_FLOAT_INF)));
             wanted = nt_smt_text_of(f, "%s %s", wanted, name);
         }
     }

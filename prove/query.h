@@ -15,6 +15,14 @@ const char *does_not_wrap(nt_smt_formula *f, nt_op op, nt_smt_term a, nt_smt_ter
 
 /* ---- query.c */
 
-/* Appends a script that is unsatisfiable if the instance holds, and whose model gives the inputs in
- * order. `f` is empty but for `over_reals`. */
-nt_smt_question write_query(nt_smt_formula *f, const instance *in);
+typedef enum query_kind {
+    BREAKS,    /* whether some input breaks the instance */
+    FAR_APART, /* likewise, with no NaN or infinity among the inputs, and zeros alike */
+    FIRES,     /* whether some input meets its conditions and has a defined result */
+} query_kind;
+
+/* What the model calls a channel of a variable. */
+#define VARIABLE_FORMAT "v%u.%u"
+
+/* `f` is empty but for `over_reals` and `abstracts`. */
+nt_smt_question write_query(nt_smt_formula *f, const instance *in, query_kind kind);

@@ -57,7 +57,7 @@ uint64_t edge_value(unsigned index, unsigned size, bool is_float) {
 
 static uint64_t generate_integer(nt_rng *rng, unsigned size) {
     uint64_t bit = UINT64_C(1) << nt_rng_below(rng, size), any = nt_rng_next(rng);
-    switch (nt_rng_below(rng, 8)) {
+    switch (nt_rng_below(rng, 9)) {
     case 0: return bit;
     case 1: return -bit;
     case 2: return bit - 1;
@@ -65,6 +65,7 @@ static uint64_t generate_integer(nt_rng *rng, unsigned size) {
     case 4: return any & (bit - 1);
     case 5: return nt_rng_below(rng, size + 2);
     case 6: return any & -bit;
+    case 7: return (bit - 1) << nt_rng_below(rng, size);
     default: return any;
     }
 }
@@ -83,6 +84,10 @@ static uint64_t generate_float(nt_rng *rng, unsigned size) {
 }
 
 uint64_t generate_value(nt_rng *rng, unsigned size, bool is_float) {
+    /* A field that starts at 0 and fills the word takes two such values at once. */
+    const uint64_t limits[] = {0, size - 1, size, UINT64_MAX};
+    if (!is_float && !nt_rng_below(rng, 6))
+        return limits[nt_rng_below(rng, NT_COUNT(limits))] & nt_bit_mask(size);
     if (nt_rng_below(rng, 2))
         return edge_value(nt_rng_below(rng, num_edges(size, is_float)), size, is_float);
     return (is_float ? generate_float(rng, size) : generate_integer(rng, size)) & nt_bit_mask(size);

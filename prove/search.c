@@ -16,7 +16,7 @@ typedef struct slot {
 
 typedef struct searcher {
     machine *m;
-    counterexample *found;
+    counterexample *found, latest;
     search_result result;
     nt_rng rng;
     inputs values;
@@ -31,19 +31,26 @@ static void add_slots(searcher *s, unsigned var) {
         if (node->kind == NT_NODE_VAR && node->var == var && !model.num_tests)
             model.num_tests = value_tests(in, node, model.tests);
     }
-    model.is_plain = model.is_float && in->rule->inexact;
+    model.is_plain = model.is_float && in->reading->inexact;
     for (unsigned i = 0; i < var_channels(in, var); i++) {
-        model.bits = &s->values.of[var][i];
-        s->slots[s->num_slots++] = model;
+        slot *at = &s->slots[s->num_slots++];
+        *at = model;
+        at->bits = &s->values.of[var][i];
+        /* Where any one channel will do, the first is made to. */
+        if (model.num_tests && model.tests[0].channels &&
+            (unsigned)__builtin_ctz(model.tests[0].channels) != i)
+            at->num_tests = 0;
     }
 }
 
 /* False once the rule is refuted. */
 static bool try_values(searcher *s) {
-    outcome verdict = test_rule(s->m, &s->values, s->found);
+    outcome verdict = test_rule(s->m, &s->values, &s->latest);
     s->result.compared += verdict != NOT_COMPARED;
-    s->result.refuted = verdict >= DIFFERS;
-    return !s->result.refuted;
+    if (verdict > s->result.worst && verdict >= EXCUSED)
+        *s->found = s->latest;
+    s->result.worst = NT_MAX(s->result.worst, verdict);
+    return verdict != DIFFERS;
 }
 
 static void try_all(searcher *s, unsigned bits) {
@@ -54,7 +61,8 @@ static void try_all(searcher *s, unsigned bits) {
         if (!try_values(s))
             return;
     }
-    s->result.exhaustive = true;
+    /* The evaluator gives a NaN just one of the payloads that it may have. */
+    s->result.exhaustive = !s->m->shows_nan_bits;
 }
 
 /* ---- Edges */
@@ -113,6 +121,9 @@ static uint64_t generate(searcher *s, const slot *at) {
         return akin_to(s, at, *other->bits);
     if (way == 1 && node->kind > NT_NODE_VAR && nt_node_size(node, &in->sizes) == at->size)
         return akin_to(s, at, nt_node_literal(node, &in->sizes));
+    /* Large enough to swallow a small addend, which is how a regrouped sum goes wrong. */
+    if (way == 2 && at->is_plain && in->reading->must_be_closer && at->size == 32)
+        return nt_float_bits(nt_rng_below(&s->rng, 2) ? 0x1p30 : -0x1p30, at->size);
     return at->is_plain ? generate_plain_float(&s->rng, at->size)
                         : generate_value(&s->rng, at->size, at->is_float);
 }
@@ -134,18 +145,23 @@ static void generate_inputs(searcher *s) {
     }
 }
 
-search_result search(machine *m, uint64_t count, uint64_t seed, counterexample *found) {
-    searcher s = {m, found, .rng = {seed}};
+search_result search(machine *m, uint64_t count, unsigned divisor, uint64_t seed,
+                     counterexample *found) {
+    searcher s = {.m = m, .found = found, .rng = {seed}};
     unsigned bits = 0;
     for (unsigned var = 0; var < m->in.rule->num_vars; var++) {
         add_slots(&s, var);
         bits += var_size(&m->in, var) * var_channels(&m->in, var);
     }
+    bool are_few =
+        !m->in.reading->inexact && bits < 64 && UINT64_C(1) << bits <= count * EXHAUSTIVE_FACTOR;
+    count = NT_MAX(count / divisor, 1);
     uint64_t done = try_edges(&s, count * 3 / 4);
-    if (!s.result.refuted && !m->in.rule->inexact && bits < 64 &&
-        UINT64_C(1) << bits <= count * EXHAUSTIVE_FACTOR)
+    if (are_few && s.result.worst < EXCUSED) {
         try_all(&s, bits);
-    for (; done < count && !s.result.refuted && !s.result.exhaustive; done++) {
+        return s.result;
+    }
+    for (; done < count && s.result.worst != DIFFERS; done++) {
         generate_inputs(&s);
         try_values(&s);
     }

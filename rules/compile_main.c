@@ -50,7 +50,7 @@ static void write_set(FILE *out, const char *name, const nt_compiled_rules *comp
 
 /* A built-in rule is located from the top of the source tree, wherever that was built. */
 static const char *short_path(const char *path) {
-    for (const char *inner; (inner = strstr(path + 1, "passes/algebraic/"));)
+    for (const char *inner; (inner = strstr(path + 1, "rules/sets/"));)
         path = inner;
     return path;
 }

@@ -29,12 +29,9 @@ nt_status nt_compile_rules(const nt_source *files, unsigned num_files, nt_arena 
     if (nt_parse_rules(files, num_files, arena, diags, set) != NT_OK)
         return NT_BAD_INPUT;
     for (const nt_rule *rule = set->rules; rule != set->rules + set->num_rules; rule++) {
-        if (!rule->unknown)
-            continue;
-        while (strcmp(files->name, nt_rule_string(set, rule->file)) != 0)
-            files++;
-        nt_warning(diags, ((nt_loc){files, rule->offset}), "rule-unknown",
-                   "this rule is left out: %s", nt_rule_string(set, rule->unknown));
+        if (rule->unknown)
+            nt_warning(diags, ((nt_loc){&files[rule->source], rule->offset}), "rule-unknown",
+                       "this rule is left out: %s", nt_rule_string(set, rule->unknown));
     }
     compiled->automaton = nt_build_automaton(set, arena);
     compiled->screens = nt_build_screens(set, arena);

@@ -19,8 +19,12 @@ rule_compiler = static_library(
   rule_grammar,
   files(
     'automaton.c',
+    'condition.c',
+    'identity.c',
     'language/conditions.c',
+    'language/directives.c',
     'language/infer.c',
+    'language/marks.c',
     'language/mesa.c',
     'language/numbers.c',
     'language/parse.c',
@@ -41,6 +45,18 @@ compile_rules = executable(
   link_with: [rule_compiler, core],
   include_directories: root_include,
   dependencies: libm,
+)
+
+# The program that runs Mesa's scripts, as a C string for the tools.
+expand_script = custom_target(
+  input: 'expand_script.py',
+  output: 'expand_script.c',
+  command: [
+    python,
+    '-c', 'import json, sys; print("const char nt_expand_script[] = %s;" % json.dumps(sys.stdin.read()))',
+  ],
+  feed: true,
+  capture: true,
 )
 
 # Where several rules match, the first wins, so the order of the files matters.

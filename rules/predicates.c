@@ -1,6 +1,9 @@
-/* The table of predicates. Where Mesa has a name, it has Mesa's meaning, with one difference: a
- * denormal does not count as being other than zero, for it may be flushed. */
+/* The table of predicates. In a tuple each has the meaning of that release's nir_search_helpers.h.
+ * In our spelling, a denormal does not count as being other than zero, because it may be flushed,
+ * and the sign predicates read a value as its user does. */
 #include "rules/predicates.h"
+
+#include "utils/floats.h"
 
 typedef enum shape {
     FLOATS,     /* in the classes `argument` */
@@ -25,6 +28,12 @@ typedef enum shape {
     UPPER_SET,
     LOWER_SET,
     FITS_16, /* as signed or as unsigned */
+    DOUBLED_FITS_16,
+    NEGATED_DOUBLED_FITS_16,
+    LOW_RUN, /* of ones, from bit 0; it may be empty, but not fill the word */
+    RUN,     /* neither empty nor filling the word */
+    ANYTHING,
+    NOTHING,
 } shape;
 
 enum {
@@ -34,25 +43,65 @@ enum {
     GE_ZERO = (NT_FLOAT_ANY & ~NT_FLOAT_MINUS) | NT_FLOAT_NEG_ZERO,
     LE_ZERO = (NT_FLOAT_ANY & ~NT_FLOAT_PLUS) | NT_FLOAT_POS_ZERO,
     UNIT = NUMBER & ~(NT_FLOAT_INF | NT_FLOAT_LARGE),
+    INSIDE_UNIT = NT_FLOAT_POS_FRACTION | NT_FLOAT_NOT_INTEGRAL,
+    AT_MOST_ONE = NT_FLOAT_ANY & ~(NT_FLOAT_POS_LARGE | NT_FLOAT_POS_INF),
+    AT_LEAST_ONE = NT_FLOAT_POS_ONE | NT_FLOAT_POS_LARGE | NT_FLOAT_POS_INF | NT_FLOAT_NAN |
+                   NT_FLOAT_NOT_INTEGRAL,
+    NOT_A_ZERO = NT_FLOAT_ANY & ~NT_FLOAT_ZERO, /* a denormal passes */
+
+    MESA_25 = NT_SPELLING_MESA_25,
+    MESA_26 = NT_SPELLING_MESA_26,
+    BEFORE_26 = NT_SPELLING_OURS | MESA_25,
 };
 
-#define FLOAT(kind, name, classes)                                                                 \
-    { name, NT_PREDICATE_##kind, NT_TYPE_float, FLOATS, false, classes }
-#define FLOAT_POWER(name, classes)                                                                 \
-    { name, NT_PREDICATE_CONSTANT, NT_TYPE_float, FLOAT_POW2, false, (classes)&FINITE &NONZERO }
-#define INT(kind, name, shape, argument)                                                           \
-    { name, NT_PREDICATE_##kind, NT_TYPE_int, shape, false, argument }
-#define IS(kind, name, argument)                                                                   \
-    { name, NT_PREDICATE_##kind, 0, 0, false, argument }
-#define NOT(kind, name, argument)                                                                  \
-    { name, NT_PREDICATE_##kind, 0, 0, true, argument }
+// clang-format off
+#define ROW(spellings_, kind_, name_, type, shape_, argument_) \
+    {.name = name_, .kind = NT_PREDICATE_##kind_, .reads = NT_TYPE_##type, .shape = (shape_), \
+     .argument = (argument_), .spellings = (spellings_)}
+#define FLOAT(kind, name, classes) ROW(0, kind, name, float, FLOATS, classes)
+#define FLOAT_POWER(name, classes) \
+    ROW(0, CONSTANT, name, float, FLOAT_POW2, (classes) & FINITE & NONZERO)
+#define INT(kind, name, shape, argument) ROW(0, kind, name, int, shape, argument)
+#define SOME_CHANNEL(kind_, name_, channels_, classes) \
+    {.name = name_, .kind = NT_PREDICATE_##kind_, .reads = NT_TYPE_float, .shape = FLOATS, \
+     .argument = (classes), .channels = (channels_)}
+#define IS(kind_, name_, argument_) \
+    {.name = name_, .kind = NT_PREDICATE_##kind_, .argument = (argument_)}
+#define NOT(kind_, name_, argument_) \
+    {.name = name_, .kind = NT_PREDICATE_##kind_, .negated = true, .argument = (argument_)}
+#define NOT_CONST_ZERO(type, shape_, classes) \
+    {.name = "is_not_const_zero", .kind = NT_PREDICATE_IS_ZERO, .reads = NT_TYPE_##type, \
+     .shape = (shape_), .negated = true, .argument = (classes)}
+// clang-format on
 
+/* Of the rows that fit, the first counts. */
 const nt_predicate nt_predicates[] = {
     {""},
+    /* Mesa answers no for an operand of another type. */
+    ROW(MESA_25 | MESA_26, CONSTANT, "is_pos_power_of_two", float, NOTHING, 0),
+    ROW(MESA_25 | MESA_26, CONSTANT, "is_neg_power_of_two", float, NOTHING, 0),
+    ROW(MESA_25 | MESA_26, CONSTANT, "is_neg_power_of_two", uint, NOTHING, 0),
+    ROW(MESA_25 | MESA_26, CONSTANT, "is_odd", float, NOTHING, 0),
+    /* Since 26.1 these take any value, and let NaN through. */
+    ROW(MESA_26, RANGE, "is_zero_to_one", float, FLOATS, (UNIT & GE_ZERO) | NT_FLOAT_NAN),
+    ROW(MESA_26, RANGE, "is_gt_0_and_lt_1", float, FLOATS, INSIDE_UNIT | NT_FLOAT_NAN),
+    /* Until then a denormal was not zero, and no unsigned operand was negative. */
+    ROW(MESA_25, CONSTANT, "is_zero_to_one", float, FLOATS, UNIT &GE_ZERO),
+    ROW(MESA_25, CONSTANT, "is_gt_0_and_lt_1", float, FLOATS, INSIDE_UNIT | NT_FLOAT_POS_DENORMAL),
+    ROW(MESA_25, RANGE, "is_not_zero", float, FLOATS, NOT_A_ZERO),
+    ROW(MESA_25, RANGE, "is_gt_zero", float, FLOATS, GE_ZERO &NOT_A_ZERO),
+    ROW(MESA_25, RANGE, "is_lt_zero", float, FLOATS, LE_ZERO &NOT_A_ZERO),
+    ROW(MESA_25, RANGE, "is_a_number_not_zero", float, FLOATS, NUMBER &NOT_A_ZERO),
+    ROW(MESA_25, RANGE, "is_a_number_gt_zero", float, FLOATS, NUMBER &GE_ZERO &NOT_A_ZERO),
+    ROW(MESA_25, RANGE, "is_a_number_lt_zero", float, FLOATS, NUMBER &LE_ZERO &NOT_A_ZERO),
+    ROW(MESA_25, RANGE, "is_finite_not_zero", float, FLOATS, FINITE &NOT_A_ZERO),
+    ROW(MESA_25, RANGE, "is_not_negative", uint, ANYTHING, 0),
+    ROW(MESA_25, RANGE, "is_gt_zero", uint, NOT_ZERO, 0),
+
     INT(CONSTANT, "is_pow2", ONE_BIT, 0),
     FLOAT_POWER("is_pow2", NT_FLOAT_ANY),
     INT(CONSTANT, "is_pos_power_of_two", POSITIVE_POW2, 0),
-    {"is_pos_power_of_two", NT_PREDICATE_CONSTANT, NT_TYPE_uint, ONE_BIT},
+    ROW(0, CONSTANT, "is_pos_power_of_two", uint, ONE_BIT, 0),
     FLOAT_POWER("is_pos_power_of_two", GE_ZERO),
     INT(CONSTANT, "is_neg_power_of_two", NEGATIVE_POW2, 0),
     FLOAT_POWER("is_neg_power_of_two", LE_ZERO),
@@ -64,9 +113,20 @@ const nt_predicate nt_predicates[] = {
     INT(CONSTANT, "is_upper_half_negative_one", UPPER_SET, 0),
     INT(CONSTANT, "is_lower_half_negative_one", LOWER_SET, 0),
     INT(CONSTANT, "is_16_bits", FITS_16, 0),
+    INT(CONSTANT, "is_2x_16_bits", DOUBLED_FITS_16, 0),
+    INT(CONSTANT, "is_neg2x_16_bits", NEGATED_DOUBLED_FITS_16, 0),
+    INT(CONSTANT, "is_not_uint_zero", NOT_ZERO, 0),
+    INT(CONSTANT, "is_const_bitmask", LOW_RUN, 0),
+    INT(CONSTANT, "is_const_bfm", RUN, 0),
     FLOAT(CONSTANT, "is_nan", NT_FLOAT_NAN),
+    SOME_CHANNEL(CONSTANT, "is_any_comp_nan", UINT8_MAX, NT_FLOAT_NAN),
+    SOME_CHANNEL(RANGE, "x_is_zero", 1, NT_FLOAT_ZERO),
+    SOME_CHANNEL(RANGE, "y_is_zero", 2, NT_FLOAT_ZERO),
+    SOME_CHANNEL(RANGE, "z_is_zero", 4, NT_FLOAT_ZERO),
+    SOME_CHANNEL(RANGE, "w_is_zero", 8, NT_FLOAT_ZERO),
+    FLOAT(CONSTANT, "is_either_zero", NT_FLOAT_ZERO),
     FLOAT(CONSTANT, "is_negative_zero", NT_FLOAT_NEG_ZERO),
-    FLOAT(CONSTANT, "is_gt_0_and_lt_1", NT_FLOAT_POS_FRACTION | NT_FLOAT_NOT_INTEGRAL),
+    FLOAT(CONSTANT, "is_gt_0_and_lt_1", INSIDE_UNIT),
 
     INT(RANGE, "is_upper_half_zero", UPPER_CLEAR, 0),
     INT(RANGE, "is_lower_half_zero", LOWER_CLEAR, 0),
@@ -82,18 +142,24 @@ const nt_predicate nt_predicates[] = {
     INT(RANGE, "is_ult_65536", BELOW, 65536),
     INT(RANGE, "is_ult_0x1000000", BELOW, 0x1000000),
     INT(RANGE, "is_ult_0xfffc07fc", BELOW, 0xfffc07fc),
-    INT(RANGE, "is_not_zero", NOT_ZERO, 0),
-    INT(RANGE, "is_gt_zero", POSITIVE, 0),
-    INT(RANGE, "is_lt_zero", NEGATIVE, 0),
-    INT(RANGE, "is_not_negative", NOT_NEGATIVE, 0),
-    INT(RANGE, "is_not_positive", NOT_POSITIVE, 0),
-    /* As in Mesa, these five say nothing about NaN. */
+    ROW(BEFORE_26, RANGE, "is_not_zero", int, NOT_ZERO, 0),
+    ROW(BEFORE_26, RANGE, "is_gt_zero", int, POSITIVE, 0),
+    ROW(BEFORE_26, RANGE, "is_lt_zero", int, NEGATIVE, 0),
+    ROW(BEFORE_26, RANGE, "is_not_negative", int, NOT_NEGATIVE, 0),
+    ROW(BEFORE_26, RANGE, "is_not_positive", int, NOT_POSITIVE, 0),
+    /* As in Mesa, these seven say nothing about NaN. */
     FLOAT(RANGE, "is_not_zero", NONZERO),
     FLOAT(RANGE, "is_gt_zero", GE_ZERO &NONZERO),
     FLOAT(RANGE, "is_lt_zero", LE_ZERO &NONZERO),
     FLOAT(RANGE, "is_not_negative", GE_ZERO),
     FLOAT(RANGE, "is_not_positive", LE_ZERO),
+    FLOAT(RANGE, "is_le_pos_one", AT_MOST_ONE),
+    FLOAT(RANGE, "is_ge_pos_one", AT_LEAST_ONE),
     FLOAT(RANGE, "is_a_number", NUMBER),
+    FLOAT(RANGE, "is_a_number_le_pos_one", NUMBER &AT_MOST_ONE),
+    FLOAT(RANGE, "is_a_number_ge_pos_one", NUMBER &AT_LEAST_ONE),
+    FLOAT(RANGE, "is_a_number_zero_to_one", UNIT &GE_ZERO),
+    FLOAT(RANGE, "is_a_number_gt_0_and_lt_1", INSIDE_UNIT),
     FLOAT(RANGE, "is_a_number_not_zero", NUMBER &NONZERO),
     FLOAT(RANGE, "is_a_number_gt_zero", NUMBER &GE_ZERO &NONZERO),
     FLOAT(RANGE, "is_a_number_lt_zero", NUMBER &LE_ZERO &NONZERO),
@@ -111,6 +177,8 @@ const nt_predicate nt_predicates[] = {
     IS(TYPED, "@float", NT_TYPE_float),
     IS(TYPED, "@int", NT_TYPE_int),
     IS(TYPED, "@uint", NT_TYPE_uint),
+    IS(TYPED, "is_created_as_float", NT_TYPE_float),
+    IS(UNDEF, "is_undef", 0),
 
     IS(NO_SIGNED_WRAP, "no_signed_wrap", 0),
     IS(NO_UNSIGNED_WRAP, "no_unsigned_wrap", 0),
@@ -120,60 +188,81 @@ const nt_predicate nt_predicates[] = {
     IS(LOW_BITS_USED, "only_lower_16_bits_used", 16),
     IS(USED_ONCE, "is_used_once", 0),
     NOT(USED_ONCE, "is_used_more_than_once", 0),
+    NOT(USED_ONCE, "has_multiple_uses", 0),
     IS(USED_BY_IF, "is_used_by_if", 0),
     NOT(USED_BY_IF, "is_not_used_by_if", 0),
     IS(ONLY_USED_BY_IF, "is_only_used_by_if", 0),
     IS(ONLY_USED_BY, "is_only_used_by_fadd", NT_ALU_fadd),
+    NOT(ONLY_USED_BY, "is_not_only_used_by_fadd", NT_ALU_fadd),
+    NOT(ONLY_USED_BY, "is_used_by_non_ldc_nv", NT_INTR_ldc_nv),
     IS(ONLY_USED_BY, "is_only_used_by_iadd", NT_ALU_iadd),
     IS(ONLY_USED_BY, "is_only_used_by_iand", NT_ALU_iand),
     IS(ONLY_USED_BY, "is_only_used_by_ior", NT_ALU_ior),
     NOT(ONLY_USED_BY, "is_used_by_non_fsat", NT_ALU_fsat),
     IS(IS_CONSTANT, "is_const", 0),
     NOT(IS_CONSTANT, "is_not_const", 0),
-    NOT(IS_ZERO, "is_not_const_zero", 0),
+    NOT_CONST_ZERO(int, NOT_ZERO, 0),
+    NOT_CONST_ZERO(float, FLOATS, NOT_A_ZERO),
     IS(MADE_BY, "is_fmul", NT_ALU_fmul),
     NOT(MADE_BY, "is_not_fmul", NT_ALU_fmul),
     IS(MADE_BY, "is_fsign", NT_ALU_fsign),
     NOT(MADE_BY_OR_CONST, "is_not_const_and_not_fsign", NT_ALU_fsign),
+    IS(SOLE_FLOAT, "can_add_output_modifier", 0),
+    NOT(SOLE_FLOAT, "cannot_add_output_modifier", 0),
+    IS(CHANNELS_UNUSED, "xz_components_unused", 5),
     IS(SCALAR, "is_scalar", 0),
 };
 
 const unsigned nt_num_predicates = NT_COUNT(nt_predicates);
 
-unsigned nt_find_predicate(nt_span name, unsigned reads) {
-    unsigned first = 0;
+/* An unsigned operand takes the row for a signed one. Failing that, any row will do. */
+unsigned nt_find_predicate(nt_span name, unsigned reads, unsigned spelling) {
+    unsigned best = 0;
     for (unsigned i = 1; i < NT_COUNT(nt_predicates); i++) {
-        if (!nt_span_is(name, nt_predicates[i].name))
+        const nt_predicate *row = &nt_predicates[i];
+        if (!nt_span_is(name, row->name) || (row->spellings && !(row->spellings & spelling)))
             continue;
-        if (nt_predicates[i].reads == reads)
+        if (row->reads == reads)
             return i;
-        if (!first)
-            first = i;
+        if (!best || (row->reads == NT_TYPE_int && nt_predicates[best].reads != NT_TYPE_int))
+            best = i;
     }
-    return first;
+    return best;
 }
 
 static nt_value_test between(uint64_t mask, uint64_t low, uint64_t high) {
-    return (nt_value_test){mask, low, high, .floats = NT_FLOAT_ANY};
+    return (nt_value_test){.mask = mask, .low = low, .high = high, .floats = NT_FLOAT_ANY};
 }
 
 static nt_value_test outside(uint64_t mask, uint64_t low, uint64_t high) {
-    return (nt_value_test){mask, low, high, .outside = true, .floats = NT_FLOAT_ANY};
+    return (nt_value_test){
+        .mask = mask, .low = low, .high = high, .outside = true, .floats = NT_FLOAT_ANY};
 }
 
 static nt_value_test with_bit_count(uint64_t mask, uint64_t high, bool negate, uint8_t count) {
-    return (nt_value_test){mask, 0, high, negate, .bit_count = count, .floats = NT_FLOAT_ANY};
+    return (nt_value_test){
+        .mask = mask, .high = high, .negate = negate, .bit_count = count, .floats = NT_FLOAT_ANY};
+}
+
+static nt_value_test run_of_ones(nt_value_test test) {
+    test.is_run = true;
+    return test;
+}
+
+/* From -below to above. At 64 bits Mesa's product wraps, so the top bit does not count. */
+static nt_value_test around_zero(uint64_t mask, uint64_t below, uint64_t above) {
+    return mask <= below + above ? between(0, 0, 0) : outside(mask, above + 1, mask - below);
 }
 
 nt_value_test nt_predicate_test(const nt_predicate *predicate, unsigned bit_size) {
     uint64_t all = nt_bit_mask(bit_size), max = all >> 1, bits = predicate->argument & all;
     uint64_t lower = nt_bit_mask(bit_size / 2), upper = all & ~lower;
     switch ((shape)predicate->shape) {
-    case FLOATS: return (nt_value_test){.floats = (uint16_t)predicate->argument};
+    case FLOATS:
+        return (nt_value_test){.floats = (uint16_t)predicate->argument,
+                               .channels = predicate->channels};
     case FLOAT_POW2:
-        return (nt_value_test){nt_bit_mask(bit_size == 16   ? 10
-                                           : bit_size == 32 ? 23
-                                                            : 52),
+        return (nt_value_test){.mask = nt_bit_mask(nt_fraction_bits(bit_size)),
                                .floats = (uint16_t)predicate->argument};
     case ONE_BIT: return with_bit_count(all, all, false, 1);
     case POSITIVE_POW2: return with_bit_count(all, max, false, 1);
@@ -194,21 +283,32 @@ nt_value_test nt_predicate_test(const nt_predicate *predicate, unsigned bit_size
     case LOWER_CLEAR: return between(lower, 0, 0);
     case UPPER_SET: return between(upper, upper, upper);
     case LOWER_SET: return between(lower, lower, lower);
-    case FITS_16: break;
+    case FITS_16: return around_zero(all, 0x8000, 0xffff);
+    case DOUBLED_FITS_16: return around_zero(all & INT64_MAX, 0x4000, 0x7fff);
+    case NEGATED_DOUBLED_FITS_16: return around_zero(all & INT64_MAX, 0x7fff, 0x4000);
+    /* x is such a mask when its complement is a run that holds the top bit. */
+    case LOW_RUN:
+        return run_of_ones((nt_value_test){
+            .mask = all, .low = max + 1, .high = all, .invert = true, .floats = NT_FLOAT_ANY});
+    case RUN: return run_of_ones(between(all, 1, all - 1));
+    case ANYTHING: return between(0, 0, 0);
+    case NOTHING: break;
     }
-    return bit_size <= 16 ? between(0, 0, 0) : outside(all, 0x10000, all - 0x8000);
+    return outside(all, 0, all);
 }
 
 bool nt_value_passes(const nt_value_test *test, uint64_t bits, unsigned bit_size) {
-    uint64_t y = (test->negate ? -bits : bits) & nt_bit_mask(bit_size), masked = y & test->mask;
+    uint64_t y = (test->negate ? -bits : test->invert ? ~bits : bits) & nt_bit_mask(bit_size);
+    uint64_t masked = y & test->mask;
     return (test->low <= masked && masked <= test->high) != test->outside &&
            (!test->bit_count || __builtin_popcountll(y) == test->bit_count) &&
+           (!test->is_run || !((y + (y & -y)) & y)) &&
            (test->floats == NT_FLOAT_ANY ||
             !(nt_range_of_value(bits, bit_size).floats & ~test->floats));
 }
 
 bool nt_range_passes(const nt_value_test *test, nt_range range) {
-    if (test->negate || test->bit_count || (range.floats & ~test->floats))
+    if (test->negate || test->bit_count || test->is_run || (range.floats & ~test->floats))
         return false;
     /* No bit is known to be set, so the masked value lies between 0 and this. */
     uint64_t most = range.ones & test->mask;

@@ -7,7 +7,7 @@
  * exclude, for all values of its variables that pass its predicates and its guard, the replacement
  * gives what the pattern gives: over the reals if it is `inexact`, else bit for bit, apart from NaN
  * payloads and from what the marks of its nodes allow. Where the pattern is undefined, anything
- * goes. The condition only says for which targets the rule is wanted.
+ * goes. The condition says for which targets the rule is wanted, and may exclude float modes.
  *
  * Rules and nodes hold no pointers, so the built-in sets are constant data. */
 #pragma once
@@ -17,7 +17,7 @@
 enum {
     NT_RULE_MAX_NODES = 1024, /* in pattern, replacement, guard and condition together */
     NT_RULE_MAX_FILE_SIZE = 16 << 20,
-    NT_RULE_MAX_VARS = 16,
+    NT_RULE_MAX_VARS = 24,
     NT_RULE_MAX_CLASSES = 32,
     NT_RULE_MAX_COMMUTATIVE = 8,
     NT_NODE_MAX_PREDICATES = 4,
@@ -36,6 +36,7 @@ typedef enum nt_node_kind {
     /* Only in conditions, beside NT_NODE_INT and the operations inot, iand and ior. `value` is the
      * offset of its name in the set's strings. */
     NT_NODE_FLAG,
+    NT_NODE_MODE, /* likewise: whether the shader has one of the nt_float_controls bits `value` */
 } nt_node_kind;
 
 /* nt_node.rule_flags of an operation.
@@ -46,8 +47,9 @@ typedef enum nt_node_kind {
  *   NT_PRESERVE_NAN (`nnan`)  likewise for NaN
  *   any of NT_EXACT (`contract`, `reassoc`, `transform`)  the rule is inexact
  * The two bits below exclude float modes, for the sizes of the node's float operands and result.
- * `~` puts all of these but NT_RULE_NO_RTZ on every operation of the pattern. `approximate` makes
- * the rule inexact without any.
+ * `~` puts all of these but NT_RULE_NO_RTZ on every operation of the pattern; in a tuple of 26.1 it
+ * puts only NT_EXACT, and only on its own operation and those below. `approximate` makes the rule
+ * inexact without any.
  *
  * In a replacement, NT_FP_FLAGS bits are flags that the new instruction gets. */
 enum {
@@ -95,13 +97,26 @@ typedef struct nt_rule_var {
     bool constant;
 } nt_rule_var;
 
+enum {
+    NT_RULE_LACKS_PREDICATE = 1 << 0,
+    NT_RULE_LACKS_CONDITION =
+        1 << 1, /* it may ask about float modes in a way that we cannot read */
+};
+
 typedef struct nt_rule {
-    uint32_t name;    /* a rule that has none is called `FILE:LINE`, without FILE's folder */
-    uint32_t file;    /* as given to the parser */
-    uint32_t text;    /* as written, from the pattern on */
-    uint32_t line;    /* from 1 */
-    uint32_t offset;  /* of its first character in the file */
-    uint32_t unknown; /* 0, or why it cannot be used or judged: then nothing below is set */
+    uint32_t name;           /* a rule that has none is called `FILE:LINE`, without FILE's folder */
+    uint32_t file;           /* as given to the parser, or by `%line` */
+    uint32_t text;           /* as written, from the pattern on */
+    uint32_t line;           /* from 1 */
+    uint32_t source, offset; /* which file given to the parser, and where it starts there */
+    uint32_t pass;           /* the name of the AlgebraicPass that a script gave it to, or 0 */
+    /* 0, or why it cannot be used. Then nothing below `refused` is set, unless `partial` is. */
+    uint32_t unknown;
+    uint8_t release; /* of a tuple, the nt_release that gives its meaning; 0 in our spelling */
+    bool refused;    /* it has an error, which was reported */
+    bool xfail;      /* Mesa marks it as known to fail */
+    /* NT_RULE_LACKS_ bits. What is proved without that part holds with it too. */
+    uint8_t partial;
     /* Roots, in the set's nodes. Guard and condition are 0 when absent. The guard is a 1-bit
      * expression of constants, which must be true in every channel. */
     uint32_t pattern, replacement, guard, condition;
@@ -111,6 +126,13 @@ typedef struct nt_rule {
     uint8_t num_classes;
     uint8_t num_pattern_classes; /* they come first; each of the others has one size */
     bool inexact;
+    bool approximate; /* inexact even where its instructions are exact */
+    bool asks_mode;   /* its condition has an NT_NODE_MODE */
+    /* Only of tuples that take a root of any width. Mesa builds the replacement whether or not it
+     * fits the match. */
+    bool repeats_channel; /* it reads the first channel of a variable for all */
+    bool gives_scalar;    /* it has a part of one component where the root's width is needed */
+    uint8_t unfit_sizes;  /* of any tuple: sizes that the pattern takes and the replacement lacks */
     bool has_predicates, makes_derivative;
     nt_releases releases; /* those that have every opcode of the replacement, whatever the sizes */
     /* Nodes of one class have one size. Each entry is the OR of the sizes that the class may have,
@@ -127,11 +149,48 @@ typedef struct nt_rule_set {
     uint32_t num_rules, num_nodes, num_vars, strings_length;
 } nt_rule_set;
 
-/* Reads the files in order into one set, which lives in `arena` and does not refer to them. A line
- * with an error is reported and left out, and the result is then NT_BAD_INPUT. Unknown rules are in
- * the set, and are not reported. */
+/* Reads the files in order into one set, which lives in `arena` and does not refer to them. Every
+ * rule is in the set. One with an error is reported and `refused`, and the result is then
+ * NT_BAD_INPUT; other unknown rules are not reported. */
 nt_status nt_parse_rules(const nt_source *files, unsigned num_files, nt_arena *arena,
                          nt_diags *diags, nt_rule_set *set);
+
+/* Likewise, with the meaning of that release for the tuples of files that name none. */
+nt_status nt_parse_rules_of(nt_release release, const nt_source *files, unsigned num_files,
+                            nt_arena *arena, nt_diags *diags, nt_rule_set *set);
+
+/* The release whose meaning a tuple has, unless its file names another. */
+#define NT_TUPLE_RELEASE NT_RELEASE_26_1
+
+/* Whether the rule is a tuple of a release that has the NT_FEATURE_; of one that lacks it. */
+static inline bool nt_tuple_has(const nt_rule *rule, nt_releases feature) {
+    return rule->release && nt_release_has(rule->release, feature);
+}
+
+static inline bool nt_tuple_lacks(const nt_rule *rule, nt_releases feature) {
+    return rule->release && !nt_release_has(rule->release, feature);
+}
+
+/* ---- identity.c */
+
+/* The same for two rules that match and build the same under the same condition, however they are
+ * written and wherever they stand. */
+uint64_t nt_hash_rule(const nt_rule_set *set, const nt_rule *rule);
+
+/* ---- condition.c */
+
+/* `and` is the least of two, and `or` the greatest. */
+typedef enum nt_truth { NT_NO, NT_MAYBE, NT_YES } nt_truth;
+
+/* What is known of the target and the shader. */
+typedef struct nt_rule_setting {
+    const bool *flags; /* by node of the set, for each NT_NODE_FLAG; NULL if any may be set */
+    uint32_t controls, open_controls; /* nt_float_controls that are set, and that may be */
+} nt_rule_setting;
+
+nt_truth nt_condition_truth(const nt_rule_set *set, const nt_rule *rule, nt_rule_setting setting);
+
+/* ---- Nodes */
 
 static inline const char *nt_rule_string(const nt_rule_set *set, uint32_t offset) {
     return set->strings + offset;

@@ -45,7 +45,7 @@ static uint16_t allowed_floats(const nt_node *node) {
     uint16_t floats = NT_FLOAT_ANY;
     for (unsigned i = 0; i < NT_NODE_MAX_PREDICATES && node->predicates[i]; i++) {
         const nt_predicate *predicate = &nt_predicates[node->predicates[i]];
-        if (predicate->kind == NT_PREDICATE_RANGE)
+        if (predicate->kind == NT_PREDICATE_RANGE && !predicate->channels)
             floats &= nt_predicate_test(predicate, 32).floats;
     }
     return floats;

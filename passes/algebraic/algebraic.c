@@ -71,18 +71,6 @@ static bool flag_is_set(const target *t, const char *name) {
     return set || (row && row->kind == NT_OPTION_FLAG && ((const bool *)t->opts)[row->offset]);
 }
 
-static bool holds(const target *t, const nt_node *node) {
-    if (node->kind == NT_NODE_FLAG)
-        return flag_is_set(t, nt_rule_string(t->set, (uint32_t)node->value));
-    if (node->kind == NT_NODE_INT)
-        return node->value;
-    bool first = holds(t, nt_node_src(node, 0));
-    if (node->op == NT_ALU_inot)
-        return !first;
-    bool second = holds(t, nt_node_src(node, 1));
-    return node->op == NT_ALU_iand ? first && second : first || second;
-}
-
 static nt_status refuse_flag(const char *name, nt_arena *arena, nt_diags *diags) {
     nt_suggestion close = {nt_span_of(name)};
     nt_options_suggest(&nt_pass_algebraic.options, arena, &close);
@@ -112,8 +100,17 @@ static nt_status prepare(const void *given, nt_arena *arena, nt_diags *diags, vo
     const nt_rule_set *set = &engine->rules.set;
     target t = {opts, set, nt_new_array(arena, bool, opts->other_flags.count)};
     bool *enabled = nt_raw_array(arena, bool, set->num_rules);
-    for (uint32_t i = 0; i < set->num_rules; i++)
-        enabled[i] = !set->rules[i].condition || holds(&t, &set->nodes[set->rules[i].condition]);
+    bool *flags = nt_raw_array(arena, bool, set->num_nodes);
+    nt_rule_setting any_mode = {.flags = flags, .open_controls = UINT32_MAX};
+    for (uint32_t i = 0; i < set->num_rules; i++) {
+        const nt_rule *rule = &set->rules[i];
+        for (uint32_t at = rule->condition; at && at < rule->end; at++) {
+            if (set->nodes[at].kind == NT_NODE_FLAG)
+                flags[at] = flag_is_set(&t, nt_rule_string(set, (uint32_t)set->nodes[at].value));
+        }
+        enabled[i] = !rule->condition || nt_condition_truth(set, rule, any_mode) != NT_NO;
+    }
+    engine->flags = flags;
     engine->enabled = enabled;
     for (uint32_t i = 0; i < opts->other_flags.count; i++) {
         if (!t.asked[i])

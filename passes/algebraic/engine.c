@@ -251,7 +251,7 @@ nt_status nt_apply_rules(nt_pass_ctx *ctx, nt_function *fn, const nt_rule_engine
                   &engine->rules.automaton,
                   engine->rules.screens,
                   engine->enabled,
-                  .match = {&engine->rules.set, fn->shader, values, {ctx->scratch}},
+                  .match = {&engine->rules.set, fn->shader, values, {ctx->scratch}, engine->flags},
                   .max_rewrites = (uint64_t)fn->num_ids * REWRITES_PER_INSTR + SPARE_REWRITES};
     make_room(&r);
     nt_foreach_block(block, fn) {

@@ -6,7 +6,8 @@
 
 typedef struct nt_rule_engine {
     nt_compiled_rules rules;
-    const bool *enabled; /* by rule: whether the target meets its condition */
+    const bool *enabled; /* by rule: whether the target meets its condition, in some float mode */
+    const bool *flags;   /* as in nt_rule_setting */
 } nt_rule_engine;
 
 /* An error, which names them, if some rules undo each other. */

@@ -139,8 +139,19 @@ static bool derivatives_stay(const nt_match *m) {
     return true;
 }
 
+static bool mode_fits(const nt_match *m) {
+    const nt_shader_info *info = &m->shader->info;
+    nt_rule_setting setting = {.flags = m->flags,
+                               .controls = info->float_controls,
+                               .open_controls = info->possible_float_controls};
+    return nt_condition_truth(m->set, m->rule, setting) == NT_YES;
+}
+
 static bool accept(nt_match *m) {
     const nt_rule *rule = m->rule;
+    /* Where a tuple's replacement gives too few components, Mesa would build invalid IR. */
+    if ((rule->gives_scalar && m->width > 1) || (rule->asks_mode && !mode_fits(m)))
+        return false;
     if (rule->has_predicates && !predicates_hold(m))
         return false;
     for (unsigned i = rule->num_classes; i-- > rule->num_pattern_classes;)

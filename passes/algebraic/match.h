@@ -10,6 +10,7 @@ typedef struct nt_match {
     const nt_shader *shader;
     nt_alu_src *values; /* room for NT_RULE_MAX_NODES; what each node of the pattern matched */
     nt_ranges ranges;
+    const bool *flags; /* as in nt_rule_setting */
 
     /* Of the last match. */
     const nt_rule *rule;

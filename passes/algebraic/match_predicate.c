@@ -10,12 +10,30 @@ static unsigned operand_index(const nt_use *use) {
     return (unsigned)(use - use->user->srcs);
 }
 
+static bool some_channel_passes(const nt_value_test *test, nt_alu_src value, unsigned width) {
+    for (unsigned i = 0; i < width; i++) {
+        const nt_instr *def = value.def;
+        unsigned component = nt_swizzle_at(value.swizzle, i);
+        if (nt_is_vec_or_mov(def) && def->op != NT_ALU_mov) {
+            const nt_use *source = &def->srcs[component];
+            def = source->def;
+            component = nt_swizzle_at(source->swizzle, 0);
+        }
+        if (nt_tests_channel(test, i) && nt_is_const(def) &&
+            nt_value_passes(test, nt_const_values(def)[component], def->bit_size))
+            return true;
+    }
+    return false;
+}
+
 static bool value_passes(nt_match *m, const nt_predicate *predicate, nt_alu_src value,
                          unsigned width) {
     bool constant = nt_is_const(value.def);
     if (!constant && predicate->kind != NT_PREDICATE_RANGE)
         return false;
     nt_value_test test = nt_predicate_test(predicate, value.def->bit_size);
+    if (test.channels)
+        return some_channel_passes(&test, value, width);
     if (!constant)
         return nt_range_passes(&test, nt_range_of(&m->ranges, value.def, value.swizzle, width));
     for (unsigned i = 0; i < width; i++) {
@@ -111,6 +129,15 @@ static bool reads_low_bits(const nt_use *use, unsigned bits) {
     return nt_is_const(mask);
 }
 
+static bool reads_components(const nt_use *use, unsigned mask) {
+    int fixed = nt_op_infos[use->user->op].src_components[operand_index(use)];
+    for (int i = 0; i < (fixed ? fixed : use->user->num_components); i++) {
+        if (mask >> nt_swizzle_at(use->swizzle, (unsigned)i) & 1)
+            return true;
+    }
+    return false;
+}
+
 static bool user_fits(user_walk *walk, const nt_use *use, unsigned depth) {
     const nt_instr *user = use->user;
     if (walk->predicate->kind == NT_PREDICATE_ONLY_USED_BY_IF)
@@ -118,9 +145,12 @@ static bool user_fits(user_walk *walk, const nt_use *use, unsigned depth) {
     if (walk->predicate->kind == NT_PREDICATE_USED_BY_IF)
         return !is_if_condition(use);
     if (!nt_is_alu(user))
-        return false;
+        return walk->predicate->kind == NT_PREDICATE_ONLY_USED_BY &&
+               user->op == walk->predicate->argument;
     if (walk->predicate->kind == NT_PREDICATE_LOW_BITS_USED)
         return reads_low_bits(use, walk->predicate->argument);
+    if (walk->predicate->kind == NT_PREDICATE_CHANNELS_UNUSED)
+        return !reads_components(use, walk->predicate->argument);
     if (walk->predicate->kind != NT_PREDICATE_ONLY_USED_BY)
         return reads_float(walk, use);
     if (user->op == NT_ALU_fneg || user->op == NT_ALU_fabs)
@@ -155,6 +185,9 @@ static bool decide(nt_match *m, const nt_predicate *predicate, const nt_node *no
     case NT_PREDICATE_MADE_BY_OR_CONST:
         return nt_is_const(def) || is_made_by(def, predicate->argument);
     case NT_PREDICATE_TYPED: return made_type(def) == predicate->argument;
+    case NT_PREDICATE_UNDEF: return def->kind == NT_KIND_UNDEF;
+    case NT_PREDICATE_SOLE_FLOAT:
+        return made_type(def) == NT_TYPE_float && def->uses && !def->uses->next;
     case NT_PREDICATE_SCALAR: return nt_match_width(m, node) == 1;
     default: return all_users_fit(&walk, def, 0);
     }

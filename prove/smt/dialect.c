@@ -17,6 +17,8 @@ nt_smt_dialect nt_smt_dialect_of(nt_span version) {
 /* After a `push`, a plain check-sat would use z3's incremental core, which is far weaker at bit
  * vectors. Its `default` strategy takes longer to set up than most problems take to solve. */
 static const char *z3_strategy(const nt_smt_question *question) {
+    if (question->has_keys)
+        return "(then simplify smt)";
     if (question->has_reals || question->has_functions)
         return "default";
     return "(then simplify fpa2bv propagate-values qfbv)";

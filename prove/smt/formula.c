@@ -27,6 +27,10 @@ static const char **name_slot(nt_smt_formula *f, const char *text) {
     return (const char **)nt_map_slot(&f->arena, &f->names, nt_hash_bytes(text, strlen(text)));
 }
 
+const char **nt_smt_note(nt_smt_formula *f, const char *kind, nt_smt_term about) {
+    return name_slot(f, nt_smt_text_of(f, "%s of %s", kind, about.text));
+}
+
 const char *nt_smt_let(nt_smt_formula *f, const char *format, ...) {
     va_list args;
     va_start(args, format);
@@ -56,20 +60,30 @@ const char *nt_smt_to_float(nt_smt_formula *f, const char *name, unsigned size) 
 }
 
 const char *nt_smt_sort_of(nt_smt_formula *f, unsigned size, bool is_number) {
-    return !is_number      ? nt_smt_text_of(f, "(_ BitVec %u)", size)
-           : f->over_reals ? "Real"
-                           : nt_smt_to_float(f, "FloatingPoint", size);
+    return !is_number                      ? nt_smt_text_of(f, "(_ BitVec %u)", size)
+           : f->over_reals || f->over_keys ? "Real"
+                                           : nt_smt_to_float(f, "FloatingPoint", size);
 }
 
 nt_smt_question nt_smt_pose(nt_smt_formula *f, const char *goal, const char *wanted) {
     nt_smt_question question = {.has_reals = f->over_reals, .has_functions = f->has_functions};
     goal = nt_smt_both(f, f->axioms, goal ? goal : "false");
+    if (strcmp(goal, "false") == 0)
+        question.answer = NT_SMT_UNSAT;
     nt_buf_printf(&question.problem, "%s(assert\n%s%s", nt_buf_text(&f->declarations),
                   nt_buf_text(&f->bindings), goal);
     for (unsigned i = 0; i <= f->num_bindings; i++)
         nt_buf_putc(&question.problem, ')');
     nt_buf_putc(&question.problem, '\n');
-    nt_buf_puts(&question.wanted, wanted);
+    if (f->has_keys) {
+        nt_buf floats = question.problem;
+        question.problem = (nt_buf){0};
+        question.has_keys = true;
+        f->failed |= !nt_smt_write_with_keys(nt_buf_span(&floats), &question.problem);
+        nt_buf_free(&floats);
+    } else {
+        nt_buf_puts(&question.wanted, wanted);
+    }
     return question;
 }
 
@@ -79,28 +93,65 @@ void nt_smt_free_formula(nt_smt_formula *f) {
     nt_buf_free(&f->bindings);
 }
 
+/* `decisive` is the constant that settles the result; the other one changes nothing. */
+static const char *joined(nt_smt_formula *f, const char *word, const char *decisive,
+                          const char *neutral, const char *a, const char *b) {
+    if (!a || !b)
+        return a ? a : b;
+    if (strcmp(a, decisive) == 0 || strcmp(b, neutral) == 0 || strcmp(a, b) == 0)
+        return a;
+    if (strcmp(b, decisive) == 0 || strcmp(a, neutral) == 0)
+        return b;
+    return nt_smt_let(f, "(%s %s %s)", word, a, b);
+}
+
 const char *nt_smt_either(nt_smt_formula *f, const char *a, const char *b) {
-    return !a ? b : !b || a == b ? a : nt_smt_let(f, "(or %s %s)", a, b);
+    return joined(f, "or", "true", "false", a, b);
 }
 
 const char *nt_smt_both(nt_smt_formula *f, const char *a, const char *b) {
-    return !a ? b : !b || a == b ? a : nt_smt_let(f, "(and %s %s)", a, b);
+    return joined(f, "and", "false", "true", a, b);
+}
+
+void nt_smt_assume(nt_smt_formula *f, const char *condition) {
+    const char **assumed = name_slot(f, nt_smt_text_of(f, "assume %s", condition));
+    if (*assumed)
+        return;
+    *assumed = condition;
+    f->axioms = nt_smt_both(f, f->axioms, condition);
 }
 
 /* ---- Values */
+
+/* `yes` in the other sort if there is no condition, else a choice between two terms. */
+typedef struct nt_smt_origin {
+    const char *condition;
+    nt_smt_term yes, no;
+    const char *bits, *is_computed; /* of a choice, once they have been asked for */
+} nt_smt_origin;
+
+static nt_smt_term with_origin(nt_smt_formula *f, nt_smt_term value, nt_smt_origin origin) {
+    if (!f->over_reals) {
+        value.origin = nt_new(&f->arena, nt_smt_origin);
+        *value.origin = origin;
+    }
+    return value;
+}
 
 nt_smt_term nt_smt_bits_term(const char *text, unsigned size) {
     return (nt_smt_term){text, (uint8_t)size};
 }
 
 nt_smt_term nt_smt_number_term(const char *text, unsigned size) {
-    return (nt_smt_term){text, (uint8_t)size, true};
+    return (nt_smt_term){.text = text, .size = (uint8_t)size, .is_number = true};
 }
 
 nt_smt_term nt_smt_known_bits(nt_smt_formula *f, uint64_t bits, unsigned size) {
     bits &= nt_bit_mask(size);
-    return (nt_smt_term){nt_smt_let(f, "(_ bv%" PRIu64 " %u)", bits, size), (uint8_t)size, false,
-                         true, bits};
+    return (nt_smt_term){.text = nt_smt_let(f, "(_ bv%" PRIu64 " %u)", bits, size),
+                         .size = (uint8_t)size,
+                         .is_known = true,
+                         .bits = bits};
 }
 
 nt_smt_term nt_smt_known_number(nt_smt_formula *f, double value, unsigned size) {
@@ -119,8 +170,18 @@ static const char *real_constant(nt_smt_formula *f, double value) {
 nt_smt_term nt_smt_as_number(nt_smt_formula *f, nt_smt_term value) {
     if (value.is_number)
         return value;
+    if (value.origin)
+        return value.origin->yes;
+    value = with_origin(f, value, (nt_smt_origin){.yes = value});
     value.is_number = true;
-    if (!f->over_reals)
+    f->has_keys |= f->over_keys;
+    f->has_abstracted |= f->over_keys;
+    if (f->over_keys && value.is_known)
+        value.text = nt_smt_key_of(f, value.bits, value.size);
+    else if (f->over_keys)
+        value.text = nt_smt_some_float(
+            f, nt_smt_declare(f, nt_smt_text_of(f, "key.%s", value.text), "", "Real"));
+    else if (!f->over_reals)
         value.text = nt_smt_let(f, "(%s %s)", nt_smt_to_float(f, "to_fp", value.size), value.text);
     else if (value.is_known)
         value.text = real_constant(f, nt_float_value(value.bits, value.size));
@@ -132,13 +193,50 @@ nt_smt_term nt_smt_as_number(nt_smt_formula *f, nt_smt_term value) {
     return value;
 }
 
+/* SMT-LIB has no function for this, because a NaN has many bit patterns. */
+static const char *bits_of_float(nt_smt_formula *f, nt_smt_term value) {
+    const char *sort = nt_smt_sort_of(f, value.size, false);
+    const char *bits =
+        nt_smt_declare(f, nt_smt_text_of(f, "bits%u.%s", value.size, value.text), "", sort);
+    if (f->over_keys)
+        return bits;
+    const char *nan = nt_smt_declare(f, nt_smt_text_of(f, "nan.%u", value.size), "", sort);
+    nt_smt_assume(f, nt_smt_let(f, "(and (= (%s %s) %s) (=> (fp.isNaN %s) (= %s %s)))",
+                                nt_smt_to_float(f, "to_fp", value.size), bits, value.text,
+                                value.text, bits, nan));
+    return bits;
+}
+
 nt_smt_term nt_smt_as_bits(nt_smt_formula *f, nt_smt_term value) {
     if (value.is_known)
         return nt_smt_known_bits(f, value.bits, value.size);
     if (!value.is_number)
         return value;
     f->failed |= f->over_reals;
-    return nt_smt_bits_term(nt_smt_let(f, "(fp.to_ieee_bv %s)", value.text), value.size);
+    nt_smt_origin *from = value.origin;
+    if (from && !from->condition)
+        return from->yes;
+    if (from && !from->bits) {
+        const char *yes = nt_smt_as_bits(f, from->yes).text;
+        from->bits =
+            nt_smt_let(f, "(ite %s %s %s)", from->condition, yes, nt_smt_as_bits(f, from->no).text);
+    }
+    return with_origin(f, nt_smt_bits_term(from ? from->bits : bits_of_float(f, value), value.size),
+                       (nt_smt_origin){.yes = value});
+}
+
+const char *nt_smt_is_computed(nt_smt_formula *f, nt_smt_term value) {
+    nt_smt_origin *from = value.origin;
+    if (!from)
+        return value.is_number ? "true" : "false";
+    if (!from->condition)
+        return nt_smt_is_computed(f, from->yes);
+    if (!from->is_computed) {
+        const char *yes = nt_smt_is_computed(f, from->yes), *no = nt_smt_is_computed(f, from->no);
+        from->is_computed =
+            strcmp(yes, no) == 0 ? yes : nt_smt_let(f, "(ite %s %s %s)", from->condition, yes, no);
+    }
+    return from->is_computed;
 }
 
 nt_smt_term nt_smt_resized(nt_smt_formula *f, nt_smt_term value, unsigned size, bool is_signed) {
@@ -157,14 +255,21 @@ nt_smt_term nt_smt_choose(nt_smt_formula *f, const char *condition, nt_smt_term 
         yes = nt_smt_as_number(f, yes);
         no = nt_smt_as_number(f, no);
     }
-    return (nt_smt_term){nt_smt_let(f, "(ite %s %s %s)", condition, yes.text, no.text), yes.size,
-                         yes.is_number};
+    nt_smt_term chosen = {.text = nt_smt_let(f, "(ite %s %s %s)", condition, yes.text, no.text),
+                          .size = yes.size,
+                          .is_number = yes.is_number,
+                          .is_flushed = yes.is_flushed && no.is_flushed};
+    if (!chosen.is_number)
+        return chosen;
+    return with_origin(f, chosen, (nt_smt_origin){.condition = condition, .yes = yes, .no = no});
 }
 
 nt_smt_term nt_smt_flushed(nt_smt_formula *f, nt_smt_term value) {
     if (value.is_flushed)
         return value;
     value = nt_smt_as_number(f, value);
+    if (value.is_known && (value.bits & ~sign_bit(value.size)) >> nt_fraction_bits(value.size))
+        return value;
     nt_smt_term zero = nt_smt_choose(f, nt_smt_let(f, "(fp.isNegative %s)", value.text),
                                      nt_smt_known_number(f, -0.0, value.size),
                                      nt_smt_known_number(f, 0, value.size));

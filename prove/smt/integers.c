@@ -109,7 +109,7 @@ static const row rows[NT_LAST_ALU + 1] = {
 };
 
 static const char *bit_at(const nt_smt_operation *op, nt_smt_term value, unsigned place) {
-    return nt_smt_let(op->f, "((_ extract %u %u) %s)", place, place, value.text);
+    return nt_smt_piece(op->f, value, place, 1).text;
 }
 
 /* The place of the highest or the lowest one, counted from either end; `none` if there is none. */
@@ -182,10 +182,7 @@ nt_smt_term nt_smt_define_integer(nt_smt_operation *op) {
     case NT_ALU_b2i32:
         return nt_smt_resized(f, nt_smt_bits_term(nt_smt_expand(op, "(ite (= $a [0]) #b0 #b1)"), 1),
                               op->dest_size, false);
-    case NT_ALU_unpack_32_2x16_split_y:
-        return nt_smt_bits_term(
-            nt_smt_let(f, "((_ extract %u %u) %s)", op->size - 1, op->dest_size, op->a.text),
-            op->dest_size);
+    case NT_ALU_unpack_32_2x16_split_y: return nt_smt_piece(f, op->a, 1, op->dest_size);
     case NT_ALU_bit_count: return bit_count(op);
     case NT_ALU_bitfield_reverse: return reversed(op);
     case NT_ALU_find_lsb: return find_one(op, op->a, false, false, -1);
@@ -200,6 +197,7 @@ nt_smt_term nt_smt_define_integer(nt_smt_operation *op) {
     case NT_ALU_extract_i16: return move_piece(op, 16, false, true);
     case NT_ALU_insert_u8: return move_piece(op, 8, true, false);
     case NT_ALU_insert_u16: return move_piece(op, 16, true, false);
-    default: return rows[op->family].value ? from_row(op, &rows[op->family]) : (nt_smt_term){0};
+    default:
+        return rows[op->family].value ? from_row(op, &rows[op->family]) : nt_smt_define_packed(op);
     }
 }

@@ -78,9 +78,12 @@ static nt_smt_term fitted(nt_smt_formula *f, const nt_alu_call *call, unsigned t
 
 static nt_smt_operation operation_of(nt_smt_formula *f, const nt_alu_call *call) {
     const nt_op_info *info = call->info;
-    return (nt_smt_operation){f, call, nt_eval_family(info->op),
-                              info->bit_sizes ? call->bit_size : nt_type_size(info->src_types[0]),
-                              size_in_call(call, info->dest_type)};
+    return (nt_smt_operation){.f = f,
+                              .call = call,
+                              .family = nt_eval_family(info->op),
+                              .size = info->bit_sizes ? call->bit_size
+                                                      : nt_type_size(info->src_types[0]),
+                              .dest_size = size_in_call(call, info->dest_type)};
 }
 
 static nt_smt_term unknown_function(nt_smt_operation *op, const nt_smt_term_vector *srcs,
@@ -98,15 +101,20 @@ static nt_smt_term unknown_function(nt_smt_operation *op, const nt_smt_term_vect
     }
     f->opaque = info->name;
     const char *name =
-        nt_smt_text_of(f, "%s.%u.%u", info->name, op->size, info->dest_components ? channel : 0);
-    if (!nt_eval_is_approximate(info->op) || f->over_reals)
+        nt_smt_text_of(f, "%s.%u.%u.%u", info->name, op->size, info->dest_components ? channel : 0,
+                       op->call->float_controls & (flush_controls(16) | truncating_controls(16)));
+    /* Over the reals, those that are not defined everywhere have definitions. */
+    if (!nt_eval_is_approximate(info->op))
         op->undefined = nt_smt_let(
             f, "(%s%s)", nt_smt_declare(f, nt_smt_text_of(f, "%s.void", name), domain, "Bool"),
             arguments);
     bool is_number = is_float_type(info->dest_type);
     nt_smt_declare(f, name, domain, nt_smt_sort_of(f, op->dest_size, is_number));
-    return (nt_smt_term){nt_smt_let(f, "(%s%s)", name, arguments), (uint8_t)op->dest_size,
-                         is_number};
+    const char *value = nt_smt_let(f, "(%s%s)", name, arguments);
+    if (!is_number)
+        return nt_smt_bits_term(value, op->dest_size);
+    f->has_keys |= f->over_keys;
+    return nt_smt_number_term(nt_smt_some_float(f, value), op->dest_size);
 }
 
 static nt_smt_term define_component(nt_smt_operation *op, const nt_smt_term_vector *srcs,
@@ -117,7 +125,10 @@ static nt_smt_term define_component(nt_smt_operation *op, const nt_smt_term_vect
             return (nt_smt_term){0};
         *operands[i] = srcs[i].at[channel];
     }
-    nt_smt_term value = op->a.is_number ? (nt_smt_term){0} : nt_smt_define_integer(op);
+    nt_smt_term value = !op->a.is_number    ? nt_smt_define_integer(op)
+                        : op->f->over_reals ? nt_smt_define_real(op)
+                        : op->f->abstracts  ? nt_smt_define_abstract(op)
+                                            : (nt_smt_term){0};
     return value.text ? value : nt_smt_define_float(op);
 }
 
@@ -164,11 +175,9 @@ static const char *inherited(nt_smt_formula *f, const nt_alu_call *call,
     return undefined;
 }
 
-void nt_smt_encode_alu(nt_smt_formula *f, const nt_alu_call *call, const nt_smt_term_vector *srcs,
-                       nt_smt_term_vector *dest) {
+static void encode(nt_smt_formula *f, const nt_alu_call *call, const nt_smt_term_vector *srcs,
+                   nt_smt_term_vector *dest, bool defined) {
     const nt_op_info *info = call->info;
-    if (encode_move(f, call, srcs, dest))
-        return;
     nt_smt_term_vector operands[info->num_srcs];
     for (unsigned i = 0; i < info->num_srcs; i++) {
         for (unsigned c = 0; c < channels_read(call, i); c++)
@@ -177,21 +186,38 @@ void nt_smt_encode_alu(nt_smt_formula *f, const nt_alu_call *call, const nt_smt_
     nt_smt_operation whole = operation_of(f, call);
     nt_smt_term values[NT_MAX_COMPONENTS];
     unsigned computed =
-        info->src_components[0] ? nt_smt_define_vector(&whole, operands, values) : 0;
+        defined && info->src_components[0] ? nt_smt_define_vector(&whole, operands, values) : 0;
     for (unsigned i = 0; i < result_channels(call); i++) {
         nt_smt_operation op = whole;
-        nt_smt_term value =
-            computed ? values[i < computed ? i : 0] : define_component(&op, operands, i);
+        nt_smt_term value = computed  ? values[i < computed ? i : 0]
+                            : defined ? define_component(&op, operands, i)
+                                      : (nt_smt_term){0};
         if (!value.text)
             value = unknown_function(&op, operands, i);
+        if (!defined)
+            op.undefined = NULL;
         dest->at[i] = fitted(f, call, info->dest_type, value);
         dest->undefined[i] = nt_smt_either(f, op.undefined, inherited(f, call, srcs, i));
     }
 }
 
+void nt_smt_encode_alu(nt_smt_formula *f, const nt_alu_call *call, const nt_smt_term_vector *srcs,
+                       nt_smt_term_vector *dest) {
+    if (!encode_move(f, call, srcs, dest))
+        encode(f, call, srcs, dest, true);
+}
+
+void nt_smt_encode_unknown(nt_smt_formula *f, const nt_alu_call *call,
+                           const nt_smt_term_vector *srcs, nt_smt_term_vector *dest) {
+    encode(f, call, srcs, dest, false);
+}
+
 nt_smt_term nt_smt_apply(nt_smt_operation *outer, nt_op op, uint32_t controls, nt_smt_term a,
                          nt_smt_term b) {
-    nt_alu_call call = {&nt_op_infos[op], controls, a.size, 1};
+    nt_alu_call call = {.info = &nt_op_infos[op],
+                        .float_controls = controls,
+                        .bit_size = a.size,
+                        .num_components = 1};
     nt_smt_term_vector srcs[NT_MAX_SRCS] = {{{a}}, {{b}}}, dest;
     nt_smt_encode_alu(outer->f, &call, srcs, &dest);
     outer->undefined = nt_smt_either(outer->f, outer->undefined, dest.undefined[0]);

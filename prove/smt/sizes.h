@@ -21,6 +21,11 @@ static inline uint64_t sign_bit(unsigned size) {
     return UINT64_C(1) << (size - 1);
 }
 
+static inline bool is_nan(uint64_t bits, unsigned size) {
+    return (bits & ~sign_bit(size)) >
+           (nt_bit_mask(size - 1) & ~nt_bit_mask(nt_fraction_bits(size)));
+}
+
 static inline bool is_float_type(unsigned type) {
     return nt_type_base(type) == NT_TYPE_float;
 }

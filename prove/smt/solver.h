@@ -20,9 +20,10 @@ typedef enum nt_smt_answer {
 } nt_smt_answer;
 
 typedef struct nt_smt_question {
-    nt_buf problem;     /* declarations and one assertion, in standard SMT-LIB */
-    nt_buf wanted;      /* the names whose values a model is to give, separated by spaces */
-    bool has_reals;     /* these two choose z3's strategy */
+    nt_buf problem; /* declarations and one assertion, in standard SMT-LIB */
+    nt_buf wanted;  /* the names whose values a model is to give, separated by spaces */
+    bool has_keys;
+    bool has_reals;     /* these three choose z3's strategy */
     bool has_functions; /* declared ones that take arguments */
 
     nt_smt_answer answer;

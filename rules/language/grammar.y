@@ -167,10 +167,13 @@ static int yyreport_syntax_error(const yypcontext_t *context, nt_rule_reader *r,
 
 bool nt_parse_rule_syntax(nt_rule_reader *r, nt_rule_syntax *syntax) {
     r->lexer.first_token = TOKEN_START_RULE;
+    const char *start = r->lexer.cursor;
     bool parsed = yyparse(r, syntax) == 0;
     nt_span skipped;
     while (nt_rule_lexer_next(&r->lexer, &skipped))
         continue;
+    if (!parsed)
+        syntax->text = nt_span_between(start, r->lexer.last);
     return parsed;
 }
 
@@ -178,7 +181,8 @@ nt_syntax *nt_parse_string_syntax(nt_rule_reader *r, nt_span text) {
     /* The text is the reader's own copy, so the closing quote can serve as the sentinel. */
     char *end = (char *)text.text + text.length, quote = *end;
     nt_rule_lexer outer = r->lexer;
-    r->lexer = (nt_rule_lexer){text.text, end, text.text, .first_token = TOKEN_START_STRING};
+    r->lexer = (nt_rule_lexer){.cursor = text.text, .end = end, .last = text.text,
+                               .first_token = TOKEN_START_STRING, .in_string = true};
     r->quiet = true;
     *end = '\0';
     nt_rule_syntax inner = {0};

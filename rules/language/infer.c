@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "rules/language/syntax.h"
+#include "utils/floats.h"
 
 enum { FLOAT_SIZES = 16 | 32 | 64 };
 
@@ -11,6 +12,7 @@ typedef struct inference {
     nt_rule_reader *r;
     uint16_t parent[NT_RULE_MAX_NODES]; /* a class is led by its first node */
     uint8_t sizes[NT_RULE_MAX_NODES];
+    uint8_t inexact_sizes[NT_RULE_MAX_NODES]; /* of a float literal: where it cannot match */
     uint16_t var_node[NT_RULE_MAX_VARS];
 } inference;
 
@@ -56,21 +58,61 @@ static bool unite(inference *in, unsigned node, unsigned other) {
     return true;
 }
 
+/* Of the unsized operands. A tuple has those of its release: booleans of 8 and 16 bits until 26.2,
+ * and only 32 bits for some opcodes that later took any size. */
+static unsigned operand_sizes(const inference *in, const nt_op_info *info) {
+    if (!in->r->rule.release)
+        return info->bit_sizes;
+    const nt_op_info *row = nt_op_row(info->op, nt_release_bit(in->r->rule.release));
+    return row->bit_sizes ? row->bit_sizes : 32;
+}
+
 static bool constrain_operation(inference *in, unsigned index) {
     const nt_node *node = &in->r->nodes[index];
     const nt_op_info *info = &nt_op_infos[node->op];
     unsigned dest_size = nt_type_size(info->dest_type), unsized = dest_size ? 0 : index;
     if (node->generic)
         dest_size = nt_conversion_sizes(node->op);
-    if (!limit(in, index, dest_size ? dest_size : info->bit_sizes))
+    /* Mesa's `b2i` and the like never match a conversion to one bit. */
+    if (node->generic && in->r->rule.release && index < in->r->pattern_end &&
+        nt_type_base(info->dest_type) != NT_TYPE_bool)
+        dest_size &= ~1U;
+    if (!limit(in, index, dest_size ? dest_size : operand_sizes(in, info)))
         return false;
     for (unsigned i = 0; i < node->num_srcs; i++) {
         unsigned src = index + node->first_src + i, size = nt_type_size(info->src_types[i]);
-        if (!limit(in, src, size ? size : info->bit_sizes) ||
+        if (!limit(in, src, size ? size : operand_sizes(in, info)) ||
             (!size && unsized && !unite(in, src, unsized)))
             return false;
         if (!size)
             unsized = src;
+    }
+    return true;
+}
+
+/* Mesa widens the constant to a double and compares, so 0.1 matches only at 64 bits. */
+static bool constrain_float(inference *in, unsigned index) {
+    const nt_node *node = &in->r->nodes[index];
+    if (!limit(in, index, FLOAT_SIZES))
+        return false;
+    if (!in->r->rule.release || index >= in->r->pattern_end)
+        return true;
+    in->inexact_sizes[index] = FLOAT_SIZES;
+    for (unsigned size = 16; size <= 64; size *= 2) {
+        if (nt_float_value(nt_literal_bits(node, size), size) == nt_float_value(node->value, 64))
+            in->inexact_sizes[index] &= ~size;
+    }
+    return true;
+}
+
+/* Once the pattern's other demands are in, so that a conflict is not taken for an error. */
+static bool drop_unmatched_floats(inference *in) {
+    for (unsigned i = in->r->rule.pattern; i < in->r->pattern_end; i++) {
+        if (!(in->sizes[leader(in, i)] &= ~in->inexact_sizes[i]))
+            return nt_rule_unknown(in->r,
+                                   "it can never fire: Mesa compares constants as doubles, and no "
+                                   "float of the pattern's size equals %g",
+                                   nt_float_value(in->r->nodes[i].value, 64));
     }
     return true;
 }
@@ -86,7 +128,7 @@ static bool constrain(inference *in, unsigned index) {
     }
     switch (node->kind) {
     case NT_NODE_OP: return constrain_operation(in, index);
-    case NT_NODE_FLOAT: return limit(in, index, FLOAT_SIZES);
+    case NT_NODE_FLOAT: return constrain_float(in, index);
     case NT_NODE_SIZE: return limit(in, index, NT_ALL_SIZES & ~1U);
     case NT_NODE_VAR:
         if (node->first_of_var)
@@ -165,8 +207,9 @@ bool nt_infer_sizes(nt_rule_reader *r) {
     for (unsigned i = 0; i < r->terms_end; i++) {
         in.parent[i] = (uint16_t)i;
         in.sizes[i] = NT_ALL_SIZES;
+        in.inexact_sizes[i] = 0;
     }
-    if (!constrain_all(&in, r->rule.pattern, r->pattern_end))
+    if (!constrain_all(&in, r->rule.pattern, r->pattern_end) || !drop_unmatched_floats(&in))
         return false;
     uint8_t before[NT_RULE_MAX_NODES];
     for (unsigned i = r->rule.pattern; i < r->pattern_end; i++)
@@ -176,5 +219,10 @@ bool nt_infer_sizes(nt_rule_reader *r) {
         (r->rule.guard && !limit(&in, r->rule.guard, 1)))
         return false;
     warn_if_narrowed(&in, before);
+    for (unsigned i = r->rule.pattern; r->rule.release && i < r->pattern_end; i++) {
+        /* Mesa's generator refuses a replacement that fixes a size, but not one that limits it. */
+        unsigned sizes = in.sizes[leader(&in, i)];
+        r->rule.unfit_sizes |= nt_is_pow2(sizes) ? 0 : before[i] & ~sizes;
+    }
     return number_classes(&in);
 }

@@ -1,11 +1,14 @@
 /* Tokens of one rule. A rule ends with its line, unless the next line is indented further and the
- * rule plainly goes on there. So a missing parenthesis spoils one rule, not the rest of the file. */
+ * rule plainly goes on there, or it is a tuple that is soon closed. So a missing parenthesis spoils
+ * one rule, not the rest of the file. */
 #include "rules/rule_grammar.h"
 
 /* Not of the grammar. */
 enum { LINE_END = -1, SPACE = -2, COMMENT = -3 };
 /* Bounds the depth of the syntax tree, over which the later stages recurse. */
 enum { MAX_TOKENS = 8192 };
+/* How far to look for the end of a tuple that is not indented. */
+enum { MAX_LOOKAHEAD = 1024 };
 
 /*!re2c
     re2c:define:YYCTYPE = "unsigned char";
@@ -29,6 +32,7 @@ static int scan_token(const char **at, const nt_rule_lexer *lexer) {
     [\x00]                      { if (*at == lexer->end) return 0; token = TOKEN_STRAY; goto done; }
     "\r"? "\n" | "\r"           { token = LINE_END; goto done; }
     [ \t\f]+ | "\xc2\xa0" | "\xef\xbb\xbf" { token = SPACE; goto done; }
+    "\\" [nt]                   { token = lexer->in_string ? SPACE : TOKEN_STRAY; goto done; }
     "//" rest                   { token = COMMENT; goto done; }
     "#"                         { token = '#'; goto done; }
     "=>"                        { token = TOKEN_ARROW; goto done; }
@@ -44,6 +48,7 @@ static int scan_token(const char **at, const nt_rule_lexer *lexer) {
     [-+*/%&|~!(),.:]            { token = **at; goto done; }
     integer | real              { token = TOKEN_NUMBER; goto done; }
     name | "many-comm-expr"     { token = TOKEN_NAME; goto done; }
+    "<TestStatus." name ":" [ (),0-9]* ">" { token = TOKEN_NAME; goto done; }
     "@" [a-z]* (digits ("|" digits)* "+"?)? { token = TOKEN_SIZE; goto done; }
     "f"? (['] [^'\n\r\x00]* ['] | ["] [^"\n\r\x00]* ["]) { token = TOKEN_STRING; goto done; }
     *                           { token = TOKEN_STRAY; goto done; }
@@ -88,13 +93,29 @@ bool nt_rule_lexer_seek(nt_rule_lexer *lexer) {
     return token != 0;
 }
 
+/* Python ignores indentation inside parentheses. */
+static bool closes_soon(const nt_rule_lexer *lexer, const char *at) {
+    unsigned depth = lexer->depth;
+    for (unsigned count = 0; depth && count < MAX_LOOKAHEAD; count++) {
+        int token = scan(&at, lexer, false);
+        if (!token)
+            return false;
+        depth += (token == '(') - (token == ')');
+    }
+    return !depth;
+}
+
 static bool continues(nt_rule_lexer *lexer) {
     const char *at = lexer->cursor;
     unsigned indent;
     int token = peek(&at, lexer, &indent);
     bool open = lexer->depth || lexer->previous == TOKEN_ARROW || token == TOKEN_ARROW ||
                 token == TOKEN_WHEN || token == TOKEN_IF;
-    if (!token || !open || (indent <= lexer->indent && !(token == ')' && lexer->depth)))
+    if (!token || !open)
+        return false;
+    bool belongs = indent > lexer->indent ||
+                   (lexer->depth && (token == ')' || (lexer->python && closes_soon(lexer, at))));
+    if (!belongs)
         return false;
     lexer->cursor = at;
     return true;

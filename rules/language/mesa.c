@@ -14,6 +14,8 @@ static nt_syntax *needs_python(nt_rule_reader *r, const nt_syntax *at) {
 
 /* Inside a string, parentheses hold predicates. */
 static nt_syntax *convert_predicates(nt_rule_reader *r, nt_syntax *atom) {
+    if (atom->kind == NT_SYNTAX_NAME)
+        atom->kind = NT_SYNTAX_VARIABLE;
     if (!atom->left)
         return atom;
     nt_syntax *result = atom->left = convert_predicates(r, atom->left);
@@ -50,41 +52,69 @@ static bool is_plain_value(const nt_syntax *syntax) {
     return nt_evaluate_number(syntax, &number);
 }
 
+static bool is_ignore_exact(const nt_syntax *syntax, nt_syntax_kind kind) {
+    return syntax->kind == kind && nt_span_is(syntax->text, "ignore_exact");
+}
+
+/* 25.x has the call ignore_exact('feq', a, b), which prints as ('feq', a, b, 'ignore_exact'). No
+ * later release has either, so they tell the rule's release. */
+static void ignore_exact(nt_rule_reader *r, nt_syntax *call, const nt_syntax *word) {
+    call->left = nt_new_syntax(r, NT_SYNTAX_PREDICATE, word->text, call->left, NULL);
+    if (nt_tuple_has(&r->rule, NT_FEATURE_fp_math_ctrl))
+        r->rule.release = nt_newest_release(NT_ALL_RELEASES & ~NT_FEATURE_fp_math_ctrl);
+}
+
 static nt_syntax *convert(nt_rule_reader *r, nt_syntax *syntax) {
     if (syntax->kind == NT_SYNTAX_STRING)
         return convert_string(r, syntax);
-    if (syntax->kind != NT_SYNTAX_TUPLE)
+    bool waives = syntax->kind == NT_SYNTAX_CALL && syntax->right &&
+                  is_ignore_exact(syntax->left, NT_SYNTAX_NAME);
+    if (syntax->kind != NT_SYNTAX_TUPLE && !waives)
         return is_plain_value(syntax) ? syntax : needs_python(r, syntax);
     nt_syntax *head = syntax->right;
     if (head->kind != NT_SYNTAX_STRING)
         return needs_python(r, head);
     nt_syntax *call = nt_new_syntax(r, NT_SYNTAX_CALL, head->text, convert_string(r, head), NULL);
+    if (!call->left)
+        return NULL;
+    if (waives)
+        ignore_exact(r, call, syntax->left);
     nt_syntax **tail = &call->right;
     for (nt_syntax *operand = head->next; operand; operand = operand->next) {
+        if (!operand->next && is_ignore_exact(operand, NT_SYNTAX_STRING)) {
+            ignore_exact(r, call, operand);
+            break;
+        }
         if (!(*tail = convert(r, operand)))
             return NULL;
         tail = &(*tail)->next;
     }
-    return call->left ? call : NULL;
+    *tail = NULL;
+    return call;
 }
 
-bool nt_convert_mesa_rule(nt_rule_reader *r, nt_rule_syntax *syntax) {
+/* `TestStatus.XFAIL`, or as Python prints it, `<TestStatus.XFAIL: (1,)>`. */
+static bool says_xfail(const nt_syntax *status) {
+    return status && ((status->kind == NT_SYNTAX_MEMBER && nt_span_is(status->text, "XFAIL")) ||
+                      nt_span_starts(status->text, "<TestStatus.XFAIL:"));
+}
+
+bool nt_convert_mesa_rule(nt_rule_reader *r, nt_rule_syntax *syntax, nt_release release) {
     nt_syntax *tuple = syntax->pattern;
     if (tuple->kind != NT_SYNTAX_TUPLE)
         return nt_rule_error(r, (nt_span){r->lexer.last, 0}, "rule-syntax",
                              "expected '=>' and a replacement, but the line ends");
     nt_syntax *pattern = tuple->right, *replacement = pattern->next;
-    if (!replacement || pattern->kind == NT_SYNTAX_STRING)
+    nt_syntax *condition = replacement ? replacement->next : NULL;
+    nt_syntax *status = condition ? condition->next : NULL;
+    if (!replacement || pattern->kind == NT_SYNTAX_STRING || (status && status->next) ||
+        (condition && condition->kind == NT_SYNTAX_TUPLE))
         return nt_rule_error(
             r, tuple->text, "rule-syntax",
             "expected (pattern, replacement) or (pattern, replacement, condition)");
-    r->mesa = true;
-    /* Elements after the condition are for Mesa's own tests. */
-    nt_syntax *condition = syntax->condition = replacement->next;
-    if (condition && condition->kind == NT_SYNTAX_STRING) {
-        nt_syntax *inner = nt_parse_string_syntax(r, condition->text);
-        syntax->condition = inner ? inner : condition;
-    }
+    r->rule.release = release;
+    r->rule.xfail = says_xfail(status);
+    syntax->condition = condition;
     syntax->pattern = convert(r, pattern);
     syntax->replacement = convert(r, replacement);
     return syntax->pattern && syntax->replacement;

@@ -25,7 +25,8 @@ static bool read_name(nt_span name, nt_number *number) {
 static bool read_literal(nt_span text, nt_number *number) {
     int prefix = text.length > 2 && text.text[0] == '0' ? text.text[1] | 0x20 : 0;
     int base = prefix == 'x' ? 16 : prefix == 'b' ? 2 : 10;
-    if (base == 10 && strcspn(text.text, ".eE") < text.length) {
+    if (base == 10 && strspn(text.text, "0123456789") < text.length &&
+        !strchr("uUlL", text.text[text.length - 1])) {
         locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
         set_float(number, strtod_l(text.text, NULL, plain));
         freelocale(plain);

@@ -7,6 +7,7 @@ enum { MAX_RULES = 50000 };
 
 typedef struct set_builder {
     nt_arena *arena;
+    nt_release release;
     nt_arena scratch;
     NT_VEC(nt_rule) rules;
     NT_VEC(nt_node) nodes;
@@ -21,28 +22,43 @@ nt_loc nt_rule_loc(const nt_rule_reader *r, nt_span at) {
     return (nt_loc){r->source, (uint32_t)(at.text - r->text)};
 }
 
+static const char *keep_message(nt_rule_reader *r, const char *format, va_list args)
+    NT_PRINTF(2, 0);
+
+static const char *keep_message(nt_rule_reader *r, const char *format, va_list args) {
+    nt_buf text = {0};
+    nt_buf_vprintf(&text, format, args);
+    const char *kept = nt_arena_text(r->scratch, nt_buf_span(&text));
+    nt_buf_free(&text);
+    return kept;
+}
+
 bool nt_rule_error(nt_rule_reader *r, nt_span at, const char *code, const char *format, ...) {
-    if (r->failed || r->unknown)
+    if (r->unknown)
         return false;
     va_list args;
     va_start(args, format);
-    nt_vreport(r->diags, NT_ERROR, nt_rule_loc(r, at), code, format, args);
+    r->unknown = keep_message(r, format, args);
     va_end(args);
+    nt_error(r->diags, nt_rule_loc(r, at), code, "%s", r->unknown);
     r->failed = true;
     return false;
 }
 
 bool nt_rule_unknown(nt_rule_reader *r, const char *format, ...) {
-    if (r->failed || r->unknown)
-        return false;
-    nt_buf why = {0};
     va_list args;
     va_start(args, format);
-    nt_buf_vprintf(&why, format, args);
+    r->unknown = r->unknown ? r->unknown : keep_message(r, format, args);
     va_end(args);
-    r->unknown = nt_arena_text(r->scratch, nt_buf_span(&why));
-    nt_buf_free(&why);
     return false;
+}
+
+void nt_rule_lacks(nt_rule_reader *r, unsigned what, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    r->lacking = r->lacking ? r->lacking : keep_message(r, format, args);
+    va_end(args);
+    r->rule.partial |= what;
 }
 
 nt_syntax *nt_new_syntax(nt_rule_reader *r, nt_syntax_kind kind, nt_span text, nt_syntax *left,
@@ -109,12 +125,18 @@ static uint32_t add_string(set_builder *b, nt_span text) {
     return offset;
 }
 
-/* On one line, and with single spaces. */
+/* On one line, without comments, and with single spaces outside Python's strings. */
 static uint32_t add_rule_text(set_builder *b, nt_span text) {
     uint32_t offset = (uint32_t)b->strings.length;
-    for (size_t i = 0; i < text.length; i++) {
-        if (!strchr(" \t\r\n", text.text[i]))
-            nt_buf_putc(&b->strings, text.text[i]);
+    char quote = 0;
+    for (const char *at = text.text; at < nt_span_end(text); at++) {
+        quote = *at == quote || *at == '\n' ? 0 : !quote && strchr("'\"", *at) ? *at : quote;
+        bool is_comment =
+            *at == '#' ? *text.text == '(' || at[1] == ' ' : *at == '/' && at[1] == '/';
+        if (!quote && is_comment)
+            at += strcspn(at, "\r\n") - 1;
+        else if (!strchr(quote ? "\t\r" : " \t\r\n", *at))
+            nt_buf_putc(&b->strings, *at);
         else if (b->strings.data[b->strings.length - 1] != ' ')
             nt_buf_putc(&b->strings, ' ');
     }
@@ -122,12 +144,13 @@ static uint32_t add_rule_text(set_builder *b, nt_span text) {
     return offset;
 }
 
-static uint32_t add_name(set_builder *b, const nt_rule_reader *r, nt_span name) {
+static uint32_t add_name(set_builder *b, const nt_rule_reader *r, nt_span name, nt_span file) {
     if (name.length)
         return add_string(b, name);
     uint32_t offset = (uint32_t)b->strings.length;
-    const char *path = r->source->name ? r->source->name : "rules", *slash = strrchr(path, '/');
-    nt_buf_printf(&b->strings, "%s:%u", slash ? slash + 1 : path, r->rule.line);
+    const char *slash = memrchr(file.text, '/', file.length);
+    file = slash ? nt_span_between(slash + 1, nt_span_end(file)) : file;
+    nt_buf_printf(&b->strings, "%.*s:%u", NT_SPAN_ARGS(file), r->rule.line);
     nt_buf_putc(&b->strings, '\0');
     return offset;
 }
@@ -165,38 +188,48 @@ static void add_nodes(set_builder *b, nt_rule_reader *r) {
     }
 }
 
-static bool read_stages(nt_rule_reader *r, nt_rule_syntax *syntax) {
+static bool read_stages(nt_rule_reader *r, nt_rule_syntax *syntax, nt_release release) {
     return nt_parse_rule_syntax(r, syntax) &&
-           (syntax->replacement || nt_convert_mesa_rule(r, syntax)) && nt_read_terms(r, syntax) &&
+           (syntax->replacement || nt_convert_mesa_rule(r, syntax, release)) &&
+           nt_read_terms(r, syntax) &&
            (!syntax->condition || nt_read_condition(r, syntax->condition)) && nt_infer_widths(r) &&
            nt_infer_sizes(r);
 }
 
-/* `place` has the file, line and offset. */
-static void read_rule(set_builder *b, nt_rule_reader *r, nt_rule place) {
+/* `place` says where the rule stands. */
+static void read_rule(set_builder *b, nt_rule_reader *r, nt_rule place,
+                      const nt_rule_context *context) {
     r->rule = place;
-    r->mesa = r->failed = false;
-    r->unknown = NULL;
+    r->rule.line = place.line = context->line ? context->line : place.line;
+    r->tilde = r->failed = false;
+    r->unknown = r->lacking = NULL;
     r->num_nodes = 1;
     nt_rule_syntax syntax = {0};
-    if (read_stages(r, &syntax)) {
+    if (read_stages(r, &syntax, context->release)) {
+        nt_mark_from_condition(r);
         choose_swaps(r);
         r->rule.releases = common_releases(r);
         add_nodes(b, r);
-    } else if (r->unknown) {
-        r->rule = place;
-        r->rule.unknown = add_string(b, nt_span_of(r->unknown));
+        r->rule.unknown = r->lacking ? add_string(b, nt_span_of(r->lacking)) : 0;
     } else {
-        return;
+        place.release = r->rule.release;
+        r->rule = place;
+        r->rule.refused = r->failed;
+        r->rule.unknown = add_string(b, nt_span_of(r->unknown));
     }
-    if (syntax.name.length)
+    if (syntax.name.length && !r->failed)
         check_name(b, r, syntax.name);
-    r->rule.name = add_name(b, r, syntax.name);
+    r->rule.name = add_name(b, r, syntax.name, context->file);
     r->rule.text = add_rule_text(b, syntax.text);
     nt_push(&b->scratch, &b->rules, r->rule);
 }
 
-static void read_file(set_builder *b, nt_rule_reader *r, const nt_source *file) {
+/* Reuses the string at `last` if it is the same. */
+static uint32_t add_changed(set_builder *b, uint32_t last, nt_span text) {
+    return nt_span_is(text, b->strings.data + last) ? last : add_string(b, text);
+}
+
+static void read_file(set_builder *b, nt_rule_reader *r, const nt_source *file, unsigned number) {
     if (file->text.length > NT_RULE_MAX_FILE_SIZE) {
         nt_error(r->diags, ((nt_loc){file, NT_NO_OFFSET}), "rule-limit",
                  "a rule file may have %d MB at most", NT_RULE_MAX_FILE_SIZE >> 20);
@@ -205,17 +238,26 @@ static void read_file(set_builder *b, nt_rule_reader *r, const nt_source *file) 
     r->source = file;
     r->text = nt_arena_text(&b->scratch, file->text);
     r->lexer = (nt_rule_lexer){r->text, r->text + file->text.length};
-    nt_rule place = {.file = add_string(b, nt_span_of(file->name ? file->name : "")),
-                     .line = (uint32_t)NT_MAX(file->first_line, 1)};
-    while (r->diags->errors < NT_MAX_ERRORS && nt_rule_lexer_seek(&r->lexer)) {
+    nt_rule place = {.source = number, .line = (uint32_t)NT_MAX(file->first_line, 1)};
+    nt_rule_context context = {.release = b->release,
+                               .pass = nt_span_of(""),
+                               .file = nt_span_of(file->name ? file->name : "rules")};
+    while (nt_rule_lexer_seek(&r->lexer)) {
+        if (nt_read_directive(r, &context))
+            continue;
         for (; r->text + place.offset < r->lexer.cursor; place.offset++)
             place.line += r->text[place.offset] == '\n';
         if (b->rules.count == MAX_RULES) {
             nt_error(r->diags, ((nt_loc){file, place.offset}), "rule-limit", "more than %d rules",
                      MAX_RULES);
+            /* Judging the first of them would pass for judging all. */
+            b->rules.count = 0;
             return;
         }
-        read_rule(b, r, place);
+        place.file = add_changed(b, place.file, context.file);
+        place.pass = add_changed(b, place.pass, context.pass);
+        read_rule(b, r, place, &context);
+        context.line = 0;
         nt_arena_reset(r->scratch);
     }
 }
@@ -225,10 +267,10 @@ static const void *keep(set_builder *b, const void *items, size_t size) {
     return size ? memcpy(copy, items, size) : copy;
 }
 
-nt_status nt_parse_rules(const nt_source *files, unsigned num_files, nt_arena *arena,
-                         nt_diags *diags, nt_rule_set *set) {
+nt_status nt_parse_rules_of(nt_release release, const nt_source *files, unsigned num_files,
+                            nt_arena *arena, nt_diags *diags, nt_rule_set *set) {
     unsigned errors = diags->errors;
-    set_builder b = {.arena = arena};
+    set_builder b = {.arena = arena, .release = release};
     /* So that 0 can stand for no node and no string. */
     nt_push(&b.scratch, &b.nodes, (nt_node){0});
     nt_buf_putc(&b.strings, '\0');
@@ -238,7 +280,7 @@ nt_status nt_parse_rules(const nt_source *files, unsigned num_files, nt_arena *a
     r->scratch = &rule_scratch;
     r->diags = diags;
     for (unsigned i = 0; i < num_files; i++)
-        read_file(&b, r, &files[i]);
+        read_file(&b, r, &files[i], i);
 
     *set = (nt_rule_set){
         keep(&b, b.rules.items, b.rules.count * sizeof(nt_rule)),
@@ -254,4 +296,9 @@ nt_status nt_parse_rules(const nt_source *files, unsigned num_files, nt_arena *a
     nt_arena_free(&b.scratch);
     nt_buf_free(&b.strings);
     return diags->errors == errors ? NT_OK : NT_BAD_INPUT;
+}
+
+nt_status nt_parse_rules(const nt_source *files, unsigned num_files, nt_arena *arena,
+                         nt_diags *diags, nt_rule_set *set) {
+    return nt_parse_rules_of(NT_TUPLE_RELEASE, files, num_files, arena, diags, set);
 }

@@ -1,8 +1,10 @@
 /* The stages that take one rule from text to nodes, and what they share:
  *
+ *     directives.c          the lines between rules that start with `%`
  *     lexer.re, grammar.y   text to a syntax tree
  *     mesa.c                a Python tuple's tree to the tree of our own spelling
- *     terms.c, conditions.c the tree to nt_nodes
+ *     terms.c, marks.c,     the tree to nt_nodes
+ *     conditions.c
  *     widths.c, infer.c     channels and bit sizes
  *
  * One expression grammar reads our rules, Python's tuples, and the C inside their strings. */
@@ -13,6 +15,7 @@
 
 typedef enum nt_syntax_kind {
     NT_SYNTAX_NAME,
+    NT_SYNTAX_VARIABLE, /* a name in one of Mesa's strings, even `pi` or `true` */
     NT_SYNTAX_NUMBER,
     NT_SYNTAX_STRING,    /* `text` is what stands between the quotes */
     NT_SYNTAX_TUPLE,     /* (right, ...) */
@@ -43,7 +46,7 @@ typedef struct nt_rule_lexer {
     int first_token;          /* chooses the start symbol; 0 once it has been given */
     int previous;
     unsigned depth, indent, count;
-    bool python, done;
+    bool python, in_string, done;
 } nt_rule_lexer;
 
 /* The rule being read. */
@@ -54,10 +57,11 @@ typedef struct nt_rule_reader {
     const char *text; /* a terminated copy of the source's */
     nt_rule_lexer lexer;
     bool quiet; /* a syntax error is not reported */
-    bool mesa;
     bool failed;
-    const char *unknown;
+    const char *unknown; /* why; after an error, its message */
+    const char *lacking; /* what rule.partial stands for */
 
+    bool tilde;   /* the pattern has a `~` that reaches all of it */
     nt_rule rule; /* its roots count from the start of `nodes` */
     nt_node nodes[NT_RULE_MAX_NODES];
     nt_span places[NT_RULE_MAX_NODES];
@@ -69,19 +73,45 @@ typedef struct nt_rule_reader {
     nt_span var_names[NT_RULE_MAX_VARS];
 } nt_rule_reader;
 
+/* Where in a rule a node stands. */
+typedef enum nt_rule_part { NT_IN_PATTERN, NT_IN_REPLACEMENT, NT_IN_GUARD } nt_rule_part;
+
+/* What the directives so far have said of the rules that follow. */
+typedef struct nt_rule_context {
+    nt_release release;
+    nt_span pass, file;
+    uint32_t line; /* 0 for the rule's own */
+} nt_rule_context;
+
 /* ---- parse.c. The first three return false; only a rule's first complaint counts. */
 
 bool nt_rule_error(nt_rule_reader *r, nt_span at, const char *code, const char *format, ...)
     NT_PRINTF(4, 5);
 bool nt_rule_unknown(nt_rule_reader *r, const char *format, ...) NT_PRINTF(2, 3);
+/* Notes that a part is left out, and that reading goes on. `what` is an NT_RULE_LACKS_ bit. */
+void nt_rule_lacks(nt_rule_reader *r, unsigned what, const char *format, ...) NT_PRINTF(3, 4);
 /* For what Mesa may accept though we do not: unknown in its spelling, an error in ours. */
 #define nt_rule_unsupported(r, at, code, ...)                                                      \
-    ((r)->mesa ? nt_rule_unknown(r, __VA_ARGS__) : nt_rule_error(r, at, code, __VA_ARGS__))
+    ((r)->rule.release ? nt_rule_unknown(r, __VA_ARGS__) : nt_rule_error(r, at, code, __VA_ARGS__))
 nt_loc nt_rule_loc(const nt_rule_reader *r, nt_span at);
 nt_syntax *nt_new_syntax(nt_rule_reader *r, nt_syntax_kind kind, nt_span text, nt_syntax *left,
                          nt_syntax *right);
 /* Adds `count` zeroed nodes; NULL, after an error, if the rule is too large. */
 nt_node *nt_new_nodes(nt_rule_reader *r, unsigned count, nt_span at);
+
+/* ---- directives.c */
+
+/* Takes the line at the lexer's cursor if it is a directive. */
+bool nt_read_directive(nt_rule_reader *r, nt_rule_context *context);
+
+/* ---- marks.c */
+
+/* Reads all that is written around `core`, from `outer` inward: sizes, marks, predicates, `~`. */
+bool nt_decorate_node(nt_rule_reader *r, nt_rule_part part, nt_node *node, const nt_syntax *outer,
+                      const nt_syntax *core);
+bool nt_add_predicate(nt_rule_reader *r, nt_node *node, nt_span name);
+/* Once the pattern is read, gives `~` and `contract` the reach that they have in its spelling. */
+void nt_spread_marks(nt_rule_reader *r);
 
 /* ---- lexer.re, grammar.y */
 
@@ -108,8 +138,10 @@ bool nt_evaluate_number(const nt_syntax *syntax, nt_number *number);
 
 /* ---- The later stages, each false after a complaint. */
 
-bool nt_convert_mesa_rule(nt_rule_reader *r, nt_rule_syntax *syntax);
+bool nt_convert_mesa_rule(nt_rule_reader *r, nt_rule_syntax *syntax, nt_release release);
 bool nt_read_terms(nt_rule_reader *r, const nt_rule_syntax *syntax);
 bool nt_read_condition(nt_rule_reader *r, const nt_syntax *condition);
 bool nt_infer_widths(nt_rule_reader *r);
 bool nt_infer_sizes(nt_rule_reader *r);
+/* After the sizes: turns a condition that no instruction preserves NaN, or the like, into marks. */
+void nt_mark_from_condition(nt_rule_reader *r);

@@ -4,12 +4,9 @@
  * stretch of the array, with every node after its user: the order in which the matcher works. */
 #include "rules/language/syntax.h"
 
-typedef enum part { PATTERN, REPLACEMENT, GUARD } part;
-
 typedef struct term_reader {
     nt_rule_reader *r;
-    part part;
-    bool tilde;
+    nt_rule_part part;
 } term_reader;
 
 static unsigned index_of(const term_reader *t, const nt_node *node) {
@@ -30,164 +27,13 @@ static const nt_syntax *undecorated(const nt_syntax *syntax) {
     return syntax;
 }
 
-/* ---- Decorations */
-
-static bool add_predicate(term_reader *t, nt_node *node, nt_span name) {
-    if (t->part != PATTERN)
-        return t->r->mesa || nt_rule_error(t->r, name, "rule-predicate",
-                                           "a predicate means something only in the pattern");
-    unsigned reads = node->reads;
-    if (node->kind == NT_NODE_OP && !reads)
-        reads = nt_type_base(nt_op_infos[node->op].dest_type);
-    unsigned row = nt_find_predicate(name, reads);
-    if (!row) {
-        nt_suggestion suggestion = {.typed = name};
-        for (unsigned i = 1; i < nt_num_predicates; i++)
-            nt_suggest(&suggestion, nt_predicates[i].name);
-        if (!suggestion.best)
-            return nt_rule_unknown(t->r, "unknown predicate '%.*s'", NT_SPAN_ARGS(name));
-        return nt_rule_unknown(t->r, "unknown predicate '%.*s'; did you mean '%s'?",
-                               NT_SPAN_ARGS(name), suggestion.best);
-    }
-    unsigned count = (unsigned)strnlen((const char *)node->predicates, NT_NODE_MAX_PREDICATES);
-    if (count == NT_NODE_MAX_PREDICATES)
-        return nt_rule_error(t->r, name, "rule-limit", "more than %d predicates on one value",
-                             NT_NODE_MAX_PREDICATES);
-    node->predicates[count] = (uint8_t)row;
-    t->r->rule.has_predicates = true;
-    node->constant |= node->kind == NT_NODE_VAR && nt_predicates[row].kind == NT_PREDICATE_CONSTANT;
-    return true;
-}
-
-static bool read_mark(term_reader *t, nt_node *node, nt_span name) {
-    static const struct {
-        char name[20];
-        uint8_t part, rule_flags;
-    } rows[] = {
-        {"nsz", PATTERN, NT_PRESERVE_SZ},
-        {"ninf", PATTERN, NT_PRESERVE_INF},
-        {"nnan", PATTERN, NT_PRESERVE_NAN},
-        {"nftz", PATTERN, NT_RULE_NO_FTZ},
-        {"nrtz", PATTERN, NT_RULE_NO_RTZ},
-        {"contract", PATTERN, NT_NO_CONTRACT},
-        {"reassoc", PATTERN, NT_NO_REASSOC},
-        {"transform", PATTERN, NT_EXACT},
-        {"ignore_exact", PATTERN, 0},
-        {"approximate", PATTERN, 0},
-        {"many-comm-expr", PATTERN, 0},
-        {"exact", REPLACEMENT, NT_EXACT},
-        {"preserve_sz", REPLACEMENT, NT_PRESERVE_SZ},
-        {"preserve_inf", REPLACEMENT, NT_PRESERVE_INF},
-        {"preserve_nan", REPLACEMENT, NT_PRESERVE_NAN},
-        {"preserve_nan_inf", REPLACEMENT, NT_PRESERVE_NAN | NT_PRESERVE_INF},
-    };
-    for (unsigned i = 0; i < NT_COUNT(rows); i++) {
-        if (!nt_span_is(name, rows[i].name))
-            continue;
-        if (node->kind != NT_NODE_OP || rows[i].part != t->part)
-            return t->r->mesa ||
-                   nt_rule_error(t->r, name, "rule-mark", "'%s' belongs on an operation of the %s",
-                                 rows[i].name, rows[i].part == PATTERN ? "pattern" : "replacement");
-        node->rule_flags |= rows[i].rule_flags;
-        node->ignores_exact |= nt_span_is(name, "ignore_exact");
-        t->r->rule.inexact |= nt_span_is(name, "approximate");
-        return true;
-    }
-    return add_predicate(t, node, name);
-}
-
-/* `@32`, `@16|32`, `@8+`, `@bool`, `@float32`; `text` leaves out the `@`. */
-static bool read_size(term_reader *t, nt_node *node, nt_span text) {
-    size_t at = strspn(text.text, "abcdefghijklmnopqrstuvwxyz");
-    at = NT_MIN(at, text.length);
-    nt_span type = {text.text - 1, at + 1};
-    if (!text.length || (at && !nt_find_predicate(type, 0)))
-        return nt_rule_error(t->r, text, "rule-size",
-                             "expected a bit size, 'bool', 'float', 'int' or 'uint' after '@'");
-    if (at && t->part == PATTERN && !add_predicate(t, node, type))
-        return false;
-    unsigned sizes = 0;
-    for (; at < text.length; at++) {
-        unsigned size = 0;
-        for (; at < text.length && nt_is_digit(text.text[at]); at++)
-            size = NT_MIN(size * 10 + (unsigned)(text.text[at] - '0'), 1000);
-        if (!nt_is_pow2(size) || !(size & NT_ALL_SIZES))
-            return nt_rule_error(t->r, text, "rule-size", "a bit size is 1, 8, 16, 32 or 64");
-        sizes |= text.text[at] == '+' ? NT_ALL_SIZES & -size : size;
-    }
-    if (sizes)
-        t->r->stated_sizes[index_of(t, node)] = (uint8_t)sizes;
-    return true;
-}
-
-static bool read_swizzle(term_reader *t, nt_node *node, nt_span letters) {
-    const char *alphabet = strchr("xyzw", *letters.text) ? "xyzw" : "abcdefghijklmnop";
-    if (strspn(letters.text, alphabet) != letters.length || letters.length > NT_MAX_COMPONENTS)
-        return nt_rule_error(t->r, letters, "rule-swizzle", "'%.*s' is not a swizzle",
-                             NT_SPAN_ARGS(letters));
-    bool allowed = node->kind == NT_NODE_VAR
-                       ? t->part != PATTERN
-                       : node->kind == NT_NODE_OP && nt_op_infos[node->op].dest_components &&
-                             index_of(t, node) != t->r->rule.pattern;
-    if (!allowed || t->r->letters[index_of(t, node)])
-        return nt_rule_unsupported(t->r, letters, "rule-swizzle",
-                                   "a swizzle goes on a variable of the replacement, or on an "
-                                   "operand that is an operation of fixed width");
-    for (unsigned i = 0; i < letters.length; i++) {
-        unsigned component = (unsigned)(strchr(alphabet, letters.text[i]) - alphabet);
-        node->swizzle = nt_swizzle_with(node->swizzle, i, component);
-    }
-    t->r->letters[index_of(t, node)] = (uint8_t)letters.length;
-    return true;
-}
-
-static bool read_prefix(term_reader *t, nt_node *node, nt_span prefix) {
-    char sign = *prefix.text;
-    if (sign == '#' && node->kind == NT_NODE_VAR)
-        node->constant = true;
-    else if (sign == '~' && node->kind == NT_NODE_OP && t->part == PATTERN)
-        t->tilde = true;
-    else if (sign == '!' && node->kind == NT_NODE_OP && t->part == REPLACEMENT)
-        node->rule_flags |= NT_FP_FLAGS;
-    else if (!t->r->mesa)
-        return nt_rule_error(t->r, prefix, "rule-mark", "'%.*s' belongs on %s",
-                             NT_SPAN_ARGS(prefix),
-                             sign == '#'   ? "a variable"
-                             : sign == '~' ? "an operation of the pattern"
-                                           : "an operation of the replacement");
-    return true;
-}
-
-static bool decorate(term_reader *t, nt_node *node, const nt_syntax *outer, const nt_syntax *core) {
-    bool good = true;
-    for (; good && outer != core; outer = outer->left) {
-        good = outer->kind == NT_SYNTAX_SIZE        ? read_size(t, node, outer->text)
-               : outer->kind == NT_SYNTAX_PREDICATE ? read_mark(t, node, outer->text)
-               : outer->kind == NT_SYNTAX_MEMBER    ? read_swizzle(t, node, outer->text)
-                                                    : read_prefix(t, node, outer->text);
-    }
-    return good;
-}
-
-/* ---- Leaves and operations */
-
-static bool read_number(nt_node *node, nt_number number) {
-    /* Nobody who writes fmul(a, 2) means the denormal with those bits. */
-    bool is_float = number.is_float || (node->reads == NT_TYPE_float && !number.is_bits);
-    node->kind = is_float ? NT_NODE_FLOAT : NT_NODE_INT;
-    node->value = number.bits;
-    if (is_float)
-        memcpy(&node->value, &number.real, sizeof node->value);
-    return true;
-}
-
 static bool read_variable(term_reader *t, nt_node *node, nt_span name) {
     nt_rule_reader *r = t->r;
     unsigned var = 0;
     while (var < r->rule.num_vars && !nt_spans_equal(r->var_names[var], name))
         var++;
     if (var == r->rule.num_vars) {
-        if (t->part != PATTERN)
+        if (t->part != NT_IN_PATTERN)
             return nt_rule_error(r, name, "rule-variable", "the pattern has no variable '%.*s'",
                                  NT_SPAN_ARGS(name));
         if (var == NT_RULE_MAX_VARS)
@@ -195,11 +41,39 @@ static bool read_variable(term_reader *t, nt_node *node, nt_span name) {
         r->var_names[r->rule.num_vars++] = name;
         r->vars[var] = (nt_rule_var){.type = NT_TYPE_uint};
     }
-    if (t->part == PATTERN && r->vars[var].type != NT_TYPE_float && node->reads != NT_TYPE_uint)
+    if (t->part == NT_IN_PATTERN && r->vars[var].type != NT_TYPE_float &&
+        node->reads != NT_TYPE_uint)
         r->vars[var].type = node->reads;
     node->kind = NT_NODE_VAR;
     node->var = (uint8_t)var;
     node->swizzle = NT_IDENTITY;
+    return true;
+}
+
+/* Before 26.1, Mesa's 0.0 and -0.0 each match both zeros. So each is a constant of its own. */
+static bool read_either_zero(term_reader *t, nt_node *node) {
+    nt_rule_reader *r = t->r;
+    nt_buf name = {0};
+    nt_buf_printf(&name, "zero%u", r->rule.num_vars);
+    nt_span kept = nt_span_of(nt_arena_text(r->scratch, nt_buf_span(&name)));
+    nt_buf_free(&name);
+    if (r->rule.num_vars == NT_RULE_MAX_VARS)
+        return nt_rule_unknown(r, "more than %d variables and zeros", NT_RULE_MAX_VARS);
+    return read_variable(t, node, kept) && nt_add_predicate(r, node, nt_span_of("is_either_zero"));
+}
+
+static bool read_number(term_reader *t, nt_node *node, nt_number number) {
+    const nt_rule *rule = &t->r->rule;
+    if (number.is_float && number.real == 0 && t->part == NT_IN_PATTERN &&
+        nt_tuple_lacks(rule, NT_FEATURE_fp_math_ctrl))
+        return read_either_zero(t, node);
+    /* Nobody who writes fmul(a, 2) means the denormal with those bits, but Mesa takes it so. */
+    bool is_float =
+        number.is_float || (node->reads == NT_TYPE_float && !number.is_bits && !rule->release);
+    node->kind = is_float ? NT_NODE_FLOAT : NT_NODE_INT;
+    node->value = number.bits;
+    if (is_float)
+        memcpy(&node->value, &number.real, sizeof node->value);
     return true;
 }
 
@@ -209,13 +83,13 @@ static bool read_name(term_reader *t, nt_node *node, nt_span name) {
         return read_variable(t, node, name);
     node->kind = NT_NODE_INT;
     node->value = is_true ? UINT64_MAX : 0;
-    t->r->stated_sizes[index_of(t, node)] = NT_BOOLEAN_SIZES;
+    t->r->stated_sizes[index_of(t, node)] = t->r->rule.release ? 1 : NT_BOOLEAN_SIZES;
     return true;
 }
 
 static bool read_bits(term_reader *t, nt_node *node, const nt_syntax *call) {
     const nt_syntax *name = call->right;
-    if (t->part == PATTERN || !name || name->next || name->kind != NT_SYNTAX_NAME)
+    if (t->part == NT_IN_PATTERN || !name || name->next || name->kind != NT_SYNTAX_NAME)
         return nt_rule_error(t->r, call->text, "rule-operands",
                              "bits() takes one variable, and may not stand in the pattern");
     bool found = read_variable(t, node, name->text);
@@ -241,12 +115,13 @@ static bool read_term(term_reader *t, nt_node *node, const nt_syntax *syntax);
 
 static bool read_operation(term_reader *t, nt_node *node, const nt_syntax *call) {
     const nt_syntax *name = undecorated(call->left);
-    if (name->kind != NT_SYNTAX_NAME)
+    if (name->kind != NT_SYNTAX_NAME && name->kind != NT_SYNTAX_VARIABLE)
         return nt_rule_error(t->r, call->text, "rule-syntax", "expected an opcode before '('");
     t->r->places[index_of(t, node)] = name->text;
     if (nt_span_is(name->text, "bits"))
-        return read_bits(t, node, call) && decorate(t, node, call->left, name);
-    if (!read_opcode(t, node, name->text) || !decorate(t, node, call->left, name))
+        return read_bits(t, node, call) && nt_decorate_node(t->r, t->part, node, call->left, name);
+    if (!read_opcode(t, node, name->text) ||
+        !nt_decorate_node(t->r, t->part, node, call->left, name))
         return false;
 
     const nt_op_info *info = &nt_op_infos[node->op];
@@ -260,7 +135,7 @@ static bool read_operation(term_reader *t, nt_node *node, const nt_syntax *call)
     nt_node *srcs = nt_new_nodes(t->r, count, name->text);
     if (!srcs)
         return false;
-    t->r->rule.makes_derivative |= t->part == REPLACEMENT && (info->flags & NT_DERIVATIVE);
+    t->r->rule.makes_derivative |= t->part == NT_IN_REPLACEMENT && (info->flags & NT_DERIVATIVE);
     node->num_srcs = info->num_srcs;
     node->first_src = (uint16_t)(srcs - node);
     const nt_syntax *operand = call->right;
@@ -276,7 +151,9 @@ static bool read_core(term_reader *t, nt_node *node, const nt_syntax *core) {
     nt_number number;
     t->r->places[index_of(t, node)] = core->text;
     if (nt_evaluate_number(core, &number))
-        return read_number(node, number);
+        return read_number(t, node, number);
+    if (core->kind == NT_SYNTAX_VARIABLE)
+        return read_variable(t, node, core->text);
     if (core->kind == NT_SYNTAX_NAME)
         return read_name(t, node, core->text);
     if (core->kind == NT_SYNTAX_CALL)
@@ -289,14 +166,23 @@ static bool read_core(term_reader *t, nt_node *node, const nt_syntax *core) {
 
 static bool read_term(term_reader *t, nt_node *node, const nt_syntax *syntax) {
     const nt_syntax *core = undecorated(syntax);
-    return read_core(t, node, core) && decorate(t, node, syntax, core);
+    unsigned known_vars = t->r->rule.num_vars;
+    if (!read_core(t, node, core) || !nt_decorate_node(t->r, t->part, node, syntax, core))
+        return false;
+    /* Mesa 25.0 looks at `#` and at a predicate only where it first meets the variable. */
+    if (node->kind == NT_NODE_VAR && node->var < known_vars &&
+        nt_tuple_lacks(&t->r->rule, NT_FEATURE_rule_checks_repeats)) {
+        node->constant = false;
+        memset(node->predicates, 0, sizeof node->predicates);
+    }
+    return true;
 }
 
-static bool read_part(term_reader *t, part which, const nt_syntax *syntax, uint32_t *root) {
+static bool read_part(term_reader *t, nt_rule_part which, const nt_syntax *syntax, uint32_t *root) {
     t->part = which;
     *root = t->r->num_nodes;
     nt_node *node = nt_new_nodes(t->r, 1, syntax->text);
-    if (node && which == REPLACEMENT)
+    if (node && which == NT_IN_REPLACEMENT)
         node->reads =
             (uint8_t)nt_type_base(nt_op_infos[t->r->nodes[t->r->rule.pattern].op].dest_type);
     return node && read_term(t, node, syntax);
@@ -307,12 +193,9 @@ static bool read_part(term_reader *t, part which, const nt_syntax *syntax, uint3
 static void finish_pattern(term_reader *t) {
     nt_rule_reader *r = t->r;
     unsigned bound = 0;
+    nt_spread_marks(r);
     for (unsigned i = r->rule.pattern; i < r->pattern_end; i++) {
         nt_node *node = &r->nodes[i];
-        if (node->kind == NT_NODE_OP && t->tilde)
-            node->rule_flags |=
-                NT_RULE_NO_FTZ | NT_PRESERVE_ALL | (node->ignores_exact ? 0 : NT_EXACT);
-        r->rule.inexact |= t->tilde || (node->rule_flags & NT_EXACT);
         if (node->kind != NT_NODE_VAR)
             continue;
         r->vars[node->var].constant |= node->constant;
@@ -342,15 +225,15 @@ static bool check_guard(nt_rule_reader *r) {
 
 bool nt_read_terms(nt_rule_reader *r, const nt_rule_syntax *syntax) {
     term_reader t = {.r = r};
-    if (!read_part(&t, PATTERN, syntax->pattern, &r->rule.pattern))
+    if (!read_part(&t, NT_IN_PATTERN, syntax->pattern, &r->rule.pattern))
         return false;
     if (r->nodes[r->rule.pattern].kind != NT_NODE_OP)
         return nt_rule_error(r, r->places[r->rule.pattern], "rule-pattern",
                              "a pattern must start with an operation");
     r->pattern_end = r->num_nodes;
     finish_pattern(&t);
-    if (!read_part(&t, REPLACEMENT, syntax->replacement, &r->rule.replacement) ||
-        (syntax->guard && !read_part(&t, GUARD, syntax->guard, &r->rule.guard)))
+    if (!read_part(&t, NT_IN_REPLACEMENT, syntax->replacement, &r->rule.replacement) ||
+        (syntax->guard && !read_part(&t, NT_IN_GUARD, syntax->guard, &r->rule.guard)))
         return false;
     r->terms_end = r->num_nodes;
     mark_constants(r);

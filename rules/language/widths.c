@@ -1,18 +1,56 @@
 /* Works out how many channels each node is read for.
  *
  * Most rules take a root of any width, written 0. An operation of fixed width in a place of that
- * width, as in fabs(fdot2(a, b)), settles the root's; the walk then starts again with it. */
+ * width, as in fabs(fdot2(a, b)), settles the root's; the walk then starts again with it.
+ *
+ * In a tuple only the pattern can settle it, because Mesa never looks at the replacement before it
+ * accepts a match. */
 #include "rules/language/syntax.h"
 
 typedef struct width_walk {
     nt_rule_reader *r;
     unsigned settled; /* the root's width, once something has asked for one */
+    bool by_swizzle;  /* nothing but a swizzle in the pattern may settle it */
 } width_walk;
 
 /* Stops the walk, without a complaint. */
 static bool settle(width_walk *w, unsigned width) {
+    if (w->by_swizzle)
+        return true;
     w->settled = width;
     return false;
+}
+
+/* Mesa matches ('unpack_64_2x32.y', a) only where one channel is read. */
+static bool read_matched_channel(width_walk *w, const nt_node *node, nt_span at) {
+    if (node->width > 1)
+        return nt_rule_unknown(w->r,
+                               "it can never fire: '%.*s' has a swizzle where %u channels are read",
+                               NT_SPAN_ARGS(at), node->width);
+    if (!node->width)
+        w->settled = 1;
+    return node->width;
+}
+
+/* A part of a tuple's replacement, in a rule that takes any width. */
+static bool read_for_any_width(width_walk *w, nt_node *node, unsigned available, unsigned letters) {
+    nt_rule *rule = &w->r->rule;
+    if (!available && !letters && !node->width)
+        return true;
+    if (letters > 1 || node->width > 1 || (available > 1 && !letters)) {
+        nt_span at = w->r->places[node - w->r->nodes];
+        return nt_rule_unknown(
+            w->r, "the pattern matches any width, which does not fit '%.*s' in the replacement",
+            NT_SPAN_ARGS(at));
+    }
+    /* Past a variable's letters, Mesa goes on with `x`. An operation's one letter is repeated. */
+    if (node->kind == NT_NODE_OP)
+        node->swizzle = nt_splat(nt_swizzle_at(node->swizzle, 0));
+    else
+        node->swizzle = nt_swizzle_at(node->swizzle, 0);
+    rule->repeats_channel |= node->kind == NT_NODE_VAR;
+    rule->gives_scalar |= available && !letters;
+    return true;
 }
 
 /* Reads node->width channels of a value that has `available`. */
@@ -25,10 +63,20 @@ static bool read_value(width_walk *w, nt_node *node, unsigned available) {
                                        "the swizzle names a component that '%.*s' may not have",
                                        NT_SPAN_ARGS(at));
     }
+    bool is_tuple = w->r->rule.release, in_pattern = index < w->r->pattern_end;
+    if (is_tuple && in_pattern && letters && !read_matched_channel(w, node, at))
+        return false;
+    if (is_tuple && !in_pattern && !w->settled && (!available || !node->width))
+        return read_for_any_width(w, node, available, letters);
     if (!available)
         return letters || node->width ? settle(w, letters ? 1 : node->width) : true;
     unsigned given = letters ? letters : available;
-    if (given == 1 && (letters || index >= w->r->pattern_end)) {
+    /* Mesa repeats a channel only by `.x` on a variable, and by any letter on an operation. */
+    bool repeats =
+        is_tuple ? node->width == 1 ||
+                       (letters && (node->kind == NT_NODE_OP || !nt_swizzle_at(node->swizzle, 0)))
+                 : letters || !in_pattern;
+    if (given == 1 && repeats) {
         node->swizzle = nt_splat(nt_swizzle_at(node->swizzle, 0));
         return true;
     }
@@ -81,7 +129,7 @@ static unsigned guard_width(const nt_rule_reader *r) {
 static bool walk(width_walk *w) {
     nt_rule_reader *r = w->r;
     r->nodes[r->rule.pattern].width = r->nodes[r->rule.replacement].width = (uint8_t)w->settled;
-    for (unsigned i = r->rule.pattern; i < r->terms_end; i++) {
+    for (unsigned i = r->rule.pattern; i < (w->by_swizzle ? r->pattern_end : r->terms_end); i++) {
         if (i == r->rule.guard)
             r->nodes[i].width = (uint8_t)guard_width(r);
         if (!visit(w, i))
@@ -91,6 +139,9 @@ static bool walk(width_walk *w) {
 }
 
 bool nt_infer_widths(nt_rule_reader *r) {
-    width_walk w = {r, 0};
+    width_walk w = {.r = r, .by_swizzle = true};
+    if (r->rule.release && !walk(&w) && (r->failed || r->unknown))
+        return false;
+    w.by_swizzle = false;
     return walk(&w) || (!r->failed && !r->unknown && walk(&w));
 }

@@ -15,6 +15,7 @@ common = static_library(
     'plugin.c',
     'process.c',
     'progress.c',
+    'rules.c',
     'sandbox.c',
     'script.c',
     'shaders.c',
@@ -23,6 +24,7 @@ common = static_library(
     'testcase.c',
     'tool.c',
   ),
+  expand_script,
   dependencies: [
     internal_dep,
     dependency('threads'),

@@ -1,12 +1,13 @@
-/* Lists the instances of a rule, and reads its marks and predicates as a claim. */
+/* What the marks and predicates of a rule's nodes mean for one instance. */
 #include "prove/instance.h"
-
-enum { FLOAT_SIZES = 16 | 32 | 64 };
+#include "utils/span.h"
 
 nt_alu_call call_of(const instance *in, const nt_node *node) {
-    return (nt_alu_call){&nt_op_infos[nt_node_op(node, &in->sizes)], in->controls,
-                         (uint8_t)nt_node_operand_size(node, &in->sizes),
-                         (uint8_t)channels_of(node)};
+    return (nt_alu_call){.info = &nt_op_infos[nt_node_op(node, &in->sizes)],
+                         .float_controls = in->controls,
+                         .bit_size = (uint8_t)nt_node_operand_size(node, &in->sizes),
+                         .num_components = (uint8_t)channels_of(node),
+                         .release = in->rule->release};
 }
 
 static bool has_predicate(const nt_node *node, nt_predicate_kind kind) {
@@ -17,7 +18,7 @@ static bool has_predicate(const nt_node *node, nt_predicate_kind kind) {
     return false;
 }
 
-static bool is_used_as_float(const nt_node *node) {
+bool is_used_as_float(const nt_node *node) {
     return has_predicate(node, NT_PREDICATE_USED_AS_FLOAT) ||
            has_predicate(node, NT_PREDICATE_USED_AS_FLOAT_NSZ);
 }
@@ -26,62 +27,9 @@ bool trusts_remainder(const instance *in, const nt_node *node) {
     return !in_pattern(in, node) && (node->op == NT_ALU_irem || node->op == NT_ALU_imod);
 }
 
-/* ---- Float modes */
-
-static unsigned float_sizes(const instance *in, const nt_node *node) {
-    nt_alu_call call = call_of(in, node);
-    unsigned sizes = is_float_type(call.info->dest_type) ? nt_node_size(node, &in->sizes) : 0;
-    for (unsigned i = 0; i < node->num_srcs; i++) {
-        if (is_float_type(call.info->src_types[i]))
-            sizes |= size_in_call(&call, call.info->src_types[i]);
-    }
-    return sizes;
-}
-
-static bool unpacks_half(const nt_node *node) {
-    return nt_span_starts(nt_span_of(nt_op_infos[node->op].name), "unpack_half");
-}
-
-/* The controls that the rule can feel and does not exclude. */
-static uint32_t open_controls(const instance *in) {
-    const nt_node *root = &in->set->nodes[in->rule->pattern];
-    unsigned sizes = is_used_as_float(root) ? nt_node_size(root, &in->sizes) : 0;
-    uint32_t excluded = 0;
-    for (const nt_node *node = root; node != in->set->nodes + terms_end(in->rule); node++) {
-        if (node->kind != NT_NODE_OP)
-            continue;
-        unsigned own = float_sizes(in, node);
-        sizes |= own | (unpacks_half(node) ? 16 : 0);
-        excluded |= (node->rule_flags & NT_RULE_NO_FTZ ? flush_controls(own) : 0) |
-                    (node->rule_flags & NT_RULE_NO_RTZ ? truncating_controls(own) : 0);
-    }
-    return (flush_controls(sizes) | truncating_controls(sizes)) & ~excluded;
-}
-
-bool list_instances(const nt_rule_set *set, const nt_rule *rule, bool all_modes, nt_arena *arena,
-                    instance_list *list) {
-    const nt_node *root = &set->nodes[rule->pattern];
-    instance in = {set, rule};
-    for (unsigned seen = 0; nt_next_sizes(rule, &in.sizes); seen++) {
-        if (seen == MAX_INSTANCES)
-            return false;
-        if (!is_used_as_float(root) || (nt_node_size(root, &in.sizes) & FLOAT_SIZES))
-            nt_push(arena, list, in);
-    }
-    /* The reals know neither flushing nor rounding. */
-    uint32_t plain = all_modes && !rule->inexact ? list->count : 0;
-    for (uint32_t i = 0; i < plain && list->count <= MAX_INSTANCES; i++) {
-        in = list->items[i];
-        uint32_t open = open_controls(&in);
-        while ((in.controls = (in.controls - open) & open))
-            nt_push(arena, list, in);
-    }
-    return list->count <= MAX_INSTANCES;
-}
-
 /* ---- NaN and infinity */
 
-static bool passes_bits_on(const nt_node *node, unsigned i) {
+bool passes_bits_on(const nt_node *node, unsigned i) {
     const nt_op_info *info = &nt_op_infos[node->op];
     return node->op == NT_ALU_mov || nt_eval_family(node->op) == NT_ALU_vec2 ||
            ((info->flags & NT_SELECTION) && i > 0);
@@ -120,17 +68,52 @@ bool packs_half(nt_op op) {
     return nt_span_starts(nt_span_of(nt_op_infos[op].name), "pack_half");
 }
 
-unsigned void_operand_classes(const nt_node *node, unsigned i) {
-    if (is_float_type(nt_op_infos[node->op].src_types[i]))
-        return flagged_classes(node) | (packs_half(node->op) ? NT_FLOAT_NAN : 0);
-    return !passes_bits_on(node, i) && is_computed_float(nt_node_src(node, i)) ? NT_FLOAT_NAN : 0;
+unsigned packed_bits(nt_op op) {
+    const nt_op_info *info = &nt_op_infos[op];
+    nt_span name = nt_span_of(info->name);
+    if (!is_float_type(info->src_types[0]) ||
+        !(nt_span_starts(name, "pack_") || nt_span_starts(name, "f2e") || op == NT_ALU_f2bf))
+        return 0;
+    return nt_type_size(info->dest_type) / info->num_srcs /
+           (unsigned)NT_MAX(info->src_components[0], 1);
+}
+
+bool shows_nan_bits(const instance *in) {
+    for (uint32_t at = in->rule->pattern; at < nt_replacement_end(in->rule); at++) {
+        const nt_node *node = &in->set->nodes[at];
+        for (unsigned i = 0; i < node->num_srcs; i++) {
+            const nt_node *src = nt_node_src(node, i);
+            if (src->reads == NT_TYPE_float ? packed_bits(node->op) != 0
+                                            : !passes_bits_on(node, i) && is_computed_float(src))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Since 26.1, Mesa takes a float operand to be finite if its user need not preserve NaN or
+ * infinity. Then only that user is undefined for such a value, and the variable may well hold one.
+ */
+static unsigned waived_classes(const instance *in, const nt_node *node,
+                               const nt_predicate *predicate) {
+    bool is_waived = nt_tuple_has(in->rule, NT_FEATURE_fp_math_ctrl) &&
+                     node->reads == NT_TYPE_float && predicate->kind == NT_PREDICATE_RANGE &&
+                     predicate->reads == NT_TYPE_float && !predicate->channels;
+    return is_waived ? (NT_FLOAT_NAN | NT_FLOAT_INF) & ~predicate->argument : 0;
+}
+
+unsigned void_operand_classes(const instance *in, const nt_node *node, unsigned i) {
+    const nt_node *src = nt_node_src(node, i);
+    unsigned classes = src->reads == NT_TYPE_float ? flagged_classes(node) : 0;
+    foreach_predicate(predicate, src) classes |= waived_classes(in, src, predicate);
+    return classes;
 }
 
 unsigned void_result_classes(const nt_node *node) {
     return is_float_type(nt_op_infos[node->op].dest_type) ? flagged_classes(node) : 0;
 }
 
-/* ---- The sign of zero */
+/* ---- The pattern's choices */
 
 static bool ignores_zero_sign(const nt_node *node) {
     return node->kind == NT_NODE_OP && (node->rule_flags & NT_PRESERVE_SZ);
@@ -144,6 +127,8 @@ static bool has_operand_choice(const nt_node *node) {
 }
 
 static bool has_result_choice(const instance *in, const nt_node *node) {
+    if (node->kind == NT_NODE_VAR)
+        return has_predicate(node, NT_PREDICATE_UNDEF);
     return ignores_zero_sign(node) && node != &in->set->nodes[in->rule->pattern] &&
            is_float_type(nt_op_infos[node->op].dest_type);
 }
@@ -155,20 +140,24 @@ static unsigned choices_before(const instance *in, const nt_node *end) {
     return count;
 }
 
-unsigned num_sign_choices(const instance *in) {
+unsigned num_choices(const instance *in) {
     unsigned places = choices_before(in, &in->set->nodes[in->rule->replacement]);
-    return 1U << NT_MIN(places, MAX_SIGN_CHOICES);
+    return 1U << NT_MIN(places, MAX_CHOICES);
 }
 
 /* Past the limit, places share bits: that can only make a rule harder to satisfy. */
 bool flips_operands(const instance *in, const nt_node *node, unsigned choice) {
     return choice && has_operand_choice(node) &&
-           choice >> choices_before(in, node) % MAX_SIGN_CHOICES & 1;
+           choice >> choices_before(in, node) % MAX_CHOICES & 1;
 }
 
 bool flips_result(const instance *in, const nt_node *node, unsigned choice) {
     return choice && has_result_choice(in, node) &&
-           choice >> (choices_before(in, node + 1) - 1) % MAX_SIGN_CHOICES & 1;
+           choice >> (choices_before(in, node + 1) - 1) % MAX_CHOICES & 1;
+}
+
+bool zeroes_undef(const instance *in, const nt_node *node, unsigned choice) {
+    return node->kind == NT_NODE_VAR && flips_result(in, node, choice);
 }
 
 /* ---- Predicates */
@@ -183,9 +172,10 @@ view view_of(const instance *in) {
     }
     seen.is_float = is_used_as_float(root) || is_computed_float(root) ||
                     is_computed_float(&in->set->nodes[in->rule->replacement]);
+    seen.nans_alike = is_used_as_float(root) || (in->reading->inexact && is_computed_float(root));
     seen.flushed = is_used_as_float(root) && (in->controls & flush_controls(size));
     seen.zeros_alike = has_predicate(root, NT_PREDICATE_USED_AS_FLOAT_NSZ) ||
-                       (seen.is_float && in->rule->inexact) ||
+                       (seen.is_float && in->reading->inexact) ||
                        (ignores_zero_sign(root) && is_float_type(nt_op_infos[root->op].dest_type));
     return seen;
 }
@@ -193,11 +183,21 @@ view view_of(const instance *in) {
 unsigned value_tests(const instance *in, const nt_node *node, nt_value_test *tests) {
     unsigned count = 0, size = nt_node_size(node, &in->sizes);
     foreach_predicate(predicate, node) {
-        if (nt_predicate_tests_value(predicate))
-            tests[count++] = nt_predicate_test(predicate, size);
+        bool is_constant = node->kind == NT_NODE_VAR && var_of(in, node->var)->constant;
+        /* Where a rule takes any width, the channel that passes may be another. */
+        if (predicate->channels && !node->width)
+            continue;
+        if (nt_predicate_tests_value(predicate) ||
+            (predicate->kind == NT_PREDICATE_IS_ZERO && is_constant)) {
+            tests[count] = nt_predicate_test(predicate, size);
+            tests[count++].floats |= waived_classes(in, node, predicate);
+        } else if (predicate->kind == NT_PREDICATE_TYPED && predicate->argument == NT_TYPE_float &&
+                   (in->controls & flush_controls(size))) {
+            tests[count++] = (nt_value_test){.floats = NT_FLOAT_ANY & ~NT_FLOAT_DENORMAL};
+        }
     }
     if (node->reads == NT_TYPE_bool && size > 1) {
-        unsigned row = nt_find_predicate(nt_span_of("@bool"), 0);
+        unsigned row = nt_find_predicate(nt_span_of("@bool"), 0, NT_SPELLING_OURS);
         tests[count++] = nt_predicate_test(&nt_predicates[row], size);
     }
     return count;
