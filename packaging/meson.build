@@ -2,8 +2,11 @@
 datadir = get_option('datadir')
 
 install_headers(public_headers, subdir: 'nirtext')
+# The loader knows /usr. From any other prefix, programs find the library without LD_LIBRARY_PATH.
+rpath = get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}']
 import('pkgconfig').generate(
   shared_lib,
+  libraries: rpath,
   description: 'Reads, verifies, edits, optimises, runs and compares the text of Mesa NIR',
   libraries_private: libm,
 )

@@ -63,7 +63,9 @@ links_statically() {
 use_installation() {
     local way=$1 prefix=$2 libdir examples=$work/$1-examples
     libdir=$(dirname "$(find "$prefix" -name libnirtext.a)")
-    local -x PATH=$prefix/bin:$PATH LD_LIBRARY_PATH=$libdir PKG_CONFIG_PATH=$libdir/pkgconfig
+    local -x PATH=$prefix/bin:$PATH PKG_CONFIG_PATH=$libdir/pkgconfig
+    # Only a staged installation is not where its nirtext.pc says.
+    local -x LD_LIBRARY_PATH=${PKG_CONFIG_SYSROOT_DIR:+$libdir}
     cp -r "$prefix/share/doc/nirtext/examples" "$examples"
     check "$way: opt-run takes a shader out of SSA" main_job
     check "$way: each tool, man page, completion, library and header is there" has_every_file
