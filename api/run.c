@@ -2,6 +2,7 @@
 
 #include "api/api.h"
 #include "check/check.h"
+#include "parser/fragment.h"
 #include "verifier/verifier.h"
 
 nt_result nt_shader_interpret(nt_context *context, nt_shader *shader, const char *script) {
@@ -19,10 +20,7 @@ nt_result nt_shader_interpret(nt_context *context, nt_shader *shader, const char
     return nt_result_of(status);
 }
 
-nt_result nt_shader_compare(nt_context *context, nt_shader *before, nt_shader *after) {
-    nt_diags *diags = nt_context_begin(context);
-    if (!nt_verify(before, diags) || !nt_verify(after, diags))
-        return NT_RESULT_BAD_INPUT;
+static nt_result compare(nt_context *context, nt_shader *before, nt_shader *after) {
     nt_check_options options = {.seed = context->seed, .trials = context->trials};
     nt_check_result result;
     nt_verdict verdict = nt_check(before, after, &options, &result);
@@ -35,6 +33,20 @@ nt_result nt_shader_compare(nt_context *context, nt_shader *before, nt_shader *a
         nt_buf_puts(&context->counterexample, result.script);
     nt_check_result_free(&result);
     return nt_result_of((nt_status)verdict);
+}
+
+nt_result nt_shader_compare(nt_context *context, nt_shader *before, nt_shader *after) {
+    nt_diags *diags = nt_context_begin(context);
+    if (!nt_verify(before, diags) || !nt_verify(after, diags))
+        return NT_RESULT_BAD_INPUT;
+    /* Pairing fragments edits them, so it gets copies. */
+    before = nt_shader_clone(before);
+    after = nt_shader_clone(after);
+    nt_result result = nt_pair_fragments(before, after, diags) ? compare(context, before, after)
+                                                               : NT_RESULT_BAD_INPUT;
+    nt_shader_free(before);
+    nt_shader_free(after);
+    return result;
 }
 
 const char *nt_context_get_counterexample(nt_context *context) {

@@ -42,8 +42,11 @@ static unsigned comment_flags(nt_parser *p) {
     if (!p->line.comment.length)
         return 0;
     nt_span text = nt_parse_strip(p, p->line.comment);
-    unsigned flags = nt_take_fp_flags(&text);
-    return text.length ? 0 : flags;
+    nt_span rest = text;
+    unsigned flags = nt_take_fp_flags(&rest);
+    if (rest.length)
+        nt_parse_check_flag_comment(p, text);
+    return rest.length ? 0 : flags;
 }
 
 /* An empty suffix is the `!` of the older releases. */
@@ -63,6 +66,8 @@ void nt_parse_alu_suffix(nt_parser *p, nt_span suffix) {
 /* The letters go to the channels that are set in `written`, in order. */
 static nt_swizzle read_swizzle(nt_parser *p, const operand *source, unsigned written) {
     unsigned channels = (unsigned)__builtin_popcount(written), given = (unsigned)source->tag.length;
+    if (source->literal.length)
+        return nt_splat(0);
     if (!given) {
         if (!is_stand_in(source->def) && source->def->num_components != channels) {
             nt_parse_error(p, p->text + source->offset, "alu-swizzle-length",
@@ -123,13 +128,15 @@ static void infer_size(nt_parser *p, const nt_op_info *info) {
     unsigned bit_size = nt_type_size(info->dest_type), width = info->dest_components;
     for (uint32_t i = 0; i < p->operands.count; i++) {
         const operand *source = &p->operands.items[i];
-        if (!bit_size && !nt_type_size(info->src_types[i]))
+        /* A value that is not defined yet tells nothing, and a constant suits any width. */
+        bool known = !is_stand_in(source->def);
+        if (!bit_size && known && !nt_type_size(info->src_types[i]))
             bit_size = source->def->bit_size;
-        if (!width && !info->src_components[i])
+        if (!width && !info->src_components[i] && !source->literal.length &&
+            (known || source->tag.length))
             width = source->tag.length ? (unsigned)source->tag.length : source->def->num_components;
     }
-    if (bit_size && width)
-        nt_parse_size(p, line_start(p), bit_size, width);
+    nt_parse_size(p, line_start(p), bit_size ? bit_size : 32, NT_MAX(width, 1));
 }
 
 static void emit(nt_parser *p, nt_instr *alu) {
@@ -154,7 +161,8 @@ static void parse_foreign(nt_parser *p, nt_span name) {
     nt_instr *instr = nt_intrinsic_new(p->fn, info, info->num_srcs, info->num_srcs,
                                        p->line.bit_size, p->line.num_components);
     for (unsigned i = 0; i < info->num_srcs; i++) {
-        const operand *source = &p->operands.items[i];
+        operand *source = &p->operands.items[i];
+        nt_parse_literal(p, source, 0, 1);
         unsigned letters = (unsigned)NT_MIN(source->tag.length, NT_MAX_COMPONENTS);
         instr->srcs[i].swizzle =
             letters ? read_swizzle(p, source, (unsigned)nt_bit_mask(letters)) : NT_IDENTITY;
@@ -186,6 +194,8 @@ void nt_parse_alu(nt_parser *p, nt_span name) {
         nt_parse_saw_operation(p, info, nt_op_releases(info->op));
     if (!check_operands(p, info, name))
         return;
+    if (p->line.has_literal)
+        nt_parse_alu_literals(p, info);
     if (!p->line.bit_size)
         infer_size(p, info);
     if (!nt_parse_expect_result(p, info->name, true))

@@ -13,7 +13,7 @@ static uint64_t read_integer(nt_parser *p, nt_span text, int64_t value, unsigned
     return bits;
 }
 
-static uint64_t read_value(nt_parser *p, nt_span text, unsigned bit_size) {
+uint64_t nt_parse_scalar(nt_parser *p, nt_span text, unsigned bit_size) {
     int64_t integer;
     if (nt_span_to_int(text, &integer))
         return read_integer(p, text, integer, bit_size);
@@ -44,7 +44,21 @@ static bool has_long_float(nt_span text) {
     return false;
 }
 
+/* Booleans have 1 bit, and numbers 32. */
+static void infer_size(nt_parser *p, nt_span text) {
+    text = nt_parse_strip(p, text);
+    nt_span_take(&text, "(");
+    text = nt_span_cut(&text, ')');
+    bool is_boolean = nt_span_starts(text, "true") || nt_span_starts(text, "false");
+    unsigned count = 0;
+    for (; text.length; count++)
+        nt_span_cut(&text, ',');
+    nt_parse_size(p, line_start(p), is_boolean ? 1 : 32, NT_MAX(count, 1));
+}
+
 void nt_parse_constant(nt_parser *p, nt_span text) {
+    if (!p->line.bit_size)
+        infer_size(p, text);
     if (!nt_parse_expect_result(p, "load_const", true))
         return;
     text = nt_parse_strip(p, text);
@@ -65,8 +79,11 @@ void nt_parse_constant(nt_parser *p, nt_span text) {
         nt_span views = nt_span_cut(&text, ','), first = nt_span_word(&views);
         if (views.length && views.text[0] != '=' && views.text[0] != '/')
             nt_parse_error(p, views.text, "syntax", "expected ',' between the components");
-        if (count < constant->num_components)
-            nt_const_values(constant)[count] = read_value(p, first, constant->bit_size);
+        if (count >= constant->num_components)
+            continue;
+        nt_const_values(constant)[count] = nt_parse_scalar(p, first, constant->bit_size);
+        if (!nt_span_starts(first, "0x"))
+            nt_parse_note_integer(p, constant, count, first);
     }
     if (count != constant->num_components)
         nt_parse_error(p, start, "constant-components", "expected %u component%s, found %u",

@@ -116,6 +116,11 @@ static void read_cast(nt_parser *p, nt_deref *deref, const deref_text *parts, nt
 
 void nt_parse_deref(nt_parser *p, nt_op op, nt_span cast_type, nt_span text,
                     const int64_t *literal) {
+    if (!p->line.bit_size && op == NT_OP_deref_var)
+        nt_parse_size(p, line_start(p), nt_parse_pointer_size(p), 1);
+    if (!p->line.bit_size && !is_stand_in(p->operands.items[0].def))
+        nt_parse_size(p, line_start(p), p->operands.items[0].def->bit_size,
+                      p->operands.items[0].def->num_components);
     if (!nt_parse_expect_result(p, nt_op_infos[op].name, true))
         return;
     nt_instr *instr = nt_instr_new(p->fn, op, p->operands.count + (literal != NULL),

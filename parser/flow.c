@@ -1,5 +1,6 @@
 /* Builds the control-flow tree from labels and braces, adding the blocks that the text leaves out.
  */
+#include "parser/fragment.h"
 #include "parser/state.h"
 
 void nt_parse_begin_body(nt_parser *p, nt_function *fn) {
@@ -73,6 +74,7 @@ void nt_parse_label(nt_parser *p, nt_span name) {
 }
 
 static void enter(nt_parser *p, nt_cf *construct, nt_cf_list *list) {
+    nt_parse_check_plain_comment(p);
     construct->offset = p->line.offset;
     p->construct_offset = p->construct_offset ? p->construct_offset : p->line.offset;
     p->list = list;
@@ -179,14 +181,21 @@ static void resolve_labels(nt_parser *p) {
     }
 }
 
-static void end_body(nt_parser *p) {
+void nt_parse_end_body(nt_parser *p) {
+    current_block(p);
     split_off_end(p->fn);
     check_structure(p);
     resolve_labels(p);
-    nt_parse_report_undefined(p);
+    if (p->is_fragment && !p->errors)
+        nt_parse_define_inputs(p);
+    if (!p->is_fragment)
+        nt_parse_report_undefined(p);
+    nt_parse_check_integers(p);
     if (!p->errors)
         nt_parse_bind_indices(p);
     nt_parse_end_values(p);
+    if (p->is_fragment && !p->errors)
+        nt_add_fragment_outputs(p->fn);
     p->fn = NULL;
 }
 
@@ -201,7 +210,10 @@ void nt_parse_close(nt_parser *p) {
     current_block(p);
     nt_cf *owner = p->list->owner;
     if (!owner) {
-        end_body(p);
+        if (p->is_fragment)
+            nt_parse_error(p, line_start(p), "syntax", "this '}' closes nothing in the fragment");
+        else
+            nt_parse_end_body(p);
         return;
     }
     if (owner->kind == NT_CF_IF && !nt_as_if(owner)->else_list.first) {
@@ -255,8 +267,12 @@ void nt_parse_goto(nt_parser *p, nt_span target, nt_instr *condition, nt_span ot
 void nt_parse_phi(nt_parser *p) {
     if (p->line.result_reg.decl)
         nt_parse_error(p, line_start(p), "register-phi", "a phi cannot write a register");
+    if (!p->line.bit_size)
+        nt_parse_size_like_operand(p);
     if (!nt_parse_expect_result(p, "phi", true))
         return;
+    for (uint32_t i = 0; p->line.has_literal && i < p->operands.count; i++)
+        nt_parse_literal(p, &p->operands.items[i], p->line.bit_size, p->line.num_components);
     nt_instr *phi =
         nt_instr_new(p->fn, NT_OP_phi, p->operands.count, p->line.bit_size, p->line.num_components);
     nt_parse_link(p, phi);

@@ -17,20 +17,34 @@ static bool take_keyword(nt_span *line, const char *keyword) {
     return true;
 }
 
+/* In the short form, a line may close the brace that it opens: `if %c { break }`. */
+static nt_line_shape by_braces(nt_span line, nt_line_shape usual) {
+    if (!memchr(line.text, '}', line.length))
+        return usual;
+    const char *comment = nt_span_find(line, "//");
+    int depth = usual == NT_SHAPE_OPEN ? 0 : -1, closed = 0;
+    for (const char *at = line.text; at < (comment ? comment : nt_span_end(line)); at++) {
+        depth += (*at == '{') - (*at == '}');
+        closed += *at == '}';
+    }
+    return !closed ? usual : depth > 0 ? NT_SHAPE_OPEN : depth ? NT_SHAPE_CLOSE : NT_SHAPE_OTHER;
+}
+
 nt_line_shape nt_shape_of(nt_span line) {
     switch (line.length ? line.text[0] : '\n') {
     case '\n': return NT_SHAPE_BLANK;
     case '/': return nt_span_starts(line, "//") ? NT_SHAPE_COMMENT : NT_SHAPE_OTHER;
     case '}':
         line = nt_span_trim(nt_span_after(line, 1));
-        return take_keyword(&line, "else") || take_keyword(&line, "continue") ? NT_SHAPE_OTHER
-                                                                              : NT_SHAPE_CLOSE;
+        return take_keyword(&line, "else") || take_keyword(&line, "continue")
+                   ? by_braces(line, NT_SHAPE_OTHER)
+                   : NT_SHAPE_CLOSE;
     case 's':
         return nt_span_take(&line, "shader:") && nt_span_starts(nt_span_trim(line), "MESA_")
                    ? NT_SHAPE_STAGE
                    : NT_SHAPE_OTHER;
     case 'i':
-        return take_keyword(&line, "if")     ? NT_SHAPE_OPEN
+        return take_keyword(&line, "if")     ? by_braces(line, NT_SHAPE_OPEN)
                : take_keyword(&line, "impl") ? NT_SHAPE_IMPL
                                              : NT_SHAPE_OTHER;
     case 'c':
@@ -42,7 +56,7 @@ nt_line_shape nt_shape_of(nt_span line) {
             return NT_SHAPE_DECL_FUNCTION;
         if (!take_keyword(&line, "con"))
             take_keyword(&line, "div");
-        return take_keyword(&line, "loop") ? NT_SHAPE_OPEN : NT_SHAPE_OTHER;
+        return take_keyword(&line, "loop") ? by_braces(line, NT_SHAPE_OPEN) : NT_SHAPE_OTHER;
     default: return NT_SHAPE_OTHER;
     }
 }
@@ -65,6 +79,22 @@ bool nt_looks_like_code(nt_span line) {
     return line.length &&
            (nt_span_starts(result, "%") ||
             (sized && (nt_span_find(result, " %") || nt_span_find(result, " ssa_"))));
+}
+
+bool nt_looks_like_statement(nt_span line) {
+    const char *comment = nt_span_find(line, "//");
+    nt_span code = nt_span_trim(nt_span_between(line.text, comment ? comment : nt_span_end(line)));
+    nt_span rest = code;
+    if (!take_keyword(&rest, "con"))
+        take_keyword(&rest, "div");
+    if (take_keyword(&rest, "if") || take_keyword(&rest, "loop"))
+        return memchr(line.text, '{', line.length);
+    if (take_keyword(&rest, "block"))
+        return nt_span_ends(rest, ":") && !memchr(rest.text, ' ', rest.length);
+    /* Also a line with a slip in its result: it must get an error, and not be taken for prose. */
+    return nt_looks_like_code(code) || nt_span_starts(code, "}") || nt_span_is(code, "break") ||
+           nt_span_is(code, "continue") || nt_span_starts(code, "intrinsic ") ||
+           (nt_span_find(code, " = ") && nt_span_find(code, " %") && !nt_span_ends(code, "."));
 }
 
 static const char *find_word(nt_span line, const char *word) {

@@ -20,6 +20,8 @@ nt_line_shape nt_shape_of(nt_span line);
 /* Whether a line of NT_SHAPE_OTHER is a header line, or could stand in a function's body. */
 bool nt_looks_like_header(nt_span line);
 bool nt_looks_like_code(nt_span line);
+/* Likewise for a line of any shape, jumps and braces included. */
+bool nt_looks_like_statement(nt_span line);
 /* Where in the line a shader, or a lone function, starts; else NULL. */
 const char *nt_find_start(nt_span line);
 /* Takes off a prefix like `prefix`: the same but for its numbers and the lengths of its blanks. */

@@ -16,7 +16,8 @@ static known_function *declare(nt_parser *p, nt_span name) {
     known_function *known = nt_new(&p->scratch, known_function);
     known->overload = find(p, name);
     known->fn = nt_function_new(p->shader, nt_intern(p->shader, name));
-    known->fn->offset = offset_of(p, name.text);
+    bool in_text = name.text >= p->text && name.text <= p->end; /* a fragment's name is not */
+    known->fn->offset = in_text ? offset_of(p, name.text) : p->line.offset;
     return *nt_map_slot(&p->scratch, &p->functions, nt_hash_bytes(name.text, name.length)) = known;
 }
 
@@ -168,9 +169,12 @@ void nt_parse_decl_function(nt_parser *p, nt_span text) {
 }
 
 void nt_parse_impl(nt_parser *p, nt_span text) {
-    if (!outside_body(p))
-        return;
-    nt_span name = impl_name(p, text);
+    if (outside_body(p))
+        nt_parse_impl_named(p, impl_name(p, text));
+}
+
+void nt_parse_impl_named(nt_parser *p, nt_span name) {
+    nt_parse_end_header(p);
     declare_impl(p, name);
     /* Of several with this name, it is the last one declared above. */
     known_function *known = find(p, name);
@@ -217,7 +221,7 @@ known_function *nt_parse_callee(nt_parser *p, const char *limit) {
         }
     }
     nt_span name = nt_span_trim(nt_span_between(p->cursor, limit));
-    if (!nt_parse_is_dump(p) || !name.length) {
+    if ((!nt_parse_is_dump(p) && !p->is_fragment) || !name.length) {
         report_unknown(p, name);
         return NULL;
     }
@@ -237,6 +241,10 @@ static void learn_param(nt_parser *p, nt_function *fn, uint32_t i, const nt_inst
 }
 
 void nt_parse_call(nt_parser *p, nt_op op, known_function *callee, nt_instr *pointer) {
+    for (uint32_t i = 0; i < p->operands.count; i++) {
+        nt_param param = i < callee->fn->num_params ? callee->fn->params[i] : (nt_param){0};
+        nt_parse_literal(p, &p->operands.items[i], param.bit_size, NT_MAX(param.num_components, 1));
+    }
     for (uint32_t i = 0; callee->implicit && i < p->operands.count; i++)
         learn_param(p, callee->fn, i, p->operands.items[i].def, p->operands.items[i].tag);
     if (pointer)

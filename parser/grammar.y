@@ -31,6 +31,17 @@ static void nt_yyerror(const uint32_t *offset, nt_parser *p, const char *message
     nt_parse_error(p, p->text + *offset, "limit", "the line is too deeply nested: %s", message);
 }
 
+static operand literal(nt_parser *p, uint32_t offset) {
+    nt_span text = {p->text + offset, strcspn(p->text + offset, " \t\n,()[]{}/")};
+    p->line.has_literal = true;
+    return (operand){.def = nt_parse_stand_in(p), .offset = offset, .literal = text};
+}
+
+static nt_instr *condition(nt_parser *p, operand given) {
+    nt_parse_literal(p, &given, NT_TYPE_bool | 1, 1);
+    return given.def;
+}
+
 static void add(nt_parser *p, operand given) {
     nt_push(&p->scratch, &p->operands, given);
 }
@@ -57,16 +68,18 @@ static void add(nt_parser *p, operand given) {
 %token <op> JUMP "a jump" CALL "'call'" DEREF_ARRAY "'deref_array'"
 %token <text> WORD "a name" INTRINSIC "an intrinsic" SUFFIX "a swizzle" REGISTER "a register"
 %token <text> INDICES "indices" TYPE "a type" TEXT "more text" MEMBER "'->'"
+%token <text> ADDRESS "an address"
 %token <number> NUMBER "a number"
+%token LITERAL "a constant"
 %token <value> VALUE "a value"
 %token <hint> HINT "a hint"
 %token <callee> CALLEE "a function"
 
 %type <text> suffix text groups
-%type <value> source pointer
+%type <value> source pointer address
 %type <hint> hint
 %type <reg> register
-%type <operand> swizzled unsigned
+%type <operand> swizzled unsigned value argument literal
 
 %%
 
@@ -88,7 +101,7 @@ line: HEADER NEWLINE        { nt_parse_header_line(p, $1); }
     ;
 
 control: mark BLOCK WORD ':' NEWLINE          { nt_parse_label(p, $3); }
-       | IF source hint '{' NEWLINE           { nt_parse_if(p, $2, $3); }
+       | IF value hint '{' NEWLINE            { nt_parse_if(p, condition(p, $2), $3); }
        | mark LOOP hint '{' NEWLINE           { nt_parse_loop(p, $3); }
        | '}' ELSE '{' NEWLINE                 { nt_parse_second_list(p, NT_CF_IF); }
        | '}' CONTINUE '{' NEWLINE             { nt_parse_second_list(p, NT_CF_LOOP); }
@@ -119,6 +132,18 @@ source: VALUE
       | register { $$ = nt_parse_load_register(p, $1); }
       ;
 
+literal: NUMBER  { $$ = literal(p, @1); }
+       | LITERAL { $$ = literal(p, @1); }
+       ;
+
+value: source { $$ = (operand){$1, @1}; } | literal ;
+
+address: ADDRESS               { $$ = nt_parse_address(p, $1); }
+       | address '[' value ']' { $$ = nt_parse_element(p, $1, $3); }
+       ;
+
+argument: value | address { $$ = (operand){$1, @1}; } ;
+
 instruction: WORD opcode_marks alu_operands NEWLINE { nt_parse_alu(p, $1); }
            | CONSTANT NEWLINE                       { nt_parse_constant(p, $1); }
            | UNDEFINED NEWLINE                      { nt_parse_undef(p); }
@@ -126,6 +151,7 @@ instruction: WORD opcode_marks alu_operands NEWLINE { nt_parse_alu(p, $1); }
            | PHI phi_operands NEWLINE               { nt_parse_phi(p); }
            | TYPE WORD text NEWLINE                 { nt_parse_tex(p, $1, $2, $3); }
            | TYPE WORD tex_operands text NEWLINE    { nt_parse_tex(p, $1, $2, $4); }
+           | address NEWLINE                        { nt_parse_named_address(p, $1); }
            | deref
            | intrinsic
            ;
@@ -149,7 +175,7 @@ groups: %empty                            { $$ = none; }
 
 optional_operands: %empty | operands ;
 operands: operand | operands ',' operand ;
-operand: source { add(p, (operand){$1, @1, .tag = p->line.parameter}); } ;
+operand: argument { $1.tag = p->line.parameter; add(p, $1); } ;
 
 opcode_marks: %empty
             | opcode_marks '!'    { nt_parse_alu_suffix(p, none); }
@@ -159,6 +185,7 @@ opcode_marks: %empty
 alu_operands: alu_operand | alu_operands ',' alu_operand ;
 
 alu_operand: unsigned     { add(p, $1); }
+           | literal      { add(p, $1); }
            | '-' unsigned { $2.negate = true; add(p, $2); }
            ;
 
@@ -169,13 +196,18 @@ unsigned: swizzled
 swizzled: source suffix { $$ = (operand){$1, @1, .tag = $2}; } ;
 
 phi_operands: phi_operand | phi_operands ',' phi_operand ;
-phi_operand: WORD ':' VALUE { add(p, (operand){$3, @3, .tag = $1}); } ;
+phi_operand: WORD ':' VALUE   { add(p, (operand){$3, @3, .tag = $1}); }
+           | WORD ':' literal { $3.tag = $1; add(p, $3); }
+           ;
 
 tex_operands: tex_operand | tex_operands ',' tex_operand ;
-tex_operand: source '(' WORD ')' { add(p, (operand){$1, @1, .tag = $3}); } ;
+tex_operand: argument              { add(p, $1); }
+           | argument '(' WORD ')' { $1.tag = $3; add(p, $1); }
+           ;
 
 parent: VALUE { add(p, (operand){$1, @1}); } ;
 element: '&' '(' '*' parent ')' '[' ;
+index: source { add(p, (operand){$1, @1}); } ;
 
 deref: DEREF_VAR TEXT NEWLINE
          { nt_parse_deref(p, NT_OP_deref_var, none, $2, NULL); }
@@ -183,7 +215,7 @@ deref: DEREF_VAR TEXT NEWLINE
          { nt_parse_deref(p, NT_OP_deref_struct, none, $4, NULL); }
      | DEREF_CAST TYPE operand text NEWLINE
          { nt_parse_deref(p, NT_OP_deref_cast, $2, $4, NULL); }
-     | DEREF_ARRAY element operand ']' text NEWLINE
+     | DEREF_ARRAY element index ']' text NEWLINE
          { nt_parse_deref(p, $1, none, $5, NULL); }
      | DEREF_ARRAY element NUMBER ']' text NEWLINE
          { nt_parse_deref(p, $1, none, $5, &$3); }
@@ -193,10 +225,11 @@ deref: DEREF_VAR TEXT NEWLINE
 
 %%
 
-/* Only dumps of Mesa 22.3 have these, so naming them would mislead. */
+/* Only dumps of Mesa 22.3 have most of these, so naming them would mislead. "A number" stands for
+ * any constant. */
 static bool is_rare(yysymbol_kind_t symbol) {
-    return symbol == YYSYMBOL_REGISTER || symbol == YYSYMBOL_ABS || !strcmp(yysymbol_name(symbol), "'-'") ||
-           !strcmp(yysymbol_name(symbol), "'!'");
+    return symbol == YYSYMBOL_REGISTER || symbol == YYSYMBOL_ABS || symbol == YYSYMBOL_LITERAL ||
+           !strcmp(yysymbol_name(symbol), "'-'") || !strcmp(yysymbol_name(symbol), "'!'");
 }
 
 static int yyreport_syntax_error(const yypcontext_t *context, nt_parser *p) {

@@ -48,9 +48,13 @@ static const nt_op_info *overriding_row(nt_parser *p, nt_span name, const nt_ind
 
 /* What an index that the row lacks does is anybody's guess, so the instruction is pinned. */
 static const nt_op_info *pinned_row(nt_parser *p, const nt_op_info *row, const nt_index *stray) {
-    if (!nt_parse_carries(p))
-        nt_parse_error(p, line_start(p), "intrinsic-index", "'@%s' has no index '%s'", row->name,
-                       nt_index_infos[stray->key].name);
+    if (!nt_parse_carries(p)) {
+        nt_buf known = {0};
+        nt_list_indices(row, &known);
+        nt_parse_error(p, line_start(p), "intrinsic-index", "'@%s' has no index '%s'; %s",
+                       row->name, nt_index_infos[stray->key].name, nt_buf_text(&known));
+        nt_buf_free(&known);
+    }
     if (stray->key != NT_IDX_unknown)
         return row;
     nt_op_info pinned;
@@ -98,8 +102,12 @@ static bool names_a_variable(nt_op op) {
 /* Outside a dump, the comment is a name only if it could be nothing else: one word, not `CHECK:`.
  */
 static void keep_variable(nt_parser *p, nt_instr *instr) {
-    if (!p->line.comment.text || !names_a_variable(instr->op))
+    if (!p->line.comment.text)
         return;
+    if (!names_a_variable(instr->op)) {
+        nt_parse_check_plain_comment(p);
+        return;
+    }
     nt_span name = nt_parse_strip(p, p->line.comment), rest = name;
     bool one_word = nt_span_word(&rest).length == name.length && !nt_span_ends(name, ":");
     if (one_word || nt_parse_is_dump(p))
@@ -124,7 +132,13 @@ void nt_parse_intrinsic(nt_parser *p, nt_span name, nt_span indices) {
     row = taught ? taught : nt_parse_choose_row(p, row->op, given, count);
     if (!fits(p, row) && (row = misfit_row(p, row, name)))
         count = nt_parse_indices(p, indices, row, given);
-    if (!row || !nt_parse_expect_result(p, row->name, row->has_dest))
+    if (!row)
+        return;
+    if (p->line.has_literal)
+        nt_parse_intrinsic_literals(p, row);
+    if (!p->line.bit_size && row->has_dest)
+        nt_parse_size_intrinsic(p, row);
+    if (!nt_parse_expect_result(p, row->name, row->has_dest))
         return;
     const nt_index *stray = nt_stray_index(row, given, count);
     if (stray && row != taught && row->op != NT_INTR_unknown)

@@ -3,7 +3,7 @@
  * newline and then a NUL, and holds no other NUL and no carriage return. */
 #include "parser/grammar.h"
 
-enum { AT_LINE_START, IN_CODE, AT_LINE_END, AT_VARIABLE, AT_CALLEE, AT_ARGUMENT };
+enum { AT_LINE_START, IN_CODE, AT_LINE_END, AT_VARIABLE, AT_CALLEE, AT_ARGUMENT, AFTER_BRACE };
 
 /*!re2c
     re2c:api:style = free-form;
@@ -22,6 +22,11 @@ enum { AT_LINE_START, IN_CODE, AT_LINE_END, AT_VARIABLE, AT_CALLEE, AT_ARGUMENT 
     word     = [A-Za-z_] [A-Za-z0-9_]*;
     value    = "%" (digits | word) | "ssa_" digits;
     register = "r" digits;
+    exponent = [eE] [+-]? digits;
+    literal  = "-"? (digits ("." [0-9]*)? exponent? | "0" [xX] [0-9a-fA-F.]+ ([pP] [+-]? digits)?
+                     | "inf" | "nan") | "true" | "false";
+    tex_op   = "tex" | "txb" | "txl" | "txd" | "txf" | "txf_ms" | "txs" | "tg4" | "lod"
+             | "query_levels" | "texture_samples";
     remark   = "/*" ([^*\n\x00] | "*"+ [^*/\n\x00])* "*"+ "/";
     position = hex (blank any* ":" digits ":" digits)? (blank "nir:" digits)?;
 */
@@ -54,6 +59,33 @@ static bool starts_operand(const char *at) {
     */
 }
 
+/* Where only the short form has it: a constant, or the address of a variable. */
+static bool starts_short_operand(const char *at) {
+    const char *marker;
+    /*!re2c
+        blank* (literal blank* [,)(/\n] | "&" word) { return true; }
+        *                                          { return false; }
+    */
+}
+
+/* After the operands of a texture instruction come numbers too: `0.0 (lod), 2 (texture)`. */
+static bool starts_tex_field(const char *at) {
+    const char *marker;
+    /*!re2c
+        blank* digits blank* "(" ("texture" | "sampler" | "gather_component") ")" { return true; }
+        * { return false; }
+    */
+}
+
+/* Whether more code follows a brace on its line. */
+static bool starts_code(const char *at) {
+    const char *marker;
+    /*!re2c
+        blank* ("\n" | "//" | "/*" | "error:" | "(pass_flags:") { return false; }
+        * { return true; }
+    */
+}
+
 /* A constant's value, which Mesa repeats at each use. */
 static const char *skip_constant(const char *at) {
     const char *start = at, *marker;
@@ -61,6 +93,11 @@ static const char *skip_constant(const char *at) {
         blank* "(" ("-"? ([0-9] | "inf" | "nan") | "true" | "false") [^)\n\x00]* ")" { return at; }
         * { return start; }
     */
+}
+
+nt_span nt_parse_repeated_constant(const char *at) {
+    const char *end = skip_constant(at);
+    return end == at ? (nt_span){at, 0} : nt_span_between(skip_blanks(at) + 1, end - 1);
 }
 
 /* In a phi, the name of a value that is not defined yet runs up to the next predecessor. */
@@ -144,7 +181,10 @@ static int lex_cast_type(nt_parser *p, NT_YYSTYPE *token, const char *open) {
 
 static int lex_parenthesis(nt_parser *p, NT_YYSTYPE *token, const char *open) {
     const char *inside = skip_blanks(open + 1);
-    if (p->line.kind == LINE_INTRINSIC && *inside != ')' && !starts_operand(inside))
+    bool first = !p->line.past_operands;
+    p->line.past_operands = true;
+    if (p->line.kind == LINE_INTRINSIC && *inside != ')' && !starts_operand(inside) &&
+        !(first && starts_short_operand(inside)))
         return lex_indices(p, token, open);
     if (p->line.kind == LINE_CAST)
         return lex_cast_type(p, token, open);
@@ -157,7 +197,8 @@ static int lex_parenthesis(nt_parser *p, NT_YYSTYPE *token, const char *open) {
 static int lex_comma(nt_parser *p, NT_YYSTYPE *token) {
     if (p->line.kind == LINE_CALL)
         p->condition = AT_ARGUMENT;
-    if (p->line.kind != LINE_TEX || starts_operand(p->cursor))
+    if (p->line.kind != LINE_TEX || starts_operand(p->cursor) ||
+        (starts_short_operand(p->cursor) && !starts_tex_field(p->cursor)))
         return ',';
     token->text = take_rest(p, p->cursor);
     return T_TEXT;
@@ -183,6 +224,36 @@ static int lex_number(nt_parser *p, NT_YYSTYPE *token, nt_span text) {
         return T_NUMBER;
     nt_parse_error(p, text.text, "limit", "this number does not fit in 64 bits");
     return T_NT_YYerror;
+}
+
+/* `inf` and `true` may also name a block. */
+static int lex_literal(nt_parser *p, NT_YYSTYPE *token, nt_span text) {
+    token->text = text;
+    if (!p->line.past_result && nt_span_starts(text, "0x") && nt_is_digit(text.text[2]))
+        return lex_size(p, text.text);
+    return p->line.past_result && *skip_blanks(p->cursor) != ':' ? T_LITERAL : T_WORD;
+}
+
+/* The grammar takes one statement for each line, so a brace in mid-line stands for a newline too:
+ * `if %c { break }` is read as three lines. */
+static int end_statement(nt_parser *p, const char *at) {
+    p->cursor = at;
+    p->condition = AT_LINE_START;
+    p->split_line = *at != '\n';
+    return T_NEWLINE;
+}
+
+static int lex_brace(nt_parser *p, const char *brace) {
+    p->cursor = brace + 1;
+    if (*brace == '{' && starts_code(p->cursor)) {
+        p->inline_braces++;
+        p->condition = AFTER_BRACE;
+    } else if (*brace == '}' && p->inline_braces) {
+        if (brace != line_start(p))
+            return end_statement(p, brace);
+        p->inline_braces--;
+    }
+    return *brace;
 }
 
 static int lex_hint(nt_parser *p, NT_YYSTYPE *token, nt_span text) {
@@ -217,7 +288,7 @@ again:
     /*!re2c
         hint = ("don't" blank+)? ("flatten" | "unroll") | "divergent" blank+ "always" blank+ "taken";
 
-        "\n"                  { p->condition = AT_LINE_START; GIVE(T_NEWLINE); }
+        "\n"                  { p->inline_braces = 0; end_statement(p, start); GIVE(T_NEWLINE); }
         ("//" blank* hint | "/*" blank* hint blank* "*/") blank* "{"
                               { return lex_hint(p, token, TEXT); }
         "//"                  { p->line.comment = take_rest(p, at); at = p->cursor; goto again; }
@@ -227,8 +298,9 @@ again:
 
         value                 { return lex_value(p, token, TEXT); }
         register              { token->text = TEXT; return begin(p, p->line.kind, T_REGISTER); }
-        digits "x" digits | "vec" digits blank+ digits { p->cursor = at; return lex_size(p, start); }
         "-"? digits           { return lex_number(p, token, TEXT); }
+        literal               { return lex_literal(p, token, TEXT); }
+        digits "x" digits | "vec" digits blank+ digits { p->cursor = at; return lex_size(p, start); }
         "." [a-z]+            { token->text = nt_span_after(TEXT, 1); return T_SUFFIX; }
         "con" | "div"         { p->line.mark = *start == 'c' ? MARK_CON : MARK_DIV; GIVE(T_MARK); }
 
@@ -248,7 +320,7 @@ again:
         "load_const"          { token->text = take_rest(p, at); return T_CONSTANT; }
 
         "deref_var"           { p->condition = AT_VARIABLE; GIVE(T_DEREF_VAR); }
-        "deref_struct"        { GIVE(T_DEREF_STRUCT); }
+        "deref_struct"        { GIVE(begin(p, LINE_DEREF, T_DEREF_STRUCT)); }
         "deref_cast"          { GIVE(begin(p, LINE_CAST, T_DEREF_CAST)); }
         "deref_array"         { token->op = NT_OP_deref_array; GIVE(begin(p, LINE_DEREF, T_DEREF_ARRAY)); }
         "deref_ptr_as_array"  { token->op = NT_OP_deref_ptr_as_array; GIVE(begin(p, LINE_DEREF, T_DEREF_ARRAY)); }
@@ -263,6 +335,22 @@ again:
             token->text = nt_span_between(start + 1, at - 1);
             GIVE(begin(p, LINE_TEX, T_TYPE));
         }
+        tex_op {
+            token->text = TEXT;
+            if (p->line.kind != LINE_OTHER || !p->line.result.text.length)
+                return T_WORD;
+            /* The short form has no type. We give an empty one, and come back for the name. */
+            token->text.length = 0;
+            p->cursor = start;
+            return begin(p, LINE_TEX, T_TYPE);
+        }
+        "&" word {
+            token->text = nt_span_after(TEXT, 1);
+            if (p->line.kind != LINE_DEREF)
+                return T_ADDRESS;
+            p->cursor = start + 1;
+            return '&';
+        }
         word | "tex (pre-dispatchable)" { token->text = TEXT; return T_WORD; }
 
         "(indirect" blank     { GIVE(T_INDIRECT); }
@@ -270,7 +358,8 @@ again:
         ")"                   { p->condition = p->line.kind == LINE_CALL ? AT_ARGUMENT : IN_CODE; GIVE(')'); }
         ","                   { p->cursor = at; return lex_comma(p, token); }
         "="                   { GIVE(begin(p, LINE_OTHER, '=')); }
-        [{}[\]:!&*+-]         { GIVE(*start); }
+        [{}]                  { return lex_brace(p, start); }
+        [[\]:!&*+-]           { GIVE(*start); }
         "\x00"                { return T_YYEOF; }
         *                     { GIVE(T_NT_YYUNDEF); }
     */
@@ -288,13 +377,15 @@ again:
         "\x00"                              { return T_YYEOF; }
         "//" blank* position blank* "\n"    { p->position = nt_span_trim(nt_span_between(start + 2, at - 1)); goto again; }
         ("//" any* | "error:" blank any* | remark blank*)? "\n" { goto again; }
+        // C comments do not nest, so a dump that is quoted in one has `* preds: *`.
+        "*" blank+ ("preds:" | "succs:") any* "\n" { goto again; }
         "decl_var" blank                    { WHOLE(T_DECL_VAR); }
         "decl_function" blank               { WHOLE(T_DECL_FUNCTION); }
         "impl" blank                        { WHOLE(T_IMPL); }
         "preamble" blank                    { WHOLE(T_PREAMBLE); }
         * {
             at = start;
-            if (!p->fn)
+            if (!p->fn && !nt_parse_begin_fragment(p, nt_span_trim(nt_parse_rest(p, at))))
                 WHOLE(T_HEADER);
             p->cursor = at;
             p->condition = IN_CODE;
@@ -314,7 +405,8 @@ static const char *find_operand(const char *at) {
 /* An argument may follow the name of its parameter. */
 static void skip_parameter_name(nt_parser *p) {
     const char *at = skip_blanks(p->cursor);
-    bool named = !starts_operand(at) && !nt_span_starts(nt_span_between(at, p->end), "(indirect ");
+    bool named = !starts_operand(at) && !starts_short_operand(at) &&
+                 !nt_span_starts(nt_span_between(at, p->end), "(indirect ");
     const char *operand_at = named ? find_operand(at) : at;
     p->cursor = nt_is_blank(*operand_at) ? operand_at : at;
     p->line.parameter = nt_span_between(at, p->cursor);
@@ -326,6 +418,7 @@ int nt_yylex(NT_YYSTYPE *token, uint32_t *offset, nt_parser *p) {
     *offset = offset_of(p, p->cursor);
     switch (p->condition) {
     case AT_LINE_START: return lex_line_start(p, token, offset);
+    case AFTER_BRACE: return end_statement(p, p->cursor);
     case AT_VARIABLE: token->text = take_rest(p, p->cursor); return T_TEXT;
     case AT_CALLEE:
         p->condition = AT_ARGUMENT;

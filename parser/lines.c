@@ -149,3 +149,13 @@ void nt_lines_free(nt_lines *lines) {
     nt_buf_free(&lines->text);
     nt_buf_free(&lines->wide);
 }
+
+ptrdiff_t nt_read_memory(void *stream, char *bytes, size_t capacity) {
+    nt_span *memory = stream;
+    size_t count = NT_MIN(capacity, memory->length);
+    if (count) {
+        memcpy(bytes, memory->text, count);
+        *memory = nt_span_after(*memory, count);
+    }
+    return (ptrdiff_t)count;
+}

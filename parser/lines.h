@@ -22,3 +22,6 @@ typedef enum { NT_LINE, NT_LINES_ENDED, NT_LINES_FAILED, NT_LINE_TOO_LONG } nt_l
 /* The line is good until the next call, and has no newline. */
 nt_line_result nt_lines_next(nt_lines *lines, nt_span *line);
 void nt_lines_free(nt_lines *lines);
+
+/* An nt_read_fn whose stream is an nt_span. */
+ptrdiff_t nt_read_memory(void *stream, char *bytes, size_t capacity);

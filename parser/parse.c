@@ -30,6 +30,16 @@ void nt_parse_unknown(nt_parser *p, nt_span name, const char *code, const char *
         nt_parse_error(p, name.text, code, "unknown %s '%.*s'", what, shown(name), name.text);
 }
 
+void nt_parse_not_among(nt_parser *p, nt_span name, const char *code, const char *what,
+                        const char *suggestion, const char *known) {
+    if (suggestion)
+        nt_parse_error(p, name.text, code, "unknown %s '%.*s'; did you mean '%s'? (%s)", what,
+                       shown(name), name.text, suggestion, known);
+    else
+        nt_parse_error(p, name.text, code, "unknown %s '%.*s'; %s", what, shown(name), name.text,
+                       known);
+}
+
 bool nt_parse_is_dump(const nt_parser *p) {
     return p->has_stage && !p->in_test;
 }
@@ -131,7 +141,8 @@ void nt_parse_syntax_error(nt_parser *p, const char *at, const char *expected) {
 
 /* Keeps the braces of a line that did not parse, so that those after it still pair up. */
 void nt_parse_recover(nt_parser *p) {
-    nt_span line = nt_parse_rest(p, line_start(p));
+    nt_span line =
+        p->split_line ? nt_span_between(line_start(p), p->cursor) : nt_parse_rest(p, line_start(p));
     bool opens =
         nt_span_ends(nt_parse_strip(p, line), "{") || nt_span_ends(nt_span_trim(line), " {");
     if (!p->fn || opens == nt_span_starts(line, "}"))
@@ -162,6 +173,13 @@ static void read_shader(nt_parser *p) {
     if (nt_yyparse(p) != 0 && p->errors)
         return;
     p->line.failed = false;
+    if (p->is_fragment && p->fn && p->depth) {
+        nt_parse_error(p, p->text + p->list->owner->offset, "truncated",
+                       "this is not closed by a '}'");
+        return;
+    }
+    if (p->is_fragment && p->fn)
+        nt_parse_end_body(p);
     if (p->fn || p->cut_short) {
         nt_parse_error(p, end_of_text(p), "truncated", "the input ends inside 'impl %s'",
                        p->fn ? p->fn->name : "");

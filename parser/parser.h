@@ -48,10 +48,11 @@ typedef struct nt_chunk {
     nt_buf text;
     const char *file;
     uint64_t first_line;
-    uint64_t ordinal; /* among the shaders of the input, from 1 */
-    bool in_log;      /* it was found among other text */
-    bool cut_off;     /* it ends inside a function */
-    bool in_test;     /* a RUN line came before it */
+    uint64_t ordinal;  /* among the shaders of the input, from 1 */
+    bool in_log;       /* it was found among other text */
+    bool cut_off;      /* it ends inside a function */
+    bool in_test;      /* a RUN line came before it */
+    bool has_function; /* without one, its instructions are a fragment */
     /* The pass that made it, as Mesa's NIR_DEBUG=print, its validator or our -print-after-all names
      * it just before; else empty. */
     char pass[128];

@@ -4,9 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "parser/directives.h"
 #include "parser/framing.h"
 #include "parser/lines.h"
 #include "parser/remarks.h"
+#include "parser/skipped.h"
 
 /* Without this, a lone `shader:` line would swallow the rest of a log. */
 enum { MAX_HEADER_LINES = 2000 };
@@ -39,10 +41,13 @@ struct nt_reader {
     bool line_is_unread; /* it ended the shader before, and is to be looked at again */
     nt_buf prefix, last_noise, first_noise, foreign;
     uint64_t first_noise_line, foreign_line;
-    bool saw_code;
-    nt_remarks remarks; /* for the next shader */
-    bool announced;     /* they name it, so the shader before is over */
-    bool unfinished;    /* some shader has not been printed to its end */
+    nt_skipped skipped;
+    nt_directives directives;
+    bool has_run_line;       /* in any kind of comment */
+    uint64_t last_looked_at; /* for directives */
+    nt_remarks remarks;      /* for the next shader */
+    bool announced;          /* they name it, so the shader before is over */
+    bool unfinished;         /* some shader has not been printed to its end */
 };
 
 typedef enum { TAKEN, ENDS_SHADER, NOT_A_SHADER } line_fate;
@@ -54,25 +59,15 @@ nt_reader *nt_reader_new(const char *file, nt_read_fn read, void *stream,
     if (options) {
         r->kind = options->input;
         r->forced = options->input != NT_INPUT_AUTO;
-        r->in_test = options->has_run_line;
+        r->has_run_line = r->in_test = options->has_run_line;
         r->lines.number = options->first_line ? options->first_line - 1 : 0;
     }
     return r;
 }
 
-static ptrdiff_t read_memory(void *stream, char *bytes, size_t capacity) {
-    nt_span *memory = stream;
-    size_t count = NT_MIN(capacity, memory->length);
-    if (count) {
-        memcpy(bytes, memory->text, count);
-        *memory = nt_span_after(*memory, count);
-    }
-    return (ptrdiff_t)count;
-}
-
 nt_reader *nt_reader_from_text(const char *file, nt_span text, const nt_parse_options *options,
                                nt_diags *diags) {
-    nt_reader *r = nt_reader_new(file, read_memory, NULL, options, diags);
+    nt_reader *r = nt_reader_new(file, nt_read_memory, NULL, options, diags);
     r->memory = text;
     r->lines.stream = &r->memory;
     return r;
@@ -82,6 +77,8 @@ void nt_reader_free(nt_reader *r) {
     if (!r)
         return;
     nt_lines_free(&r->lines);
+    nt_skipped_free(&r->skipped);
+    nt_arena_free(&r->directives.arena);
     nt_buf *buffers[] = {&r->prefix, &r->last_noise, &r->first_noise, &r->foreign};
     for (size_t i = 0; i < NT_COUNT(buffers); i++)
         nt_buf_free(buffers[i]);
@@ -167,10 +164,8 @@ static void note_noise(nt_reader *r, nt_span line) {
     if (r->unfinished && nt_looks_like_code(nt_span_trim(bare)))
         r->remarks.context.damage = NT_DAMAGE_TWO_WRITERS;
     keep(&r->last_noise, line);
-    if (r->count || r->saw_code || nt_shape_of(nt_span_trim(line)) <= NT_SHAPE_COMMENT)
-        return;
-    r->saw_code = nt_looks_like_code(nt_span_trim(line));
-    if (r->saw_code || !r->first_noise_line) {
+    nt_skipped_add(&r->skipped, line, r->lines.number, !r->count);
+    if (!r->first_noise_line && nt_shape_of(nt_span_trim(line)) > NT_SHAPE_COMMENT) {
         keep(&r->first_noise, line);
         r->first_noise_line = r->lines.number;
     }
@@ -334,16 +329,29 @@ static line_fate read_log_line(nt_reader *r, shader_text *s) {
     return take(r, s, code, shape);
 }
 
+static void look_for_directives(nt_reader *r, nt_span code) {
+    if (r->last_looked_at == r->lines.number)
+        return;
+    r->last_looked_at = r->lines.number;
+    if (nt_learn_run_line(&r->directives, code)) {
+        r->has_run_line = true;
+    } else if (r->in_test) {
+        nt_source source = {.name = r->file, .text = r->line, .first_line = r->lines.number};
+        nt_check_directives(&r->directives, &source, false, NT_WARNING, r->diags);
+    }
+}
+
 static line_fate read_line(nt_reader *r, shader_text *s) {
     nt_span code = nt_span_trim(r->line);
     nt_line_shape shape = nt_shape_of(code);
     if (shape == NT_SHAPE_COMMENT && !r->in_test)
         r->in_test = nt_span_starts(nt_span_trim(nt_span_after(code, 2)), "RUN:");
+    if (r->in_test || !s->depth)
+        look_for_directives(r, code);
     if (r->kind == NT_INPUT_AUTO && shape > NT_SHAPE_COMMENT) {
         bool declares = (shape >= NT_SHAPE_STAGE && shape <= NT_SHAPE_IMPL) ||
                         nt_span_starts(code, "nir_release:");
-        r->kind =
-            declares || (r->in_test && nt_looks_like_header(code)) ? NT_INPUT_NIR : NT_INPUT_LOG;
+        r->kind = declares || (r->in_test && nt_resembles_nir(code)) ? NT_INPUT_NIR : NT_INPUT_LOG;
         if (r->kind == NT_INPUT_LOG && s->next_line)
             return NOT_A_SHADER;
     }
@@ -354,12 +362,19 @@ static line_fate read_line(nt_reader *r, shader_text *s) {
 
 static void report_no_shader(nt_reader *r) {
     const char *message =
-        r->saw_code ? "no shader found: these instructions are a fragment, with no 'impl NAME {' "
-                      "around them"
+        r->skipped.too_long ? "no shader found: these instructions have no 'impl NAME {' around "
+                              "them, and are too many to be a fragment"
         : r->first_noise_line
             ? "no shader found: no line is 'shader: MESA_SHADER_...' or 'impl NAME {'"
             : "no shader found: the input is empty";
     report(r, NT_ERROR, nt_buf_span(&r->first_noise), r->first_noise_line, "no-shader", message);
+}
+
+/* What was taken for the start of a shader has turned out not to be one. */
+static void skip_gathered(nt_reader *r, shader_text *s) {
+    nt_span rest = nt_buf_span(&s->chunk.text);
+    if (s->lines)
+        nt_skipped_add(&r->skipped, nt_span_cut(&rest, '\n'), s->chunk.first_line, false);
 }
 
 /* False if the input failed or is past a limit. */
@@ -375,6 +390,7 @@ static bool gather(nt_reader *r, shader_text *s) {
         if (fate == ENDS_SHADER)
             return true;
         if (fate == NOT_A_SHADER) {
+            skip_gathered(r, s);
             nt_buf_free(&s->chunk.text);
             *s = (shader_text){0};
         }
@@ -413,6 +429,14 @@ bool nt_reader_next(nt_reader *r, nt_chunk *chunk) {
     shader_text s = {0};
     bool sound = r->finished || gather(r, &s);
     bool found = s.chunk.in_log ? s.has_stage || s.has_body || s.depth : s.lines != 0;
+    s.chunk.has_function = s.has_function;
+    if (sound && !found) {
+        skip_gathered(r, &s);
+        nt_buf_free(&s.chunk.text);
+        found = !r->count && nt_skipped_take_fragment(&r->skipped, &s.chunk);
+    }
+    if (r->has_run_line)
+        nt_skipped_report(&r->skipped, r->file, r->diags);
     if (!sound || !found) {
         if (sound && !r->count)
             report_no_shader(r);

@@ -29,8 +29,16 @@ typedef struct {
     nt_instr *def;
     uint32_t offset;
     bool negate, absolute;
-    nt_span tag; /* a swizzle, a texture source's kind, a phi's predecessor or a parameter */
+    nt_span tag;     /* a swizzle, a texture source's kind, a phi's predecessor or a parameter */
+    nt_span literal; /* a constant written in its place; `def` is a stand-in until it has a size */
 } operand;
+
+/* A component of a constant that was written in decimal digits. */
+typedef struct {
+    const nt_instr *constant;
+    unsigned component;
+    nt_span text;
+} written_integer;
 
 /* Where the same characters mean different things, the lexer asks what the line is. */
 typedef enum {
@@ -54,7 +62,8 @@ typedef struct {
     reg_ref result_reg;
     nt_span write_mask;
     uint16_t flags;
-    bool saturate;
+    bool saturate, has_literal;
+    bool past_operands; /* of an intrinsic: a group in parentheses now holds indices */
     nt_span comment, suffix;
     nt_span parameter; /* the name before the latest argument of a call */
 } line_state;
@@ -110,7 +119,13 @@ typedef struct nt_parser {
     int condition;
     line_state line;
     NT_VEC(operand) operands;
-    nt_span position; /* of the next instruction */
+    nt_span position;       /* of the next instruction */
+    unsigned inline_braces; /* open in a line such as `if %c { break }` */
+    bool split_line;        /* the last statement ended at a brace, not with its line */
+    bool is_fragment;
+    nt_map literals;
+    nt_instr *last_hoisted; /* of the constants and inputs at the top of a function */
+    NT_VEC(written_integer) integers;
 
     bool past_header, in_struct, has_continue, has_continue_construct;
     release_evidence release;
@@ -169,6 +184,14 @@ nt_span nt_parse_strip(nt_parser *p, nt_span text);
 void nt_parse_syntax_error(nt_parser *p, const char *at, const char *expected);
 void nt_parse_recover(nt_parser *p);
 
+/* An error about `name`, which is none of `known`, a list that the message shows. */
+void nt_parse_not_among(nt_parser *p, nt_span name, const char *code, const char *what,
+                        const char *suggestion, const char *known);
+
+/* ---- lexer.re */
+/* What stands between the parentheses of the `(0x3)` after a use of a constant; else empty. */
+nt_span nt_parse_repeated_constant(const char *at);
+
 /* ---- header.c */
 void nt_parse_header_line(nt_parser *p, nt_span text);
 
@@ -213,6 +236,7 @@ const nt_type *nt_parse_type(nt_parser *p, nt_span name);
 /* ---- functions.c */
 void nt_parse_decl_function(nt_parser *p, nt_span text);
 void nt_parse_impl(nt_parser *p, nt_span text);
+void nt_parse_impl_named(nt_parser *p, nt_span name);
 void nt_parse_preamble(nt_parser *p, nt_span text);
 /* Reads the name at the cursor; one that is not declared runs up to `limit`. NULL after an error.
  */
@@ -228,6 +252,7 @@ void nt_parse_loop(nt_parser *p, nt_hint hint);
 /* `} else {` or `} continue {` */
 void nt_parse_second_list(nt_parser *p, nt_cf_kind kind);
 void nt_parse_close(nt_parser *p);
+void nt_parse_end_body(nt_parser *p);
 /* Whether the current block, which is opened if need be, can take another instruction. */
 bool nt_parse_check_open(nt_parser *p);
 void nt_parse_jump(nt_parser *p, nt_op op);
@@ -257,6 +282,8 @@ void nt_parse_link(nt_parser *p, nt_instr *instr);
 /* Marks a value that stands for no line of its own, to be numbered after all the others. */
 nt_instr *nt_parse_extra(nt_parser *p, nt_instr *instr, bool divergent);
 void nt_parse_annotate(nt_parser *p, nt_instr *instr);
+/* Makes the value the line's result. */
+void nt_parse_define(nt_parser *p, nt_instr *value);
 /* Inserts the line's instruction, and makes it the line's result. */
 void nt_parse_emit(nt_parser *p, nt_instr *instr);
 /* Ends a line. If it failed, its result is defined all the same, so that no more errors follow. */
@@ -273,6 +300,8 @@ void nt_parse_alu(nt_parser *p, nt_span name);
 unsigned nt_take_fp_flags(nt_span *text);
 /* The component that a swizzle letter names, or -1. */
 int nt_component_of(char letter);
+/* A number, `true` or `false`. */
+uint64_t nt_parse_scalar(nt_parser *p, nt_span text, unsigned bit_size);
 void nt_parse_constant(nt_parser *p, nt_span text);
 void nt_parse_undef(nt_parser *p);
 void nt_parse_intrinsic(nt_parser *p, nt_span name, nt_span indices);
@@ -280,12 +309,53 @@ void nt_parse_intrinsic(nt_parser *p, nt_span name, nt_span indices);
 bool nt_has_bare_indices(nt_span text);
 /* Returns how many it wrote, at most NT_MAX_INDICES. */
 unsigned nt_parse_indices(nt_parser *p, nt_span text, const nt_op_info *row, nt_index *indices);
+/* For messages: "it takes base, access". */
+void nt_list_indices(const nt_op_info *row, nt_buf *out);
 /* Interns the text of one index. It is an error, at `at`, if that would not be read back as one. */
 const char *nt_parse_index_text(nt_parser *p, const char *at, nt_span text);
 void nt_parse_tex(nt_parser *p, nt_span type, nt_span name, nt_span tail);
 void nt_parse_deref(nt_parser *p, nt_op op, nt_span cast_type, nt_span text,
                     const int64_t *literal);
 void nt_parse_bind_indices(nt_parser *p);
+
+/* ---- literals.c. Each function leaves alone an operand that is not a constant in waiting. */
+bool nt_is_decimal(nt_span text);
+/* Inserts at the top of the function, after what was put there before. */
+void nt_parse_put_first(nt_parser *p, nt_instr *instr);
+/* `type` is an nt_alu_type, of which the base, the size or both may be 0. */
+void nt_parse_literal(nt_parser *p, operand *source, unsigned type, unsigned num_components);
+/* The line has as many operands as the row. */
+void nt_parse_alu_literals(nt_parser *p, const nt_op_info *info);
+void nt_parse_intrinsic_literals(nt_parser *p, const nt_op_info *row);
+
+/* ---- short_form.c. These first three give the line's result a size, if it has none. */
+void nt_parse_size_like_operand(nt_parser *p);
+void nt_parse_size_intrinsic(nt_parser *p, const nt_op_info *row);
+void nt_parse_complete_tex(nt_parser *p, nt_op op, nt_tex *tex);
+/* Gives each operand a role, and each constant among them a size. */
+void nt_parse_tex_operands(nt_parser *p, const nt_op_info *info);
+unsigned nt_parse_pointer_size(const nt_parser *p);
+/* `&name`, `[index]` after it, and a line that is just such an address. */
+nt_instr *nt_parse_address(nt_parser *p, nt_span name);
+nt_instr *nt_parse_element(nt_parser *p, nt_instr *parent, operand index);
+void nt_parse_named_address(nt_parser *p, nt_instr *deref);
+
+/* ---- slips.c */
+/* For the comment of an ALU instruction, which did not read as flags; and for any other line's. */
+void nt_parse_check_flag_comment(nt_parser *p, nt_span comment);
+void nt_parse_check_plain_comment(nt_parser *p);
+void nt_parse_note_integer(nt_parser *p, nt_instr *constant, unsigned component, nt_span text);
+/* At the end of a function. */
+void nt_parse_check_integers(nt_parser *p);
+void nt_parse_check_var_name(nt_parser *p, const nt_type *type, nt_span name);
+
+/* ---- fragment_inputs.c, fragment_sizes.c */
+/* Opens the function of a fragment, if `line` is its first. */
+bool nt_parse_begin_fragment(nt_parser *p, nt_span line);
+void nt_parse_define_inputs(nt_parser *p);
+void nt_parse_size_inputs(nt_parser *p);
+/* By its dimension alone. */
+unsigned nt_coordinate_count(const nt_instr *tex);
 
 /* ---- registers.c */
 void nt_parse_decl_reg(nt_parser *p, nt_span name, uint64_t length);

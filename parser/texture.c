@@ -105,21 +105,27 @@ static void emit_opaque(nt_parser *p, nt_span type, nt_span name, nt_span tail) 
 
 void nt_parse_tex(nt_parser *p, nt_span type, nt_span name, nt_span tail) {
     const nt_word *dest_type = nt_lookup(NT_NAMES_alu_type, type);
-    if (!dest_type) {
+    if (!dest_type && type.length) {
         nt_parse_unknown(p, type, "syntax", "type", nt_suggest_word(NT_NAMES_alu_type, type));
         return;
     }
-    nt_tex tex = {.dest_type = (uint8_t)dest_type->value, .dim = NT_DIM_UNKNOWN};
+    nt_tex tex = {.dest_type = dest_type ? (uint8_t)dest_type->value : 0, .dim = NT_DIM_UNKNOWN};
+    const nt_word *op = nt_lookup(NT_NAMES_tex, name);
+    nt_parse_tex_operands(p, &nt_op_infos[op ? op->value : NT_TEX_tex]);
+    if (p->line.failed)
+        return;
     tail = nt_parse_strip(p, tail);
     bool known = read_words(p, name, tail, &tex);
+    if (op && (!dest_type || !p->line.bit_size))
+        nt_parse_complete_tex(p, op->value, &tex);
     if (!nt_parse_expect_result(p, "tex", true))
         return;
-    if (!known) {
-        emit_opaque(p, type, name, tail);
+    if (!known || !op) {
+        emit_opaque(p, type.length ? type : nt_span_of("float32"), name, tail);
         return;
     }
-    nt_instr *instr = nt_instr_new(p->fn, nt_lookup(NT_NAMES_tex, name)->value, p->operands.count,
-                                   p->line.bit_size, p->line.num_components);
+    nt_instr *instr =
+        nt_instr_new(p->fn, op->value, p->operands.count, p->line.bit_size, p->line.num_components);
     *nt_as_tex(instr) = tex;
     nt_parse_saw_operation(p, nt_info(instr), nt_op_releases(instr->op));
     for (uint32_t i = 0; i < instr->num_srcs; i++)

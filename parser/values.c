@@ -1,5 +1,7 @@
 /* Names of values. A use that comes before its definition gets a stand-in, which the definition
  * replaces; whether such a use is legal is for the verifier to say. */
+#include <stdio.h>
+
 #include "parser/state.h"
 
 void nt_parse_size(nt_parser *p, const char *at, uint64_t bit_size, uint64_t num_components) {
@@ -83,8 +85,11 @@ bool nt_parse_expect_result(nt_parser *p, const char *name, bool has_result) {
 }
 
 void nt_parse_link(nt_parser *p, nt_instr *instr) {
-    for (uint32_t i = 0; i < p->operands.count; i++)
+    for (uint32_t i = 0; i < p->operands.count; i++) {
+        if (p->operands.items[i].literal.length)
+            nt_parse_literal(p, &p->operands.items[i], 0, 1);
         nt_set_src(instr, i, p->operands.items[i].def);
+    }
 }
 
 nt_instr *nt_parse_extra(nt_parser *p, nt_instr *instr, bool divergent) {
@@ -101,7 +106,7 @@ void nt_parse_annotate(nt_parser *p, nt_instr *instr) {
     p->position.length = 0;
 }
 
-static void define(nt_parser *p, nt_instr *value) {
+void nt_parse_define(nt_parser *p, nt_instr *value) {
     value_name name = p->line.result;
     p->line.result.text.length = 0;
     nt_instr **slot = slot_of(p, &name);
@@ -138,7 +143,7 @@ void nt_parse_emit(nt_parser *p, nt_instr *instr) {
     if (p->line.result_reg.decl)
         nt_parse_store_register(p, instr);
     else if (p->line.result.text.length)
-        define(p, instr);
+        nt_parse_define(p, instr);
 }
 
 void nt_parse_end_line(nt_parser *p) {
@@ -178,8 +183,15 @@ void nt_parse_report_undefined(nt_parser *p) {
 }
 
 void nt_parse_end_values(nt_parser *p) {
-    nt_foreach_item(value, &p->unnumbered)
+    nt_foreach_item(value, &p->unnumbered) {
         (*value)->number = p->next_number++;
+        if (!p->is_fragment)
+            continue;
+        /* The other fragment of a pair may have a value of that number. */
+        char symbol[16];
+        snprintf(symbol, sizeof symbol, "_%u", (*value)->number);
+        nt_edit_notes(p->fn, *value)->symbol = nt_intern(p->shader, nt_span_of(symbol));
+    }
     p->fn->next_number = p->next_number;
     p->forward.count = p->spare_stand_ins.count = p->unnumbered.count = 0;
 }

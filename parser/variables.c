@@ -151,6 +151,7 @@ static nt_var *add_var(nt_parser *p, nt_function *fn, nt_span name, nt_var *mode
 void nt_parse_decl_var(nt_parser *p, nt_span text) {
     nt_parse_end_header(p);
     nt_var var = {.location = NT_NO_LOCATION};
+    nt_span line = nt_parse_rest(p, line_start(p));
     text = nt_parse_strip(p, text);
     take_attributes(p, &text, &var);
     nt_span type = nt_parse_is_dump(p) && lacks_type(text) ? (nt_span){text.text, 0}
@@ -168,6 +169,8 @@ void nt_parse_decl_var(nt_parser *p, nt_span text) {
     take_init(p, &text, &var);
     if (var.mode & NT_PLACED_MODES)
         take_place(p, &text, &var);
+    if (!nt_span_find(line, " INTERP_MODE_") && nt_is_hand_written(p->shader))
+        nt_parse_check_var_name(p, var.type, text);
     add_var(p, p->fn, text, &var);
 }
 
@@ -188,11 +191,13 @@ nt_var *nt_parse_find_var(nt_parser *p, nt_span name, uint32_t modes, uint8_t pr
     /* Mesa 26.2 leaves out some inputs and outputs; a lone `impl` comes without any globals. */
     bool in_or_out = modes == NT_MODE_shader_in || modes == NT_MODE_shader_out;
     bool lone = !p->has_stage && !p->in_test;
-    if (!type || !(in_or_out || (lone && nt_is_pow2(modes) && modes != NT_MODE_function_temp))) {
+    bool guessable =
+        nt_is_pow2(modes) && (p->is_fragment || (lone && modes != NT_MODE_function_temp));
+    if (!type || !(in_or_out || guessable)) {
         nt_parse_unknown(p, name, "unknown-variable", "variable", suggest_var(p, name));
         return NULL;
     }
-    if (lone) {
+    if (lone && !p->is_fragment) {
         nt_warning(
             p->diags, nt_shader_loc(p->shader, offset_of(p, name.text)), "undeclared-variable",
             "'%.*s' is not declared: its mode and type are taken from here", NT_SPAN_ARGS(name));

@@ -1,6 +1,7 @@
 /* nir-check's command line. */
 #include "check/check.h"
 
+#include "parser/fragment.h"
 #include "tools/common/files.h"
 
 typedef struct {
@@ -70,10 +71,9 @@ static nt_status work(nt_tool *tool, const flags *f) {
         return NT_BAD_INPUT;
     nt_shader *after = nt_load_shader(tool, tool->operands.items[1]);
     nt_status status = NT_BAD_INPUT;
-    if (after) {
+    if (after && nt_pair_fragments(before, after, &tool->diags))
         status = compare(tool, f, before, after);
-        nt_shader_free(after);
-    }
+    nt_shader_free(after);
     nt_shader_free(before);
     return status;
 }

@@ -11,6 +11,7 @@ import os
 import pathlib
 import re
 import shutil
+import subprocess
 import sys
 from typing import Any, List, Optional
 
@@ -61,6 +62,28 @@ def run_lit() -> None:
     importlib.import_module("lit.main").main()
 
 
+class LintedShTest:
+    """lit's usual format, but a test with a misspelt FileCheck directive fails without running."""
+
+    def __init__(self, opt_run: str) -> None:
+        self.opt_run = opt_run
+        self.plain = importlib.import_module("lit.formats").ShTest()
+
+    def __getattr__(self, name: str) -> Any:
+        # lit pickles the format for its workers, and pickle asks before `plain` is there.
+        if name == "plain":
+            raise AttributeError(name)
+        return getattr(self.plain, name)
+
+    def execute(self, test: Any, lit_config: Any) -> Any:
+        lint = subprocess.run([self.opt_run, "-lint-checks", test.getSourcePath()],
+                              capture_output=True, text=True, errors="replace")
+        if "[check-directive]" not in lint.stderr:
+            return self.plain.execute(test, lit_config)
+        results = importlib.import_module("lit.Test")
+        return results.Result(results.FAIL, lint.stderr)
+
+
 def configure(config: Any, tools: Optional[str] = None, output: Optional[str] = None) -> None:
     """Makes each .nir and .test file beside the calling lit.cfg.py, and below it, a test.
 
@@ -71,7 +94,7 @@ def configure(config: Any, tools: Optional[str] = None, output: Optional[str] = 
     # lit runs the caller with `__file__` set, and tells it of its folder in no other way.
     folder = os.path.dirname(os.path.abspath(sys._getframe(1).f_globals["__file__"]))
     config.name = "nirtext"
-    config.test_format = importlib.import_module("lit.formats").ShTest()
+    config.test_format = LintedShTest(os.path.join(tools, "opt-run"))
     config.suffixes = [".nir", ".test"]
     config.excludes = ["Inputs"]
     config.test_source_root = folder

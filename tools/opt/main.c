@@ -1,6 +1,8 @@
 /* opt-run's command line. */
 #include <stdio.h>
 
+#include "parser/directives.h"
+#include "parser/format.h"
 #include "tools/common/flags.h"
 #include "tools/opt/opt.h"
 
@@ -19,7 +21,8 @@ static const nt_command command = {
     .usage = "[-pass=PIPELINE]... [FLAG]... [FILE]...",
     .description =
         "Parses each shader, verifies it, runs each pass, verifies after each, and prints the "
-        "result. With no pass it is a checker and a formatter.\n\n"
+        "result. With no pass it only verifies the shader and prints it as Mesa would, without its "
+        "comments.\n\n"
         "A file may be a dump from Mesa, a hand-written test, or a driver's log with any number "
         "of shaders in it, and may be compressed with gzip, xz or zstd. With no file, or with -, "
         "it reads standard input.",
@@ -39,6 +42,8 @@ static const nt_command command = {
         NT_TEXT(opt_flags, output, "o", "FILE", "Write the result here, whole or not at all"),
         FLAG(disable_output, "disable-output", "Do not print the result"),
         FLAG(text, "S", "Does nothing: the output is always text"),
+        FLAG(format, "format", "Only lay one file out, keeping its comments and its short form"),
+        FLAG(lint_checks, "lint-checks", "Only look for misspelt FileCheck directives in one test"),
         FLAG(renumber, "renumber", "Number the values of the result from 0"),
         FLAG(dot_cfg, "dot-cfg", "Print the result's control-flow graph, for Graphviz"),
         FLAG(dot_dom, "dot-dom", "Print the result's dominator tree, for Graphviz"),
@@ -159,7 +164,29 @@ static nt_status list_passes(const opt_settings *s) {
     return NT_OK;
 }
 
+/* -format and -lint-checks work on the text of one file. */
+static nt_status work_on_text(const opt_settings *s) {
+    nt_tool *tool = s->tool;
+    if (tool->operands.count > 1 || tool->pipeline->first || tool->shader)
+        return nt_tool_error(tool, "-format and -lint-checks take one whole file, and no pass");
+    const char *path = tool->operands.count ? tool->operands.items[0] : "-";
+    nt_buf text = {0}, laid_out = {0};
+    if (nt_read_file(path, &text, &tool->diags)) {
+        nt_source source = {
+            .name = nt_input_name(path), .text = nt_buf_span(&text), .first_line = 1};
+        if (s->flags.lint_checks)
+            nt_check_test_directives(&source, &tool->diags);
+        if (s->flags.format && nt_format_text(&source, &tool->parse, &laid_out, &tool->diags))
+            nt_write_file(s->flags.output, nt_buf_span(&laid_out), &tool->diags);
+    }
+    nt_buf_free(&text);
+    nt_buf_free(&laid_out);
+    return tool->diags.errors ? NT_BAD_INPUT : NT_OK;
+}
+
 static nt_status work(const opt_settings *settings) {
+    if (settings->flags.format || settings->flags.lint_checks)
+        return work_on_text(settings);
     if (settings->flags.print_passes || settings->flags.print_pipeline)
         return list_passes(settings);
     opt_results results;

@@ -22,7 +22,7 @@ typedef enum print_changed { CHANGED_NO, CHANGED_YES, CHANGED_DIFF } print_chang
 
 typedef struct opt_flags {
     const char *output, *reproducer, *remarks[2]; /* of what was done, and of what was missed */
-    bool disable_output, text, renumber, dot_cfg, dot_dom;
+    bool disable_output, text, renumber, dot_cfg, dot_dom, format, lint_checks;
     bool verify_each, disable_verify, verify_roundtrip, split, verify_diagnostics;
     nt_texts print_before, print_after, disable;
     bool print_before_all, print_after_all, print_pipeline;
