@@ -18,8 +18,8 @@ typedef enum verdict {
     NUM_VERDICTS,
 } verdict;
 
-/* For each question to the solver: about two seconds. */
-enum { DEFAULT_EFFORT = 2 * NT_SMT_EFFORT_PER_SECOND };
+/* For each question to the solver: about a second. */
+enum { DEFAULT_EFFORT = NT_SMT_EFFORT_PER_SECOND };
 
 typedef enum subject { RULE, RANGE_FACT, DEFINITION, NUM_SUBJECTS } subject;
 

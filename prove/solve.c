@@ -7,9 +7,10 @@
 
 #include "prove/prover.h"
 #include "prove/query.h"
+#include "utils/span.h"
 
 /* The share of the effort that a question gets the first time. */
-enum { FIRST_TRY_DIVISOR = 16 };
+enum { FIRST_TRY_DIVISOR = 8 };
 
 /* Each is slower to answer than the one before, and has fewer false models. */
 typedef enum detail { KEYS, LAWS, EXACT } detail;
@@ -124,8 +125,12 @@ static bool insist(prover *p, batch *b, const instance *in, detail least) {
 
 void solve(prover *p) {
     batch b = {0};
-    nt_foreach_item(in, &p->open)
-        add_question(p, &b, pose(in, BREAKS, KEYS).question);
+    nt_foreach_item(in, &p->open) {
+        nt_smt_question *question = add_question(p, &b, pose(in, BREAKS, KEYS).question);
+        /* The bits of floats take longer than a process does. */
+        if (!question->answer && nt_span_find(nt_buf_span(&question->problem), "to_fp"))
+            question->answer = NT_SMT_GAVE_UP;
+    }
     ask(p, b.questions.items, b.questions.count, FIRST_TRY_DIVISOR);
     uint32_t settled = 0;
     while (settled < p->open.count && !p->refuted.found && !p->excused.found &&

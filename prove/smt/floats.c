@@ -93,6 +93,27 @@ static const row rows[NT_LAST_ALU + 1] = {
     [NT_ALU_u2f32] = {"($F $Q (concat #b0 $a))", "(to_real (bv2nat $a))"},
 };
 
+/* Whether the result needs no flushing. Knowing this here makes many modes give one formula. */
+static bool gives_no_denormal(const nt_smt_operation *op) {
+    switch (op->family) {
+    case NT_ALU_fneg:
+    case NT_ALU_fabs:
+    case NT_ALU_fsat:
+    case NT_ALU_fsign:
+    case NT_ALU_fcanonicalize: return op->a.is_flushed;
+    case NT_ALU_fmin:
+    case NT_ALU_fmax: return op->a.is_flushed && op->b.is_flushed;
+    case NT_ALU_f2f32: return op->dest_size > op->size;
+    case NT_ALU_ffloor:
+    case NT_ALU_fceil:
+    case NT_ALU_ftrunc:
+    case NT_ALU_fround_even:
+    case NT_ALU_i2f32:
+    case NT_ALU_u2f32: return true;
+    default: return false;
+    }
+}
+
 static nt_smt_term from_row(nt_smt_operation *op, const row *r) {
     const char *template = op->f->over_reals ? r->as_real : r->as_float;
     if (!template)
@@ -102,7 +123,7 @@ static nt_smt_term from_row(nt_smt_operation *op, const row *r) {
     const char *value = nt_smt_expand(op, template);
     nt_smt_term made =
         r->is_test ? nt_smt_truth(op, value) : nt_smt_number_term(value, op->dest_size);
-    made.is_flushed = op->a.is_flushed && (op->family == NT_ALU_fneg || op->family == NT_ALU_fabs);
+    made.is_flushed = r->is_test || gives_no_denormal(op);
     return made;
 }
 
@@ -273,6 +294,10 @@ nt_smt_term nt_smt_define_float(nt_smt_operation *op) {
     case NT_ALU_ldexp: return over_reals ? (nt_smt_term){0} : scaled(op);
     case NT_ALU_f2i32: return to_integer(op, op->a, true);
     case NT_ALU_f2u32: return to_integer(op, op->a, false);
+    case NT_ALU_f2f32:
+        if (op->dest_size == op->size)
+            return from_row(op, &rows[NT_ALU_fcanonicalize]);
+        return from_row(op, &rows[op->dest_size > op->size ? NT_ALU_f2f16_rtne : NT_ALU_f2f32]);
     case NT_ALU_i2f32: return from_integer(op, true);
     case NT_ALU_u2f32: return from_integer(op, false);
     case NT_ALU_f2i32_rtne: return to_integer(op, rounded(op, op->a), true);

@@ -174,6 +174,8 @@ nt_smt_term nt_smt_as_number(nt_smt_formula *f, nt_smt_term value) {
         return value.origin->yes;
     value = with_origin(f, value, (nt_smt_origin){.yes = value});
     value.is_number = true;
+    uint64_t magnitude = value.bits & ~sign_bit(value.size);
+    value.is_flushed = value.is_known && (!magnitude || magnitude >> nt_fraction_bits(value.size));
     f->has_keys |= f->over_keys;
     f->has_abstracted |= f->over_keys;
     if (f->over_keys && value.is_known)
@@ -265,10 +267,8 @@ nt_smt_term nt_smt_choose(nt_smt_formula *f, const char *condition, nt_smt_term 
 }
 
 nt_smt_term nt_smt_flushed(nt_smt_formula *f, nt_smt_term value) {
-    if (value.is_flushed)
-        return value;
     value = nt_smt_as_number(f, value);
-    if (value.is_known && (value.bits & ~sign_bit(value.size)) >> nt_fraction_bits(value.size))
+    if (value.is_flushed)
         return value;
     nt_smt_term zero = nt_smt_choose(f, nt_smt_let(f, "(fp.isNegative %s)", value.text),
                                      nt_smt_known_number(f, -0.0, value.size),

@@ -169,9 +169,7 @@ static nt_smt_term move_piece(nt_smt_operation *op, unsigned bits, bool inserts,
 static nt_smt_term from_row(nt_smt_operation *op, const row *r) {
     op->undefined = r->undefined ? nt_smt_expand(op, r->undefined) : NULL;
     const char *value = nt_smt_expand(op, r->value);
-    if (r->is_test)
-        return nt_smt_truth(op, value);
-    return nt_smt_bits_term(value, op->dest_size);
+    return r->is_test ? nt_smt_truth(op, value) : nt_smt_bits_term(value, op->dest_size);
 }
 
 nt_smt_term nt_smt_define_integer(nt_smt_operation *op) {

@@ -56,7 +56,7 @@ static const nt_command command = {
         NT_FLAG(flags, print_rules, "print-rules", false,
                 "Print a script as a rule file, and judge nothing"),
         NT_INT(flags, effort, "effort", -1,
-               "Millions of z3's steps for each question; 8 unless -time-limit is given"),
+               "Millions of z3's steps for each question; 4 unless -time-limit is given"),
         NT_INT(flags, seconds, "time-limit", -1,
                "Seconds for each question to the solver; 0 to ask none"),
         NT_INT(flags, tests, "tests", 4096, "Inputs to try at each size"),
