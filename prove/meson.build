@@ -1,5 +1,6 @@
 prove_sources = []
 subdir('smt')
+subdir('shader')
 prove_sources += files(
   'assume.c',
   'closeness.c',

@@ -8,6 +8,7 @@ subdir('rules')
 subdir('fuzz')
 subdir('triage')
 subdir('tools')
+subdir('prove/shaders')
 
 lit = find_program(meson.project_source_root() / 'tools/lit/nir-lit')
 test(
