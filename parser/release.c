@@ -157,8 +157,11 @@ void nt_parse_saw_old_form(nt_parser *p, nt_old_form form) {
 
 /* The releases just before 25.0 have its header, but do not mark the entry point. */
 static bool lacks_entrypoint_mark(const nt_parser *p, nt_releases set) {
-    const nt_function *entry = nt_entrypoint(p->shader);
-    return set & NT_FEATURE_old_print_forms && entry && !entry->is_entrypoint;
+    nt_foreach_function(fn, p->shader) {
+        if (fn->is_entrypoint)
+            return false;
+    }
+    return set & NT_FEATURE_old_print_forms;
 }
 
 static nt_releases narrowed_by_body(const nt_parser *p) {

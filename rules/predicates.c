@@ -186,6 +186,7 @@ const nt_predicate nt_predicates[] = {
     IS(USED_AS_FLOAT_NSZ, "is_only_used_as_float_nsz", 0),
     IS(LOW_BITS_USED, "only_lower_8_bits_used", 8),
     IS(LOW_BITS_USED, "only_lower_16_bits_used", 16),
+    IS(MAY_BE_SPLIT, "may_be_split", 0),
     IS(USED_ONCE, "is_used_once", 0),
     NOT(USED_ONCE, "is_used_more_than_once", 0),
     NOT(USED_ONCE, "has_multiple_uses", 0),

@@ -26,7 +26,8 @@ typedef enum nt_predicate_kind {
     NT_PREDICATE_TYPED,   /* `a@float`: made by an opcode of the base type `argument` */
     NT_PREDICATE_UNDEF,
 
-    /* The rest are about profit, and give a proof nothing. */
+    /* The rest are about the release or about profit, and give a proof nothing. */
+    NT_PREDICATE_MAY_BE_SPLIT, /* an ffma, in a release that does not promise to fuse it */
     NT_PREDICATE_USED_ONCE,
     NT_PREDICATE_USED_BY_IF,
     NT_PREDICATE_ONLY_USED_BY_IF,

@@ -25,7 +25,7 @@
     X(lower_ffloor, "Write ffloor with ffract")                                                    \
     X(lower_fceil, "Write fceil with ffloor")                                                      \
     X(lower_ftrunc, "Write ftrunc with ffloor")                                                    \
-    X(lower_ffma, "Split ffma_weak and fmad into fmul and fadd")                                   \
+    X(lower_ffma, "Split ffma_weak, fmad and the ffma of Mesa before 26.2")                        \
     X(lower_flrp, "Write flrp with fmul and fadd")                                                 \
     X(lower_fdot, "Write dot products with fmul and fadd")                                         \
     X(lower_fdph, "Write fdph with fdot3")                                                         \

@@ -176,6 +176,7 @@ static bool decide(nt_match *m, const nt_predicate *predicate, const nt_node *no
     case NT_PREDICATE_BOOLEAN: return is_boolean(def, 0);
     case NT_PREDICATE_NO_SIGNED_WRAP: return nt_is_alu(def) && (def->flags & NT_NSW);
     case NT_PREDICATE_NO_UNSIGNED_WRAP: return nt_is_alu(def) && (def->flags & NT_NUW);
+    case NT_PREDICATE_MAY_BE_SPLIT: return !nt_may_have(m->shader, NT_FEATURE_strict_ffma);
     case NT_PREDICATE_USED_ONCE: return def->uses && !def->uses->next;
     case NT_PREDICATE_USED_BY_IF: return !all_users_fit(&walk, def, 0);
     case NT_PREDICATE_IS_CONSTANT: return nt_is_const(def);

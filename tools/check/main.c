@@ -70,6 +70,12 @@ static nt_status work(nt_tool *tool, const flags *f) {
     if (!before)
         return NT_BAD_INPUT;
     nt_shader *after = nt_load_shader(tool, tool->operands.items[1]);
+    /* Two dumps that one Mesa can have printed are taken to be of one. */
+    if (after && before->releases & after->releases & NT_ALL_RELEASES &&
+        !nt_is_hand_written(before) && !nt_is_hand_written(after)) {
+        nt_set_releases(before, nt_narrow_releases(before->releases, after->releases));
+        nt_set_releases(after, before->releases);
+    }
     nt_status status = NT_BAD_INPUT;
     if (after && nt_pair_fragments(before, after, &tool->diags))
         status = compare(tool, f, before, after);

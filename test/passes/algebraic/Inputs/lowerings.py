@@ -11,7 +11,9 @@ import sys
 rules, shader = sys.argv[1:]
 lowered = collections.defaultdict(set)
 with open(rules, encoding="utf-8") as file:
-    for op, flag in re.findall(r"^[\w-]+: +(\w+).*?\bif (\w+)", file.read(), flags=re.M | re.S):
+    # A hand-written shader is of the newest release, whose ffma is never split.
+    text = re.sub(r".*:may_be_split.*", "", file.read())
+    for op, flag in re.findall(r"^[\w-]+: +(\w+).*?\bif (\w+)", text, flags=re.M | re.S):
         lowered[flag].add(op)
 assert len(lowered) > 20
 
