@@ -27,11 +27,6 @@ static void point_at_originals(nt_check_result *result, nt_shader *const origina
         result->writers[side] = original_of(originals[side], result->writers[side]);
 }
 
-static void free_copies(nt_shader *copies[2]) {
-    for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++)
-        nt_shader_free(copies[side]);
-}
-
 /* Keeps the counts of `result`, but none of what it has for "differs". */
 static void make_inconclusive(nt_check_result *result, nt_check_cause cause, nt_buf *reason) {
     result->script = result->output = result->values[NT_BEFORE] = result->values[NT_AFTER] = "";
@@ -45,52 +40,64 @@ static bool agrees(const nt_check_result *result) {
     return result->verdict == NT_VERDICT_SAME || result->cause == NT_CAUSE_TRUSTED;
 }
 
-static void compare_bridged(nt_bridging *bridging, const nt_check_options *options,
-                            nt_check_result *result) {
-    nt_check_result second;
-    nt_compare_shaders(bridging->shaders[NT_BEFORE], bridging->shaders[NT_AFTER], options, &second);
-    if (agrees(&second) && bridging->trusted.length) {
-        nt_buf reason = {0};
-        nt_buf_printf(&reason, "the two agree, taking on trust %s%s",
-                      nt_buf_text(&bridging->trusted),
-                      second.cause == NT_CAUSE_TRUSTED ? " and the new offsets" : "");
-        make_inconclusive(&second, NT_CAUSE_TRUSTED, &reason);
+/* Words the result of comparing the bridged copies. */
+static void qualify(const nt_bridging *bridging, nt_check_result *result) {
+    nt_buf text = {0};
+    if (agrees(result) && bridging->trusted.length) {
+        nt_buf_printf(&text, "the two agree, taking on trust %.*s%s", (int)bridging->trusted.length,
+                      bridging->trusted.data,
+                      result->cause == NT_CAUSE_TRUSTED ? " and the new offsets" : "");
+        make_inconclusive(result, NT_CAUSE_TRUSTED, &text);
+    } else if (result->verdict == NT_VERDICT_DIFFERS && bridging->doubt) {
+        nt_buf_printf(&text, "the interface changed: %s", bridging->doubt);
+        make_inconclusive(result, NT_CAUSE_INTERFACE, &text);
+    } else if (result->verdict == NT_VERDICT_DIFFERS) {
+        nt_buf_printf(&text, "%s# The interface changed, so nir-run may not show the difference.\n",
+                      result->script);
+        result->script = nt_keep_text(result, &text);
     }
-    if (second.verdict == NT_VERDICT_DIFFERS) {
-        nt_buf script = {0};
-        nt_buf_printf(&script,
-                      "%s# The interface changed, so nir-run may not show the difference.\n",
-                      second.script);
-        second.script = nt_keep_text(&second, &script);
+}
+
+/* The shaders as they were given, and with models in the place of their intrinsics. */
+typedef struct versions {
+    nt_shader *given[2], *modelled[2];
+} versions;
+
+/* Replaces `result` if the bridged copies tell more. With paths restored, only a difference does.
+ */
+static void try_bridged(const versions *shaders, const nt_check_options *options,
+                        bool restores_paths, nt_check_result *result) {
+    nt_bridging bridging = nt_bridge_pair(shaders->modelled, options, restores_paths);
+    if (bridging.shaders[NT_BEFORE]) {
+        nt_check_result second;
+        nt_compare_shaders(bridging.shaders[NT_BEFORE], bridging.shaders[NT_AFTER], options,
+                           &second);
+        point_at_originals(&second, shaders->given);
+        qualify(&bridging, &second);
+        bool tells_more = second.verdict == NT_VERDICT_DIFFERS ||
+                          (!restores_paths && (agrees(&second) || !agrees(result)));
+        nt_check_result_free(tells_more ? result : &second);
+        if (tells_more)
+            *result = second;
     }
-    /* A second opinion that says less is of no use. */
-    bool says_less = agrees(result) && !agrees(&second) && second.verdict != NT_VERDICT_DIFFERS;
-    nt_check_result_free(says_less ? &second : result);
-    if (!says_less)
-        *result = second;
+    nt_shader_free(bridging.shaders[NT_BEFORE]);
+    nt_shader_free(bridging.shaders[NT_AFTER]);
+    nt_buf_free(&bridging.trusted);
 }
 
 nt_verdict nt_check(nt_shader *before, nt_shader *after, const nt_check_options *options,
                     nt_check_result *result) {
     const nt_check_options chosen = options ? *options : (nt_check_options){0};
-    nt_shader *modelled[2] = {nt_apply_models(before, after), nt_apply_models(after, before)};
-    nt_shader *const shaders[2] = {modelled[NT_BEFORE] ?: before, modelled[NT_AFTER] ?: after};
-    nt_bridging bridging = {0};
-    if (nt_compare_shaders(shaders[NT_BEFORE], shaders[NT_AFTER], &chosen, result) !=
-            NT_VERDICT_SAME &&
-        result->cause != NT_CAUSE_UNSUPPORTED)
-        bridging = nt_bridge_pair(shaders, &chosen);
-    if (bridging.shaders[NT_BEFORE])
-        compare_bridged(&bridging, &chosen, result);
-    if (bridging.doubt && result->verdict == NT_VERDICT_DIFFERS) {
-        nt_buf reason = {0};
-        nt_buf_printf(&reason, "the interface changed: %s", bridging.doubt);
-        make_inconclusive(result, NT_CAUSE_INTERFACE, &reason);
-    }
-    if (bridging.shaders[NT_BEFORE] || modelled[NT_BEFORE] || modelled[NT_AFTER])
-        point_at_originals(result, (nt_shader *const[]){before, after});
-    free_copies(bridging.shaders);
-    free_copies(modelled);
-    nt_buf_free(&bridging.trusted);
+    nt_shader *copies[2] = {nt_apply_models(before, after), nt_apply_models(after, before)};
+    versions shaders = {{before, after}, {copies[NT_BEFORE] ?: before, copies[NT_AFTER] ?: after}};
+    nt_compare_shaders(shaders.modelled[NT_BEFORE], shaders.modelled[NT_AFTER], &chosen, result);
+    if (copies[NT_BEFORE] || copies[NT_AFTER])
+        point_at_originals(result, shaders.given);
+    if (result->verdict != NT_VERDICT_SAME && result->cause != NT_CAUSE_UNSUPPORTED)
+        try_bridged(&shaders, &chosen, false, result);
+    if (result->cause == NT_CAUSE_INTERFACE)
+        try_bridged(&shaders, &chosen, true, result);
+    nt_shader_free(copies[NT_BEFORE]);
+    nt_shader_free(copies[NT_AFTER]);
     return result->verdict;
 }

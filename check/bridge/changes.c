@@ -18,6 +18,9 @@ static const change changes[] = {
     {ALONE,         nt_slots_were_narrowed,      nt_narrow_slots,        NULL},
     {ALONE,         nt_ubos_were_renumbered,     nt_renumber_ubos,       NULL},
     {ALONE,         nt_ubos_were_copied,         nt_bound_ubo_loads,     NULL},
+    {ALONE,         nt_colour_was_spread,        nt_spread_colour,       NULL},
+    {ALONE,         nt_products_were_narrowed,   nt_bound_products,      NULL},
+    {ALONE,         nt_lookups_were_prefetched,  nt_unprefetch_lookups,  NULL},
     {ALONE,         nt_cubes_were_projected,     nt_project_cubes,       NULL},
     {ALONE,         nt_instance_includes_base,   nt_drop_instance_base,  "that the instance's id includes its base"},
     {ALONE,         nt_push_copy_was_added,      nt_drop_push_copy,      "where the push constants are copied"},
@@ -28,16 +31,29 @@ static const change changes[] = {
     {MATCHED,       nt_inputs_were_moved,        nt_restore_inputs,      "the new places of inputs"},
     {MATCHED,       nt_sizes_were_computed,      nt_share_sizes,         "how sizes are read from descriptors"},
     {MATCHED,       nt_tex_operands_were_packed, nt_unpack_tex_operands, "the order of packed texture operands"},
+    {MATCHED,       nt_paths_were_lowered,       nt_restore_paths,       "the new offsets"},
     {MATCHED,       nt_handles_were_renamed,     nt_restore_handles,     "the new handles"},
     {ALONE,         nt_outputs_were_moved,       nt_restore_outputs,     "the new places of outputs"},
 };
 /* clang-format on */
 
-nt_bridging nt_bridge_pair(nt_shader *const shaders[2], const nt_check_options *options) {
+static void count_operations(const nt_shader *shader, int32_t weight, int32_t *counts) {
+    nt_foreach_body(fn, shader) {
+        nt_foreach_block(block, fn) {
+            nt_foreach_instr(instr, block)
+                counts[instr->op] += weight;
+        }
+    }
+}
+
+nt_bridging nt_bridge_pair(nt_shader *const shaders[2], const nt_check_options *options,
+                           bool restores_paths) {
     nt_bridging done = {0};
-    nt_pair pair = {.options = options};
-    for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++)
+    nt_pair pair = {.options = options, .restores_paths = restores_paths};
+    for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
         pair.sides[side].shader = nt_shader_clone(shaders[side]);
+        count_operations(shaders[side], side == NT_AFTER ? 1 : -1, pair.growth);
+    }
     bool any = false, is_stale = true;
     for (const change *row = changes; row < changes + NT_COUNT(changes); row++) {
         if (is_stale && row->round != MATCHED) {
@@ -55,9 +71,12 @@ nt_bridging nt_bridge_pair(nt_shader *const shaders[2], const nt_check_options *
             nt_buf_printf(&done.trusted, "%s%s", done.trusted.length ? ", " : "", row->trusted);
     }
     nt_commit_edits(&pair);
+    if (any)
+        nt_survey_pair(&pair);
+    bool is_of_use = any && !(restores_paths && (!pair.lowered.count || nt_has_new_offsets(&pair)));
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
-        if (any)
-            nt_tidy(done.shaders[side] = pair.sides[side].shader);
+        if (is_of_use)
+            done.shaders[side] = pair.sides[side].shader;
         else
             nt_shader_free(pair.sides[side].shader);
     }

@@ -97,3 +97,30 @@ bool nt_instance_includes_base(nt_pair *pair) {
 void nt_drop_instance_base(nt_pair *pair) {
     instance_index(pair, NT_BEFORE)->location = NT_SYSTEM_VALUE_INSTANCE_ID;
 }
+
+/* ---- amul, a product that only makes an offset, becomes a product of 24 bits */
+
+bool nt_products_were_narrowed(nt_pair *pair) {
+    return nt_became_rarer(pair, NT_ALU_amul) && nt_became_commoner(pair, NT_ALU_imul24);
+}
+
+static nt_instr *fits_24_bits(nt_builder *b, nt_instr *product, unsigned i) {
+    nt_alu_src src = {nt_src(product, i), product->srcs[i].swizzle};
+    nt_instr *value = nt_build_swizzle(b, src, product->num_components);
+    nt_instr *narrow = nt_build2(b, NT_ALU_imul24, value, nt_build_int(b, 1, 32));
+    return nt_build2(b, NT_ALU_ieq, value, narrow);
+}
+
+/* The pass knows that the buffer is small, so a larger factor was out of bounds all along. */
+void nt_bound_products(nt_pair *pair) {
+    nt_foreach_live(product, pair, NT_BEFORE) {
+        if (product->op != NT_ALU_amul || product->bit_size != 32)
+            continue;
+        nt_builder b = nt_builder_after(product);
+        nt_instr *first_fits = fits_24_bits(&b, product, 0);
+        nt_instr *fits = nt_build2(&b, NT_ALU_iand, first_fits, fits_24_bits(&b, product, 1));
+        nt_instr *bounded = nt_build3(&b, NT_ALU_bcsel, fits, product, nt_build_undef(&b, 32, 1));
+        nt_replace_uses(product, bounded);
+        nt_set_src(bounded, 1, product);
+    }
+}

@@ -107,6 +107,8 @@ static uint64_t of_load(const survey *s, const nt_instr *load, const nt_access_i
 static uint64_t of_input(const survey *s, const nt_instr *load, unsigned c) {
     int32_t io = nt_index_value(load, NT_IDX_io_semantics);
     uint64_t slot = 2 * nt_io_location(io) + !!(nt_io_flags(io) & NT_IO_high_16bits);
+    if (nt_io_location(io) == NT_IO_UNKNOWN_LOCATION)
+        slot += (uint64_t)(uint32_t)nt_index_value(load, NT_IDX_base) << 9;
     uint64_t component = (uint32_t)nt_index_value(load, NT_IDX_component) + c;
     return nt_hash_combine(nt_mix(slot << 16 | component << 8 | load->bit_size),
                            hash_operands(s, load, c, EXACT));
@@ -128,17 +130,18 @@ static nt_fingerprint of_channel(const survey *s, const nt_instr *instr, unsigne
     }
     if (nt_is_alu(instr))
         return (nt_fingerprint){of_alu(s, instr, c, EXACT), of_alu(s, instr, c, LOOSE)};
-    uint64_t kind = nt_hash_combine(nt_family_of(instr), 256U * c + instr->bit_size);
+    uint64_t shape = 256U * c + instr->bit_size, own = nt_hash_combine(nt_family_of(instr), shape);
+    uint64_t kind = nt_reaches_buffer(instr) ? nt_mix(shape) : own;
     const nt_access_info *access = nt_access_of(instr);
     if (!follows_from_operands(instr))
-        return (nt_fingerprint){nt_hash_combine(kind, ordinal), kind};
+        return (nt_fingerprint){nt_hash_combine(own, ordinal), kind};
     uint64_t exact =
         access ? of_load(s, instr, access, c)
         : nt_read_kind_of(instr) == NT_READ_INPUT
             ? of_input(s, instr, c)
             : nt_hash_combine(hash_fields(instr) + c, hash_operands(s, instr, c, EXACT));
-    bool has_handle = access || nt_buffer_operand(instr) || nt_is_image_intrinsic(instr) ||
-                      instr->kind == NT_KIND_TEX;
+    bool has_handle = nt_reaches_buffer(instr) || nt_buffer_operand(instr) ||
+                      nt_is_image_intrinsic(instr) || instr->kind == NT_KIND_TEX;
     return (nt_fingerprint){exact, has_handle ? kind : exact};
 }
 

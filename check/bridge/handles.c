@@ -135,11 +135,6 @@ static void rename_texture(nt_pair *pair, const nt_handle_pair *handles, const n
     nt_replace_later(pair, after, copy);
 }
 
-/* An image's indices tell of the image, but for these. */
-static bool tells_of_operation(uint32_t key) {
-    return key == NT_IDX_atomic_op || key == NT_IDX_src_type || key == NT_IDX_dest_type;
-}
-
 static void rename_image(nt_pair *pair, const nt_handle_pair *handles, nt_instr *value) {
     nt_instr *before = handles->users[NT_BEFORE], *after = handles->users[NT_AFTER];
     if (before->num_srcs != after->num_srcs)
@@ -150,11 +145,10 @@ static void rename_image(nt_pair *pair, const nt_handle_pair *handles, nt_instr 
     copy->bit_size = after->bit_size;
     for (unsigned i = 0; i < copy->num_srcs; i++)
         nt_set_src(copy, i, i ? nt_src(after, i) : value);
-    for (uint32_t i = 0; i < nt_as_intrinsic(copy)->num_indices; i++) {
-        nt_index *index = &nt_as_intrinsic(copy)->indices[i];
-        if (tells_of_operation(index->key) && nt_find_index(after, index->key))
-            *index = *nt_find_index(after, index->key);
-    }
+    /* The other indices tell of the image. */
+    nt_keep_index(copy, after, NT_IDX_atomic_op);
+    nt_keep_index(copy, after, NT_IDX_src_type);
+    nt_keep_index(copy, after, NT_IDX_dest_type);
     nt_replace_later(pair, after, copy);
 }
 

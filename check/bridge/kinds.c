@@ -72,6 +72,9 @@ bool nt_is_effect(const nt_instr *instr) {
 }
 
 bool nt_is_driver_read(const nt_instr *instr) {
+    /* Intel's drivers fetch system values as attributes that have no location. */
+    if (instr->op == NT_INTR_load_input)
+        return nt_io_location(nt_index_value(instr, NT_IDX_io_semantics)) == NT_IO_UNKNOWN_LOCATION;
     if (instr->kind == NT_KIND_TEX)
         return strstr(nt_info(instr)->name, "descriptor") ||
                strstr(nt_info(instr)->name, "resinfo");
@@ -101,6 +104,18 @@ static uint64_t deref_access_family(const nt_instr *instr) {
 static bool is_deref_access(const nt_instr *instr) {
     return instr->op == NT_INTR_load_deref || instr->op == NT_INTR_store_deref ||
            instr->op == NT_INTR_deref_atomic || instr->op == NT_INTR_deref_atomic_swap;
+}
+
+bool nt_reaches_buffer(const nt_instr *instr) {
+    enum {
+        MODES = NT_MODE_ubo | NT_MODE_ssbo | NT_MODE_push_const | NT_MODE_uniform |
+                NT_MODE_constant | NT_MODE_global
+    };
+    const nt_access_info *access = nt_access_of(instr);
+    if (access)
+        return access->memory != NT_MEMORY_SHARED && access->memory != NT_MEMORY_SCRATCH;
+    return is_deref_access(instr) && nt_is_deref(nt_src(instr, 0)) &&
+           nt_as_deref(nt_src(instr, 0))->modes & MODES;
 }
 
 uint64_t nt_family_of(const nt_instr *instr) {
@@ -142,4 +157,18 @@ bool nt_is_drivers_pass(const nt_pair *pair) {
     /* The helpers that walk a shader for a callback lend their names to drivers' passes. */
     nt_span name = nt_span_of(pair->options->pass);
     return !nt_span_starts(name, "nir_") || nt_span_starts(name, "nir_shader_");
+}
+
+/* A line that only appears was not known before, which shows nothing unless it names a stage. */
+static bool header_changed(const nt_pair *pair, const char *key, bool may_be_new) {
+    const char *before = nt_header_get(pair->sides[NT_BEFORE].shader, key);
+    const char *after = nt_header_get(pair->sides[NT_AFTER].shader, key);
+    return after && (before ? strcmp(before, after) != 0 : may_be_new);
+}
+
+bool nt_is_linking(const nt_pair *pair, bool outputs) {
+    return pair->options->linked ||
+           (pair->options->from_driver &&
+            (header_changed(pair, outputs ? "next_stage" : "prev_stage", true) ||
+             header_changed(pair, outputs ? "outputs_written" : "inputs_read", false)));
 }

@@ -67,8 +67,12 @@ static void pair_with_lowered(nt_pair *pair, nt_instr *before, nt_instr *after) 
     const nt_access_info *own = nt_access_of(before), *other = nt_access_of(after);
     if (!other)
         return;
-    unsigned address = own ? (unsigned)own->offset_src : 0;
-    pair_ingredients(pair, nt_src(before, address), nt_src(after, (unsigned)other->offset_src));
+    nt_recipe recipe = {0};
+    nt_recipe_add_address(pair, &recipe, after);
+    nt_plan_value(pair, &recipe, nt_src(before, own ? (unsigned)own->offset_src : 0));
+    follow_recipe(pair, &recipe);
+    if (!own && nt_reaches_buffer(before))
+        nt_push(&pair->arena, &pair->lowered, (nt_handle_pair){{before, after}});
     if (other->value_src != NT_NO_SRC)
         pair_operands(pair, &before->srcs[own ? own->value_src : 1],
                       &after->srcs[other->value_src]);
@@ -153,7 +157,9 @@ static void visit(nt_pair *pair, nt_renamed_read found) {
         return;
     if (nt_read_kind_of(before.def))
         nt_push(&pair->arena, &pair->reads, found);
-    if (nt_family_of(before.def) == nt_family_of(after.def)) {
+    if (nt_family_of(before.def) == nt_family_of(after.def) ||
+        (before.def->op == NT_INTR_load_deref && nt_reaches_buffer(before.def) &&
+         nt_reaches_buffer(after.def) && nt_can_eliminate(after.def))) {
         pair_instrs(pair, before.def, after.def);
     } else if (nt_read_kind_of(before.def)) {
         nt_recipe recipe = {0};
@@ -176,10 +182,13 @@ static uint64_t effect_key(const nt_instr *instr) {
     uint64_t key = nt_family_of(instr);
     if (instr->kind != NT_KIND_INTRINSIC)
         return key;
+    /* A lowering may move a store or an atomic to any other kind of buffer. */
+    if (nt_reaches_buffer(instr))
+        return 2U * nt_has_def(instr) + nt_read_atomic_op(instr, &(uint8_t){0});
     const nt_var *var = instr->op == NT_INTR_store_deref && nt_is_deref(nt_src(instr, 0))
                             ? nt_deref_var(nt_src(instr, 0))
                             : NULL;
-    if (var && !(var->mode & NT_MODE_ssbo))
+    if (var)
         return key + nt_hash_bytes(var->name, strcspn(var->name, "#"));
     uint64_t slot = nt_io_location(nt_index_value(instr, NT_IDX_io_semantics));
     return key + 4 * slot + (uint32_t)nt_index_value(instr, NT_IDX_component);
@@ -230,7 +239,7 @@ static void pair_effects(nt_pair *pair) {
 }
 
 void nt_match_pair(nt_pair *pair) {
-    pair->reads.count = pair->handles.count = pair->pending.count = 0;
+    pair->reads.count = pair->handles.count = pair->lowered.count = pair->pending.count = 0;
     pair->visited = pair->restored = pair->first_by_fingerprint = (nt_map){0};
     pair_effects(pair);
     /* Unrelated shaders could pair each value with many others. */

@@ -1,11 +1,13 @@
 lib_sources += files(
   'changes.c',
+  'colours.c',
   'conventions.c',
   'fingerprint.c',
   'handles.c',
   'kinds.c',
   'match.c',
   'outputs.c',
+  'paths.c',
   'reads.c',
   'recipe.c',
   'restore.c',

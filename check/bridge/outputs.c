@@ -195,7 +195,7 @@ static bool match_outputs(nt_pair *pair, outputs *before, outputs *after) {
         return false;
     if (went_to_hardware(pair))
         return match_exported(pair, before, after);
-    return pair->options->linked &&
+    return nt_is_linking(pair, true) &&
            pair->sides[NT_BEFORE].shader->info.stage != NT_STAGE_FRAGMENT &&
            match_linked(pair, before, after);
 }

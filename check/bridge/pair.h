@@ -59,11 +59,16 @@ typedef struct nt_side {
 typedef struct nt_pair {
     nt_side sides[2];
     const nt_check_options *options;
+    bool restores_paths;
+    /* How many more instructions of each operation AFTER's text has, dead ones included. */
+    int32_t growth[NT_NUM_OPS];
     nt_arena arena;
 
     /* What nt_match_pair has found. */
     NT_VEC(nt_renamed_read) reads;
     NT_VEC(nt_handle_pair) handles;
+    NT_VEC(nt_handle_pair)
+    lowered; /* accesses through derefs, and those at offsets that they became */
     NT_VEC(nt_renamed_read) pending; /* its list of work */
     nt_map visited;
 
@@ -98,6 +103,8 @@ bool nt_is_effect(const nt_instr *instr);
 bool nt_is_driver_read(const nt_instr *instr);
 /* Equal for instructions that do the same, however they name their resource. */
 uint64_t nt_family_of(const nt_instr *instr);
+/* Whether it is an access, through a deref or at an offset, to memory outside the workgroup. */
+bool nt_reaches_buffer(const nt_instr *instr);
 /* Whether it is an access to an image, or a query of one. */
 bool nt_is_image_intrinsic(const nt_instr *instr);
 /* Whether the operand of that kind names the texture, or the sampler. */
@@ -107,6 +114,8 @@ bool nt_tex_src_names(nt_tex_src src, nt_handle_kind kind);
 nt_use *nt_buffer_operand(const nt_instr *instr);
 /* Whether the log names a pass that is not one of those which all drivers share. */
 bool nt_is_drivers_pass(const nt_pair *pair);
+/* Whether the step may have linked the inputs, or the outputs, to those of another stage. */
+bool nt_is_linking(const nt_pair *pair, bool outputs);
 
 /* ---- Cleaning (tidy.c) */
 
@@ -151,6 +160,8 @@ typedef struct nt_recipe {
 
 void nt_recipe_add_root(nt_pair *pair, nt_recipe *recipe, nt_channel root);
 void nt_recipe_add_value(nt_pair *pair, nt_recipe *recipe, nt_instr *root);
+/* Adds all that an access of accesses.tsv makes its address of. */
+void nt_recipe_add_address(nt_pair *pair, nt_recipe *recipe, const nt_instr *access);
 /* These look in the cone for what a read, or a whole value, of BEFORE depends on. They are false if
  * it cannot be computed from what is there. */
 bool nt_plan_read(nt_pair *pair, nt_recipe *recipe, nt_instr *read);
@@ -164,6 +175,9 @@ const nt_channel *nt_recipe_ingredient(const nt_recipe *recipe, nt_channel befor
 nt_instr *nt_restore_value(const nt_recipe *recipe, nt_builder *b, nt_instr *value);
 /* A copy of an instruction of BEFORE, without operands, that is at home in AFTER. */
 nt_instr *nt_import_instr(nt_builder *b, const nt_instr *instr);
+
+/* Gives `copy` that index of `own`, if both have it. */
+void nt_keep_index(nt_instr *copy, const nt_instr *own, nt_index_key key);
 
 /* Gives AFTER's side of `read` the value of BEFORE's. */
 void nt_restore_read(nt_pair *pair, nt_renamed_read read);
@@ -187,14 +201,18 @@ typedef void nt_change_bridge(nt_pair *pair);
 
 /* conventions.c */
 nt_change_detector nt_ubos_were_renumbered, nt_ubos_were_copied, nt_instance_includes_base,
-    nt_push_copy_was_added;
-nt_change_bridge nt_renumber_ubos, nt_bound_ubo_loads, nt_drop_instance_base, nt_drop_push_copy;
+    nt_push_copy_was_added, nt_products_were_narrowed;
+nt_change_bridge nt_renumber_ubos, nt_bound_ubo_loads, nt_drop_instance_base, nt_drop_push_copy,
+    nt_bound_products;
+/* colours.c */
+nt_change_detector nt_colour_was_spread;
+nt_change_bridge nt_spread_colour;
 /* slots.c */
 nt_change_detector nt_variables_were_moved, nt_slots_were_narrowed;
 nt_change_bridge nt_move_variables, nt_narrow_slots;
 /* textures.c */
-nt_change_detector nt_cubes_were_projected, nt_tex_operands_were_packed;
-nt_change_bridge nt_project_cubes, nt_unpack_tex_operands;
+nt_change_detector nt_cubes_were_projected, nt_tex_operands_were_packed, nt_lookups_were_prefetched;
+nt_change_bridge nt_project_cubes, nt_unpack_tex_operands, nt_unprefetch_lookups;
 /* reads.c */
 nt_change_detector nt_sysvals_were_moved, nt_memory_was_moved, nt_push_was_packed,
     nt_inputs_were_moved, nt_sizes_were_computed, nt_reads_were_fixed;
@@ -206,6 +224,11 @@ bool nt_is_driver_value(const nt_pair *pair, nt_channel after, bool may_compute)
 /* handles.c */
 nt_change_detector nt_handles_were_renamed;
 nt_change_bridge nt_restore_handles;
+/* paths.c */
+nt_change_detector nt_paths_were_lowered;
+nt_change_bridge nt_restore_paths;
+/* Whether AFTER still reaches memory by offsets that BEFORE lacks. */
+bool nt_has_new_offsets(const nt_pair *pair);
 /* outputs.c */
 nt_change_detector nt_outputs_were_moved;
 nt_change_bridge nt_restore_outputs;
@@ -217,4 +240,6 @@ typedef struct nt_bridging {
     const char *doubt;     /* as in nt_pair */
 } nt_bridging;
 
-nt_bridging nt_bridge_pair(nt_shader *const shaders[2], const nt_check_options *options);
+/* With `restores_paths`, it gives copies only if all new offsets could be undone; see paths.c. */
+nt_bridging nt_bridge_pair(nt_shader *const shaders[2], const nt_check_options *options,
+                           bool restores_paths);

@@ -173,8 +173,11 @@ static bool is_fetched_input(const nt_pair *pair, const nt_renamed_read *read) {
 }
 
 static bool is_linked_input(const nt_pair *pair, const nt_renamed_read *read) {
-    return pair->options->linked && nt_read_kind_of(read->sides[NT_BEFORE].def) == NT_READ_INPUT &&
-           nt_read_kind_of(read->sides[NT_AFTER].def) == NT_READ_INPUT;
+    const nt_instr *before = read->sides[NT_BEFORE].def, *after = read->sides[NT_AFTER].def;
+    if (nt_read_kind_of(before) != NT_READ_INPUT || nt_read_kind_of(after) != NT_READ_INPUT)
+        return false;
+    return nt_is_linking(pair, false) ||
+           (pair->options->pass && nt_is_driver_read(before) && nt_is_driver_read(after));
 }
 
 static bool is_moved_input(const nt_pair *pair, const nt_renamed_read *read) {

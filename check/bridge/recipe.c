@@ -37,6 +37,15 @@ void nt_recipe_add_value(nt_pair *pair, nt_recipe *recipe, nt_instr *root) {
         nt_recipe_add_root(pair, recipe, (nt_channel){root, c});
 }
 
+void nt_recipe_add_address(nt_pair *pair, nt_recipe *recipe, const nt_instr *access) {
+    const nt_access_info *info = nt_access_of(access);
+    const int8_t parts[] = {info->handle_src, info->offset_src, info->extra_src};
+    for (unsigned i = 0; i < NT_COUNT(parts); i++) {
+        if (parts[i] != NT_NO_SRC)
+            nt_recipe_add_value(pair, recipe, nt_src(access, (unsigned)parts[i]));
+    }
+}
+
 /* Whether a replacement may be made of such instructions. */
 static bool is_plumbing(const nt_instr *instr) {
     return nt_is_alu(instr) || nt_is_deref(instr) || nt_is_driver_read(instr) ||
@@ -75,6 +84,8 @@ static unsigned likeness(const nt_pair *pair, nt_channel before, nt_channel afte
     const nt_access_info *access = nt_access_of(before.def);
     if (own.exact == other.exact)
         return 4;
+    if (access && nt_family_of(before.def) != nt_family_of(after.def))
+        return 0;
     if (!access || before.def->op != after.def->op)
         return 1 + (before.def->num_components == after.def->num_components);
     unsigned offset = (unsigned)access->offset_src;
@@ -123,15 +134,37 @@ typedef struct planner {
 
 static unsigned plan(const planner *p, nt_channel before, bool may_be_folded);
 
+/* A buffer that is copied to other memory needs no handle, and the hardware may know the vertex or
+ * the barycentrics of an input. */
+static bool may_be_implied(const nt_instr *read, unsigned i) {
+    if (nt_read_kind_of(read) == NT_READ_INPUT)
+        return i + 1 < read->num_srcs;
+    return nt_access_of(read) && nt_buffer_operand(read) == &read->srcs[i];
+}
+
+/* Whether an index that is itself a read may have been renamed in the same step, and not lost. A
+ * pass that lowers descriptors and loses an index leaves the read behind, dead. */
+static bool may_be_renamed(const planner *p, const nt_instr *read) {
+    const nt_pair *pair = p->pair;
+    bool lowers_descriptors =
+        pair->growth[NT_INTR_vulkan_resource_index] < 0 || nt_became_rarer(pair, NT_OP_deref_var);
+    for (uint32_t n = p->from; n < p->recipe->cone.count; n++) {
+        const nt_instr *def = p->recipe->cone.items[n].def;
+        if (def->op == read->op ? nt_read_kind_of(def) != NT_READ_SYSVAL
+                                : nt_is_driver_read(def) && nt_became_commoner(pair, def->op) &&
+                                      !lowers_descriptors)
+            return true;
+    }
+    return pair->growth[read->op] < 0;
+}
+
 static unsigned plan_operands(const planner *p, nt_channel of, bool may_be_folded) {
     unsigned met = 0;
-    /* Where one buffer is copied to other memory, its handle is no longer needed. */
-    const nt_use *handle = nt_access_of(of.def) ? nt_buffer_operand(of.def) : NULL;
     for (unsigned i = 0, first; i < of.def->num_srcs; i++) {
         unsigned count = nt_channels_read(of.def, of.index, i, &first);
         for (unsigned c = first; c < first + count; c++)
             met |= plan(p, nt_operand_channel(of.def, i, c),
-                        may_be_folded || &of.def->srcs[i] == handle);
+                        may_be_folded || may_be_implied(of.def, i));
     }
     return met;
 }
@@ -158,9 +191,10 @@ static unsigned plan(const planner *p, nt_channel before, bool may_be_folded) {
         return (met & (FOUND | COPIED_READ)) == FOUND && !scales_or_offsets(def) ? FAILED : met;
     }
     bool is_pure = kind || nt_is_driver_read(def);
-    bool may_be_renamed = nt_became_rarer(p->pair, def->op) || nt_is_driver_read(def);
-    if (is_pure && (may_be_folded || (may_be_renamed && kind != NT_READ_INPUT)))
+    if (is_pure && (may_be_folded || may_be_renamed(p, def)))
         return plan_operands(p, before, true) | COPIED_READ;
+    if (may_be_folded)
+        return FAILED;
     nt_push(&p->pair->arena, &recipe->known, (nt_renamed_read){{before}});
     return LOST;
 }

@@ -45,6 +45,11 @@ nt_instr *nt_import_instr(nt_builder *b, const nt_instr *instr) {
     return copy;
 }
 
+void nt_keep_index(nt_instr *copy, const nt_instr *own, nt_index_key key) {
+    if (nt_find_index(copy, key) && nt_find_index(own, key))
+        *nt_find_index(copy, key) = *nt_find_index(own, key);
+}
+
 static nt_alu_src restore_channel(const nt_recipe *recipe, nt_builder *b, nt_channel before);
 
 /* Components `first` and on of operand `i`, as one value. */

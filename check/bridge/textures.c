@@ -133,3 +133,18 @@ void nt_unpack_tex_operands(nt_pair *pair) {
             pair->doubt = "the operands of a texture instruction are packed in an unknown way";
     }
 }
+
+/* ---- Adreno starts some lookups before the shader does */
+
+bool nt_lookups_were_prefetched(nt_pair *pair) {
+    return nt_became_commoner(pair, NT_TEX_tex_pre_dispatchable);
+}
+
+void nt_unprefetch_lookups(nt_pair *pair) {
+    for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
+        nt_foreach_live(tex, pair, side) {
+            if (tex->op == NT_TEX_tex_pre_dispatchable)
+                tex->op = NT_TEX_tex;
+        }
+    }
+}

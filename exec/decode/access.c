@@ -189,6 +189,26 @@ static void note_alignment(const nt_decoder *d, const nt_access_info *info, nt_a
     access->align = nt_index_value(d->instr, NT_IDX_align_offset) & access->align_mask;
 }
 
+/* Each component that does not lie wholly below the bound is zero. */
+static void apply_bound(nt_decoder *d, const nt_access_info *info) {
+    nt_vregs loaded = nt_value_of(d, d->instr), offset = nt_operand(d, (unsigned)info->extra_src);
+    nt_vregs bound = nt_operand(d, (unsigned)info->extra_src + 1);
+    nt_vregs room = nt_add_alu(d, NT_ALU_usub_sat, bound, offset);
+    nt_op to_size = loaded.bits == 8    ? NT_ALU_b2i8
+                    : loaded.bits == 16 ? NT_ALU_b2i16
+                    : loaded.bits == 32 ? NT_ALU_b2i32
+                                        : NT_ALU_b2i64;
+    uint32_t *vregs = nt_raw_array(d->arena, uint32_t, loaded.count);
+    for (unsigned c = 0; c < loaded.count; c++) {
+        nt_vregs end = nt_constant_value(d, (c + 1) * (uint64_t)loaded.bits / 8, room.bits);
+        nt_vregs fits = nt_add_alu(d, NT_ALU_uge, room, end);
+        nt_vregs part = nt_scalar_value(d, loaded.vregs[c], loaded.bits);
+        vregs[c] = nt_add_alu(d, NT_ALU_imul, part, nt_add_alu(d, to_size, fits, fits)).vregs[0];
+    }
+    loaded.vregs = vregs;
+    nt_define(d, loaded);
+}
+
 static void decode_by_offset(nt_decoder *d, const nt_access_info *info) {
     const nt_instr *instr = d->instr;
     nt_access_uop access = address_by_columns(d, info);
@@ -214,6 +234,8 @@ static void decode_by_offset(nt_decoder *d, const nt_access_info *info) {
     if (instr->op == NT_INTR_load_uniform)
         nt_note_interface_use(d, NT_INTERFACE_OPERATION, "load_uniform", 0)->counted = true;
     nt_finish_access(d, access, (unsigned)NT_MAX(info->value_src, 0));
+    if (info->is_bounded && instr->bit_size != 1)
+        apply_bound(d, info);
 }
 
 static bool goes_through_pointer(const nt_instr *instr) {

@@ -63,7 +63,7 @@ const nt_access_info *nt_access_of(const nt_instr *instr) {
     if (!info->kind && instr->op != NT_INTR_unknown)
         info = &nt_access_infos[without_atomic_suffix(instr)];
     /* Another release may have fewer operands under the same name. */
-    int last = NT_MAX(info->offset_src, info->extra_src + info->is_indexed);
+    int last = NT_MAX(info->offset_src, info->extra_src + (info->is_indexed || info->is_bounded));
     if (!info->kind || NT_MAX(last, info->value_src) >= (int)instr->num_srcs)
         return NULL;
     return is_raw(instr, nt_accessed_value(instr, info)->bit_size) ? info : NULL;
