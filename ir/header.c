@@ -29,15 +29,17 @@ void nt_set_releases(nt_shader *shader, nt_releases releases) {
 }
 
 void nt_state_releases(nt_shader *shader, nt_releases releases) {
-    nt_set_releases(shader, releases);
     nt_buf text = {0};
     nt_spell_releases(releases, &text);
-    nt_header_set(shader, "nir_release", nt_is_hand_written(shader) ? NULL : nt_buf_text(&text));
+    nt_header_set(shader, "nir_release",
+                  releases & NT_RELEASES_ASSUMED ? NULL : nt_buf_text(&text));
+    nt_set_releases(shader, releases);
     nt_buf_free(&text);
 }
 
 void nt_header_add(nt_shader *shader, nt_span key, const char *value, uint32_t offset) {
-    nt_header_line line = {nt_arena_text(&shader->pool->arena, key), value, offset};
+    nt_header_line line = {
+        .key = nt_arena_text(&shader->pool->arena, key), .value = value, .offset = offset};
     nt_push(&shader->arena, &shader->header, line);
     decode(shader, line.key, value);
 }
@@ -45,6 +47,8 @@ void nt_header_add(nt_shader *shader, nt_span key, const char *value, uint32_t o
 void nt_header_set(nt_shader *shader, const char *key, const char *value) {
     nt_header_line *line = find(shader, key);
     value = value ? nt_intern(shader, nt_span_of(value)) : NULL;
+    if (value && strcmp(key, "nir_release") == 0 && nt_read_releases(nt_span_of(value)))
+        nt_set_releases(shader, nt_read_releases(nt_span_of(value)));
     if (!line) {
         if (value)
             nt_header_add(shader, nt_span_of(key), value, NT_NO_OFFSET);

@@ -143,43 +143,6 @@ static nt_span take_index(nt_span *text) {
     return index;
 }
 
-/* Before Mesa 22: the next comment that spells an index out. */
-static nt_span take_comment(nt_span *text) {
-    const char *open = nt_span_find(*text, "/*");
-    const char *close =
-        open ? nt_span_find(nt_span_between(open + 2, nt_span_end(*text)), "*/") : NULL;
-    nt_span inside =
-        close ? nt_span_trim(nt_span_between(open + 2, close)) : (nt_span){text->text, 0};
-    *text = nt_span_between(close ? close + 2 : nt_span_end(*text), nt_span_end(*text));
-    return memchr(inside.text, '=', inside.length) ? inside : (nt_span){inside.text, 0};
-}
-
-static bool starts_with_number(nt_span text) {
-    return text.length && (nt_is_digit(text.text[0]) || text.text[0] == '-');
-}
-
-bool nt_has_bare_indices(nt_span text) {
-    text = nt_span_trim(text);
-    if (!starts_with_number(text))
-        return false;
-    nt_span numbers = nt_span_cut(&text, ')');
-    while (numbers.length) {
-        nt_span_cut(&numbers, ',');
-        if (!take_comment(&text).length)
-            return true;
-    }
-    return false;
-}
-
-/* Before Mesa 22, `io location` was `location`, and `type` stood for either type. */
-static nt_index_key renamed_key(const nt_op_info *row, nt_span key) {
-    nt_index_key known = nt_span_is(key, "location") ? NT_IDX_io_semantics
-                         : !nt_span_is(key, "type")  ? NT_IDX_unknown
-                         : row->has_dest             ? NT_IDX_dest_type
-                                                     : NT_IDX_src_type;
-    return memchr(row->indices, (int)known, row->num_indices) ? known : NT_IDX_unknown;
-}
-
 static bool is_taught_key(const nt_parser *p, nt_span key) {
     if (!p->options->extra_ops)
         return false;
@@ -322,7 +285,7 @@ static void read_index(nt_parser *p, nt_span text, const nt_op_info *row, nt_ind
     const nt_word *word = nt_lookup(NT_NAMES_index_key, key);
     *index = (nt_index){word                         ? word->value
                         : nt_span_is(key, "coopmat") ? matrix_key(row, given, count)
-                                                     : renamed_key(row, key)};
+                                                     : nt_renamed_index_key(row, key)};
     const nt_index_info *info = &nt_index_infos[index->key];
     bool opaque = row->flags & NT_OPAQUE;
     if (decode(info, value, &index->value) && !opaque)
@@ -340,7 +303,7 @@ static void read_index(nt_parser *p, nt_span text, const nt_op_info *row, nt_ind
 
 unsigned nt_parse_indices(nt_parser *p, nt_span text, const nt_op_info *row, nt_index *indices) {
     text = nt_span_trim(text);
-    bool in_comments = starts_with_number(text) && nt_span_find(text, ")");
+    bool in_comments = nt_has_commented_indices(text);
     unsigned count = 0;
     while (text.length) {
         if (count == NT_MAX_INDICES) {
@@ -351,7 +314,7 @@ unsigned nt_parse_indices(nt_parser *p, nt_span text, const nt_op_info *row, nt_
         unsigned flags =
             memchr((char[]){'e', 'n', 'p'}, text.text[0], 3) ? nt_take_fp_flags(&text) : 0;
         nt_span index = flags         ? (nt_span){text.text, 0}
-                        : in_comments ? take_comment(&text)
+                        : in_comments ? nt_take_index_comment(&text)
                                       : take_index(&text);
         if (flags || nt_span_is(index, "fp-fast-math"))
             indices[count++] = (nt_index){NT_IDX_fp_math_ctrl, (int32_t)flags};

@@ -27,6 +27,7 @@ lib_sources += [grammar, lexer] + files(
   'intrinsic.c',
   'lines.c',
   'literals.c',
+  'old_indices.c',
   'parse.c',
   'reader.c',
   'registers.c',

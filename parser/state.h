@@ -305,8 +305,6 @@ uint64_t nt_parse_scalar(nt_parser *p, nt_span text, unsigned bit_size);
 void nt_parse_constant(nt_parser *p, nt_span text);
 void nt_parse_undef(nt_parser *p);
 void nt_parse_intrinsic(nt_parser *p, nt_span name, nt_span indices);
-/* Whether they are numbers, as before Mesa 22, and not all followed by a comment with a name. */
-bool nt_has_bare_indices(nt_span text);
 /* Returns how many it wrote, at most NT_MAX_INDICES. */
 unsigned nt_parse_indices(nt_parser *p, nt_span text, const nt_op_info *row, nt_index *indices);
 /* For messages: "it takes base, access". */
@@ -356,6 +354,15 @@ void nt_parse_define_inputs(nt_parser *p);
 void nt_parse_size_inputs(nt_parser *p);
 /* By its dimension alone. */
 unsigned nt_coordinate_count(const nt_instr *tex);
+
+/* ---- old_indices.c */
+bool nt_has_commented_indices(nt_span text);
+/* Whether they are numbers, and not all followed by a comment with a name. */
+bool nt_has_bare_indices(nt_span text);
+/* The next comment that spells an index out; empty if it spells none. */
+nt_span nt_take_index_comment(nt_span *text);
+/* `io location` was `location`, and `type` stood for either type. Else NT_IDX_unknown. */
+nt_index_key nt_renamed_index_key(const nt_op_info *row, nt_span key);
 
 /* ---- registers.c */
 void nt_parse_decl_reg(nt_parser *p, nt_span name, uint64_t length);

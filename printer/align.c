@@ -160,7 +160,8 @@ static void align(aligner *al, gap g, unsigned depth) {
     for (uint32_t i = g.a; i < g.a_end; i++) {
         uint32_t partner = al->a[i].partner;
         if (partner != NT_NO_PARTNER) {
-            align(al, (gap){between.a, i, between.b, partner}, depth + 1);
+            align(al, (gap){.a = between.a, .a_end = i, .b = between.b, .b_end = partner},
+                  depth + 1);
             between.a = i + 1;
             between.b = partner + 1;
         }
@@ -174,6 +175,6 @@ void nt_align(nt_align_item *a, uint32_t a_count, nt_align_item *b, uint32_t b_c
     for (uint32_t j = 0; j < b_count; j++)
         b[j].partner = NT_NO_PARTNER;
     aligner al = {a, b};
-    align(&al, (gap){0, a_count, 0, b_count}, 0);
+    align(&al, (gap){.a_end = a_count, .b_end = b_count}, 0);
     nt_arena_free(&al.scratch);
 }

@@ -25,12 +25,6 @@ void nt_put_words(nt_buf *out, nt_names names, uint32_t bits, char separator) {
     }
 }
 
-static void put_op_name(nt_buf *out, const nt_op_info *info) {
-    /* Copying the whole field takes a few stores, where the exact length would take a call. */
-    memcpy(nt_buf_reserve(out, sizeof info->name), info->name, sizeof info->name);
-    out->length += info->name_length;
-}
-
 static void put_value(nt_printer *p, const nt_instr *value) {
     nt_buf_putc(p->out, '%');
     if (p->anonymous)
@@ -124,7 +118,7 @@ static unsigned swizzle_length(const nt_instr *instr, unsigned i) {
 
 static void put_alu(nt_printer *p, const nt_instr *instr) {
     nt_buf *out = p->out;
-    put_op_name(out, nt_info(instr));
+    nt_put_op_name(out, nt_info(instr));
     bool is_marked = (instr->flags & NT_FP_FLAGS) == NT_EXACT &&
                      !(nt_printed_releases(p) & NT_FEATURE_fp_math_ctrl);
     nt_put_if(out, is_marked, "!");
@@ -201,81 +195,13 @@ static void put_indices(nt_buf *out, const nt_instr *instr) {
 
 static void put_intrinsic(nt_printer *p, const nt_instr *instr) {
     nt_buf_putc(p->out, '@');
-    put_op_name(p->out, nt_info(instr));
+    nt_put_op_name(p->out, nt_info(instr));
     for (uint32_t i = 0; i < instr->num_srcs; i++) {
         nt_buf_add(p->out, i ? ", " : " (", 2);
         nt_put_operand(p, &instr->srcs[i]);
     }
     nt_put_if(p->out, instr->num_srcs, ")");
     put_indices(p->out, instr);
-}
-
-/* ---- Texture instructions */
-
-static void put_tex_number(nt_buf *out, uint32_t number, const char *label) {
-    nt_buf_puts(out, ", ");
-    nt_put_unsigned(out, number);
-    nt_buf_puts(out, label);
-}
-
-static void put_gather_offsets(nt_buf *out, const nt_tex *tex) {
-    for (unsigned i = 0; i < 4; i++)
-        nt_buf_printf(out, "%s(%d, %d)", i ? ", " : ", { ", tex->offsets[i][0], tex->offsets[i][1]);
-    nt_buf_puts(out, " } (offsets)");
-}
-
-/* An index that Mesa 26.2 would hide is shown unless it is 0: older releases gave it. */
-static void put_tex_bindings(nt_printer *p, const nt_instr *instr) {
-    nt_buf *out = p->out;
-    const nt_tex *tex = nt_as_tex(instr);
-    bool texture = instr->op != NT_TEX_txf_ms_fb;
-    bool sampler = nt_op_row(instr->op, nt_printed_releases(p))->flags & NT_NEEDS_SAMPLER;
-    nt_foreach_operand(use, instr) {
-        sampler &= use->tex_src != NT_TEX_SRC_sampler_deref;
-        texture &= use->tex_src != NT_TEX_SRC_texture_deref &&
-                   use->tex_src != NT_TEX_SRC_texture_deref_intrinsic &&
-                   use->tex_src != NT_TEX_SRC_sampler_deref_intrinsic;
-    }
-    if (texture || tex->texture_index)
-        put_tex_number(out, tex->texture_index, " (texture)");
-    if (sampler || tex->sampler_index)
-        put_tex_number(out, tex->sampler_index, " (sampler)");
-}
-
-static void put_tex_tail(nt_printer *p, const nt_instr *instr) {
-    nt_buf *out = p->out;
-    const nt_tex *tex = nt_as_tex(instr);
-    nt_put_if(out, tex->implicit_lod, ", implicit lod");
-    if (instr->op == NT_TEX_tg4)
-        put_tex_number(out, tex->gather_component, " (gather_component)");
-    if (tex->has_offsets)
-        put_gather_offsets(out, tex);
-    put_tex_bindings(p, instr);
-    nt_put_if(out, tex->texture_non_uniform, ", texture non-uniform");
-    nt_put_if(out, tex->sampler_non_uniform, ", sampler non-uniform");
-    nt_put_if(out, tex->sparse, ", sparse");
-    nt_put_if(out, tex->skip_helpers, ", skip_helpers");
-    if (tex->backend_flags)
-        nt_buf_printf(out, ", backend_flags=0x%X", tex->backend_flags);
-    if (tex->dim != NT_DIM_UNKNOWN) {
-        nt_buf_puts(out, ", ");
-        nt_put_word(out, NT_NAMES_sampler_dim, tex->dim);
-    }
-}
-
-static void put_tex(nt_printer *p, const nt_instr *instr) {
-    nt_buf *out = p->out;
-    nt_buf_putc(out, '(');
-    nt_put_word(out, NT_NAMES_alu_type, nt_as_tex(instr)->dest_type);
-    nt_buf_putc(out, ')');
-    put_op_name(out, nt_info(instr));
-    nt_buf_putc(out, ' ');
-    nt_foreach_operand(use, instr) {
-        nt_put_comma(out, use - instr->srcs);
-        nt_put_operand(p, use);
-        nt_put_optional(out, " (", nt_tex_src_infos[use->tex_src].name, ")");
-    }
-    put_tex_tail(p, instr);
 }
 
 /* ---- Phis, calls and jumps */
@@ -320,7 +246,7 @@ static void put_phi(nt_printer *p, const nt_instr *phi) {
 static void put_call(nt_printer *p, const nt_instr *instr) {
     const nt_function *callee = nt_as_call(instr)->callee;
     uint32_t arguments = instr->num_srcs;
-    put_op_name(p->out, nt_info(instr));
+    nt_put_op_name(p->out, nt_info(instr));
     nt_put_optional(p->out, " ", callee->name, " ");
     if (nt_as_call(instr)->indirect && arguments) {
         nt_buf_puts(p->out, "(indirect ");
@@ -337,7 +263,7 @@ static void put_call(nt_printer *p, const nt_instr *instr) {
 
 static void put_jump(nt_printer *p, const nt_instr *jump) {
     if (jump->op != NT_JUMP_goto && jump->op != NT_JUMP_goto_if) {
-        put_op_name(p->out, nt_info(jump));
+        nt_put_op_name(p->out, nt_info(jump));
         return;
     }
     nt_buf_puts(p->out, "goto ");
@@ -364,7 +290,7 @@ void nt_put_instr(nt_printer *p, const nt_instr *instr) {
     case NT_KIND_UNDEF: nt_buf_puts(p->out, "undefined"); break;
     case NT_KIND_PHI: put_phi(p, instr); break;
     case NT_KIND_DEREF: nt_put_deref(p, instr); break;
-    case NT_KIND_TEX: put_tex(p, instr); break;
+    case NT_KIND_TEX: nt_put_tex(p, instr); break;
     case NT_KIND_CALL: put_call(p, instr); break;
     case NT_KIND_JUMP: put_jump(p, instr); break;
     }

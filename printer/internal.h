@@ -57,6 +57,10 @@ void nt_put_words(nt_buf *out, nt_names names, uint32_t bits, char separator);
 
 void nt_put_deref(nt_printer *p, const nt_instr *instr);
 
+/* ---- texture.c */
+
+void nt_put_tex(nt_printer *p, const nt_instr *instr);
+
 /* ---- constant.c */
 
 /* The parentheses after `load_const`. */
@@ -108,6 +112,12 @@ static inline void nt_put_spaces(nt_buf *out, size_t count) {
     memset(at, ' ', STRIDE);
     if (count > STRIDE)
         memset(at + STRIDE, ' ', count - STRIDE);
+}
+
+static inline void nt_put_op_name(nt_buf *out, const nt_op_info *info) {
+    /* Copying the whole field takes a few stores, where the exact length would take a call. */
+    memcpy(nt_buf_reserve(out, sizeof info->name), info->name, sizeof info->name);
+    out->length += info->name_length;
 }
 
 static inline void nt_put_comma(nt_buf *out, size_t position) {

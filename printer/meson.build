@@ -6,6 +6,7 @@ lib_sources += files(
   'dot.c',
   'instr.c',
   'shader.c',
+  'texture.c',
   'unified.c',
   'usage.c',
 )

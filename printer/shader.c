@@ -28,7 +28,8 @@ static inline void end_line(layout *l, nt_line_kind kind, const nt_instr *instr)
     nt_buf *out = l->printer.out;
     nt_buf_putc(out, '\n');
     if (l->lines)
-        nt_push(l->line_arena, l->lines, (nt_line){out->length, kind, l->printer.fn, instr});
+        nt_push(l->line_arena, l->lines,
+                (nt_line){.end = out->length, .kind = kind, .fn = l->printer.fn, .instr = instr});
     if (l->write && out->length >= FLUSH_BYTES)
         flush(l);
 }

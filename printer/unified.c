@@ -67,7 +67,10 @@ static void put_hunk(writer *w, uint32_t first, uint32_t end, const nt_diff_row 
 }
 
 void nt_diff_print(const nt_diff *diff, nt_diff_style style, nt_buf *out) {
-    writer w = {diff->rows.items, style, out, style.max_lines ? style.max_lines : UINT64_MAX};
+    writer w = {.rows = diff->rows.items,
+                .style = style,
+                .out = out,
+                .lines_left = style.max_lines ? style.max_lines : UINT64_MAX};
     uint64_t context = style.context;
     for (uint32_t first = 0; first < diff->rows.count; first++) {
         if (w.rows[first].kind == NT_DIFF_SAME)

@@ -89,7 +89,7 @@ static void check_phi(ssa *s, const nt_instr *phi) {
 }
 
 void nt_check_ssa(nt_verifier *v) {
-    ssa s = {v, nt_cfg(v->fn), nt_dominance(v->fn)};
+    ssa s = {.v = v, .graph = nt_cfg(v->fn), .dom = nt_dominance(v->fn)};
     s.named_by = nt_new_array(&v->scratch, const nt_instr *, s.graph->num_blocks);
     nt_foreach_block(block, v->fn) {
         nt_foreach_instr_and_jump(instr, block) {

@@ -17,4 +17,4 @@ ops_generated = custom_target(
   command: [python, '-B', '@INPUT@', meson.current_source_dir(), '@OUTPUT0@', '@OUTPUT1@'],
 )
 ops_header = ops_generated[0]
-core_sources += [ops_generated, files('extra.c', 'lookup.c', 'releases.c')]
+core_sources += [ops_generated, files('extra.c', 'lookup.c', 'releases.c', 'table.c')]

@@ -2,6 +2,7 @@
  * so a rule that regroups constants makes progress even where nothing folds them afterwards. */
 #include "ir/eval/eval.h"
 #include "passes/algebraic/match.h"
+#include "passes/opt/values.h"
 
 static bool is_literal(const nt_node *node) {
     return node->kind != NT_NODE_OP && node->kind != NT_NODE_VAR;
@@ -23,8 +24,14 @@ static bool fold_operation(const nt_match *m, const nt_node *node, uint64_t *cha
         srcs[i] = operands[i];
     }
     unsigned width = nt_match_width(m, node);
-    nt_alu_call call = {&nt_op_infos[nt_node_op(node, &m->sizes)], m->shader->info.float_controls,
-                        (uint8_t)nt_node_operand_size(node, &m->sizes), (uint8_t)width};
+    nt_op op = nt_node_op(node, &m->sizes);
+    if (!nt_can_fold(m->shader, op))
+        return false;
+    nt_alu_call call = {.info = &nt_op_infos[op],
+                        .float_controls = m->shader->info.float_controls,
+                        .bit_size = (uint8_t)nt_node_operand_size(node, &m->sizes),
+                        .num_components = (uint8_t)width,
+                        .release = nt_newest_release(m->shader->releases)};
     bool defined = !nt_eval_alu(&call, srcs, result).poison;
     for (unsigned i = 0; i < width; i++)
         channels[i] = result[nt_swizzle_at(node->swizzle, i)];

@@ -63,7 +63,8 @@ static void fold_alu(nt_pass_ctx *ctx, nt_instr *alu) {
             return;
         select = use->def;
     }
-    if (!nt_should_rewrite(ctx, alu, select ? "through-select" : "alu"))
+    if (!nt_can_fold(alu->block->fn->shader, alu->op) ||
+        !nt_should_rewrite(ctx, alu, select ? "through-select" : "alu"))
         return;
     if (select) {
         fold_choice(alu, select);

@@ -38,7 +38,7 @@ static const uint64_t *value_of(simplifier *s, const nt_instr *def, unsigned dep
         while (count < def->num_srcs && (srcs[count] = value_of(s, nt_src(def, count), depth + 1)))
             count++;
         known = &s->values;
-        if (count == def->num_srcs) {
+        if (count == def->num_srcs && nt_can_fold(def->block->fn->shader, def->op)) {
             known = nt_raw_array(s->ctx->scratch, uint64_t, def->num_components);
             nt_fold_alu(def->block->fn->shader, def, srcs, known);
         }

@@ -18,6 +18,8 @@ static const uint64_t *value_of(const simulation *s, const nt_instr *def) {
 }
 
 static const uint64_t *evaluate(simulation *s, const nt_instr *alu) {
+    if (!nt_can_fold(alu->block->fn->shader, alu->op))
+        return NULL;
     const uint64_t *srcs[NT_MAX_SRCS];
     for (unsigned i = 0; i < alu->num_srcs; i++) {
         if (!(srcs[i] = value_of(s, nt_src(alu, i))))

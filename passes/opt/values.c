@@ -3,6 +3,16 @@
 
 #include "ir/eval/eval.h"
 
+bool nt_can_fold(const nt_shader *shader, nt_op op) {
+    if (shader->info.float_controls == shader->info.possible_float_controls)
+        return true;
+    const nt_op_info *info = &nt_op_infos[op];
+    bool has_floats = nt_type_base(info->dest_type) == NT_TYPE_float;
+    for (unsigned i = 0; i < info->num_srcs; i++)
+        has_floats |= nt_type_base(info->src_types[i]) == NT_TYPE_float;
+    return !has_floats;
+}
+
 void nt_fold_alu(const nt_shader *shader, const nt_instr *alu, const uint64_t *const *values,
                  uint64_t *result) {
     nt_constant swizzled[NT_MAX_SRCS];

@@ -5,6 +5,9 @@
 
 typedef uint64_t nt_constant[NT_MAX_COMPONENTS];
 
+/* False for a float opcode where the shader's releases disagree on how it flushes or rounds. */
+bool nt_can_fold(const nt_shader *shader, nt_op op);
+
 /* Evaluates an ALU instruction under the shader's float controls. values[i] holds every component
  * of operand i, before the swizzle. */
 void nt_fold_alu(const nt_shader *shader, const nt_instr *alu, const uint64_t *const *values,
