@@ -2,17 +2,12 @@
  *
  * In a compute shader, buffer 0 takes the results and buffer 1 is read and written, each in one
  * region per invocation, so there is no race; buffer 2 is only read, and buffer 3 holds a sum that
- * all add to and none reads. A fragment shader writes its outputs. */
+ * all add to and none reads. The other stages write their outputs (varyings.c). */
 #include <stdio.h>
 
 #include "triage/generate/generator.h"
 
-enum { RESULTS, WORKING, READ_ONLY, TOTAL };
 enum { WORKGROUP_SIZE = 8, CELL = 32, CELLS = 64, TABLE_LENGTH = 8, ARRAY_LENGTH = 4 };
-
-static nt_instr *number(nt_generator *g, int64_t value) {
-    return nt_build_int(&g->b, value, 32);
-}
 
 static nt_instr *intrinsic(nt_generator *g, nt_op op, nt_instr *x, unsigned bits, unsigned width) {
     return nt_build_intrinsic(&g->b, op, &x, bits, width);
@@ -33,55 +28,43 @@ static nt_instr *any_int(nt_generator *g, unsigned width) {
 /* Below `bound`, a power of two. */
 static nt_instr *any_index(nt_generator *g, unsigned bound) {
     return nt_gen_one_in(g, 3) ? nt_gen_with_int(g, NT_ALU_iand, any_int(g, 1), bound - 1)
-                               : number(g, nt_gen_below(g, bound));
+                               : nt_gen_number(g, nt_gen_below(g, bound));
 }
 
-static nt_var *declare(nt_generator *g, const char *name, const nt_type *type, nt_mode mode,
-                       const char *slot, int32_t location) {
-    nt_var *var = nt_var_new(g->shader, NULL, name, type, mode);
-    char place[64];
-    snprintf(place, sizeof place, "%s, 0, 0", slot);
-    var->place = nt_intern(g->shader, nt_span_of(place));
-    var->location = location;
-    return var;
-}
-
-static nt_var *declare_varying(nt_generator *g, bool is_output, unsigned i, bool is_float) {
-    char name[16], slot[40];
-    snprintf(name, sizeof name, "%s%u", is_output ? "out" : "in", i);
-    snprintf(slot, sizeof slot, "%s%u.xyzw", is_output ? "FRAG_RESULT_DATA" : "VARYING_SLOT_VAR",
-             i);
-    const nt_type *type = nt_vector_type(g->shader, is_float ? NT_TYPE_float32 : NT_TYPE_uint32, 4);
-    return is_output ? declare(g, name, type, NT_MODE_shader_out, slot, NT_FRAG_RESULT_DATA0 + i)
-                     : declare(g, name, type, NT_MODE_shader_in, slot, NT_VARYING_SLOT_VAR0 + i);
+static unsigned workgroup_size(const nt_generator *g) {
+    return g->aim ? g->aim->lanes : WORKGROUP_SIZE;
 }
 
 void nt_gen_declare_interface(nt_generator *g) {
-    const nt_type *word = nt_vector_type(g->shader, NT_TYPE_uint32, 1);
-    g->table =
-        declare(g, "table", nt_array_type(g->shader, word, TABLE_LENGTH), NT_MODE_uniform, "0", 0);
-    if (!nt_gen_is_fragment(g)) {
-        _Static_assert(WORKGROUP_SIZE == 8, "the header spells out the sizes");
-        nt_header_set(g->shader, "workgroup_size", "8, 1, 1");
-        nt_header_set(g->shader, "shared_size", "32");
+    if (!g->aim) {
+        const nt_type *word = nt_vector_type(g->shader, NT_TYPE_uint32, 1);
+        g->table = nt_var_new(g->shader, NULL, "table",
+                              nt_array_type(g->shader, word, TABLE_LENGTH), NT_MODE_uniform);
+        g->table->place = "0, 0, 0";
+        g->table->location = 0;
+    }
+    if (!nt_gen_is_compute(g)) {
+        nt_gen_declare_varyings(g);
         return;
     }
-    for (unsigned i = 0; i < NT_COUNT(g->inputs); i++)
-        g->inputs[i] = declare_varying(g, false, i, i == 1);
-    for (unsigned i = 0; i < NT_GEN_OUTPUTS; i++)
-        g->outputs[i] = declare_varying(g, true, i, i < NT_GEN_FLOAT_OUTPUTS);
+    char size[24];
+    snprintf(size, sizeof size, "%u, 1, 1", workgroup_size(g));
+    nt_header_set(g->shader, "workgroup_size", size);
+    _Static_assert(WORKGROUP_SIZE == 8, "the header spells out a word for each invocation");
+    if (!g->aim)
+        nt_header_set(g->shader, "shared_size", "32");
 }
 
 static nt_instr *load_buffer(nt_generator *g, nt_op op, unsigned buffer, nt_instr *offset,
                              unsigned bits, unsigned width, unsigned access) {
-    nt_instr *srcs[] = {number(g, buffer), offset};
+    nt_instr *srcs[] = {nt_gen_number(g, buffer), offset};
     nt_instr *load = nt_build_intrinsic(&g->b, op, srcs, bits, width);
     nt_set_index(load, NT_IDX_access, access);
     return load;
 }
 
 static nt_instr *store_buffer(nt_generator *g, unsigned buffer, nt_instr *offset, nt_instr *value) {
-    nt_instr *srcs[] = {value, number(g, buffer), offset};
+    nt_instr *srcs[] = {value, nt_gen_number(g, buffer), offset};
     return nt_build_intrinsic(&g->b, NT_INTR_store_ssbo, srcs, 0, 0);
 }
 
@@ -99,57 +82,40 @@ static nt_instr *draw_wide_input(nt_generator *g, nt_gen_type type, unsigned wid
     unsigned speculatable = nt_gen_one_in(g, 2) ? NT_ACCESS_speculatable : 0;
     unsigned offset = input_offset(g, type);
     switch (nt_gen_below(g, 6)) {
-    case 0: return intrinsic(g, NT_INTR_load_push_constant, number(g, offset), type.bits, width);
+    case 0:
+        return intrinsic(g, NT_INTR_load_push_constant, nt_gen_number(g, offset), type.bits, width);
     case 1:
-        return load_buffer(g, NT_INTR_load_ssbo, READ_ONLY, number(g, offset), type.bits, width,
+        return load_buffer(g, NT_INTR_load_ssbo, NT_GEN_READ_ONLY, nt_gen_number(g, offset),
+                           type.bits, width,
                            NT_ACCESS_readonly | NT_ACCESS_reorderable | speculatable);
     default:
-        return load_buffer(g, NT_INTR_load_ubo, 0, number(g, offset), type.bits, width,
+        return load_buffer(g, NT_INTR_load_ubo, 0, nt_gen_number(g, offset), type.bits, width,
                            speculatable);
     }
 }
 
 nt_instr *nt_gen_input(nt_generator *g, nt_gen_type type, unsigned width) {
-    if (g->draw_wide || nt_gen_one_in(g, 3))
+    if (g->draw_wide || nt_gen_one_in(g, g->aim ? 6 : 3))
         return draw_wide_input(g, type, width);
-    if (nt_gen_is_fragment(g) && type.bits == 32)
-        return nt_build_load_deref(&g->b, nt_build_deref_var(&g->b, g->inputs[type.is_float]));
+    if (!nt_gen_is_compute(g) && type.bits == 32)
+        return nt_gen_read_varying(g, type.is_float, width);
     nt_instr *offset = nt_gen_with_int(g, NT_ALU_iadd, g->region, input_offset(g, type));
-    return load_buffer(g, NT_INTR_load_ssbo, READ_ONLY, offset, type.bits, width,
+    return load_buffer(g, NT_INTR_load_ssbo, NT_GEN_READ_ONLY, offset, type.bits, width,
                        NT_ACCESS_readonly);
-}
-
-/* The components from `first` on go to the next free output of their kind. */
-static void write_output(nt_generator *g, nt_gen_value value, unsigned first) {
-    unsigned turn = g->num_stores++;
-    unsigned count = NT_MIN(value.def->num_components - first, 4);
-    unsigned ints = NT_GEN_OUTPUTS - NT_GEN_FLOAT_OUTPUTS;
-    nt_var *var = g->outputs[value.is_float ? turn % NT_GEN_FLOAT_OUTPUTS
-                                            : NT_GEN_FLOAT_OUTPUTS + turn % ints];
-    unsigned at = nt_gen_below(g, 5 - count);
-    nt_swizzle swizzle = nt_splat(first);
-    for (unsigned i = 0; i < count; i++)
-        swizzle = nt_swizzle_with(swizzle, at + i, first + i);
-    nt_op op = value.def->bit_size == 32 ? NT_ALU_mov
-               : value.is_float          ? NT_ALU_f2f32
-                                         : NT_ALU_u2u32;
-    nt_instr *wide = nt_build_alu(&g->b, op, &(nt_alu_src){value.def, swizzle}, 4);
-    nt_instr *store = nt_build_store_deref(&g->b, nt_build_deref_var(&g->b, var), wide);
-    nt_set_index(store, NT_IDX_write_mask, (int32_t)(nt_bit_mask(count) << at));
 }
 
 void nt_gen_observe(nt_generator *g, nt_gen_value value) {
     if (value.def->bit_size == 1)
         value.def = nt_build1(&g->b, NT_ALU_b2i32, value.def);
-    if (nt_gen_is_fragment(g)) {
+    if (!nt_gen_is_compute(g)) {
         for (unsigned first = 0; first < value.def->num_components; first += 4)
-            write_output(g, value, first);
+            nt_gen_write_varying(g, value, first);
         return;
     }
     unsigned cells = (value.def->num_components * value.def->bit_size / 8 + CELL - 1) / CELL;
     unsigned cell = g->num_stores % (CELLS - cells + 1);
     g->num_stores += cells;
-    store_buffer(g, RESULTS, own_offset(g, cell * CELL), value.def);
+    store_buffer(g, NT_GEN_RESULTS, own_offset(g, cell * CELL), value.def);
 }
 
 static nt_instr *own_shared_word(nt_generator *g, unsigned partner) {
@@ -168,16 +134,17 @@ static void add_local(nt_generator *g) {
                              NT_MODE_function_temp);
     nt_instr *whole = nt_build_deref_var(&g->b, var);
     for (unsigned i = 0; i < (is_array ? ARRAY_LENGTH : 1); i++) {
-        nt_instr *part = is_array ? nt_build_deref_array(&g->b, whole, number(g, i)) : whole;
+        nt_instr *part = is_array ? nt_build_deref_array(&g->b, whole, nt_gen_number(g, i)) : whole;
         nt_build_store_deref(&g->b, part, nt_gen_expr(g, NT_GEN_INT, width, 0));
     }
     nt_push(&g->arena, &g->locals, var);
 }
 
 void nt_gen_prologue(nt_generator *g) {
-    g->reg = nt_gen_one_in(g, 8) ? nt_build_decl_reg(&g->b, 32, 2, 0, true) : NULL;
-    if (nt_gen_is_fragment(g)) {
-        nt_instr *input = nt_build_load_deref(&g->b, nt_build_deref_var(&g->b, g->inputs[0]));
+    bool has_register = nt_gen_one_in(g, 8) && !g->aim && !nt_gen_avoids(g, NT_TRAIT_REGISTERS);
+    g->reg = has_register ? nt_build_decl_reg(&g->b, 32, 2, 0, true) : NULL;
+    if (!nt_gen_is_compute(g)) {
+        nt_instr *input = nt_gen_read_varying(g, false, 1);
         g->lane = nt_gen_with_int(g, NT_ALU_iand, channel(g, input, 0), 7);
     } else {
         g->lane = intrinsic(g, NT_INTR_load_global_invocation_index, NULL, 32, 1);
@@ -187,7 +154,7 @@ void nt_gen_prologue(nt_generator *g) {
     if (g->reg)
         nt_build_store_reg(&g->b, nt_gen_expr(g, NT_GEN_INT, 2, 0), g->reg);
     g->locals.count = 0;
-    while (g->locals.count < 2 && nt_gen_one_in(g, 3))
+    while (!g->aim && g->locals.count < 2 && nt_gen_one_in(g, 3))
         add_local(g);
 }
 
@@ -214,7 +181,7 @@ nt_instr *nt_gen_guarded_load(nt_generator *g, nt_instr *address) {
 
 static nt_instr *atomic(nt_generator *g, unsigned buffer, nt_instr *offset, nt_atomic_op op) {
     nt_instr *data = any_int(g, 1);
-    nt_instr *srcs[] = {number(g, buffer), offset, data};
+    nt_instr *srcs[] = {nt_gen_number(g, buffer), offset, data};
     nt_instr *old = nt_build_intrinsic(&g->b, NT_INTR_ssbo_atomic, srcs, 32, 1);
     nt_set_index(old, NT_IDX_atomic_op, op);
     return old;
@@ -227,16 +194,16 @@ void nt_gen_access_buffer(nt_generator *g) {
         return;
     unsigned kind = nt_gen_below(g, 8);
     if (kind == 0) {
-        atomic(g, TOTAL, number(g, 0), NT_ATOMIC_iadd);
+        atomic(g, NT_GEN_TOTAL, nt_gen_number(g, 0), NT_ATOMIC_iadd);
         return;
     }
     nt_instr *offset = nt_gen_one_in(g, 2) ? g->region : own_offset(g, 4);
     if (kind == 1)
-        offer_int(g, atomic(g, WORKING, offset, nt_gen_pick(g, ops)));
+        offer_int(g, atomic(g, NT_GEN_WORKING, offset, nt_gen_pick(g, ops)));
     else if (kind < 5)
-        store_buffer(g, WORKING, offset, any_int(g, 1 + nt_gen_below(g, 2)));
+        store_buffer(g, NT_GEN_WORKING, offset, any_int(g, 1 + nt_gen_below(g, 2)));
     else
-        offer_int(g, load_buffer(g, NT_INTR_load_ssbo, WORKING, offset, 32, 1, 0));
+        offer_int(g, load_buffer(g, NT_INTR_load_ssbo, NT_GEN_WORKING, offset, 32, 1, 0));
 }
 
 static void mask_at_random(nt_generator *g, nt_instr *store, unsigned width) {
@@ -264,32 +231,29 @@ void nt_gen_access_register(nt_generator *g) {
         offer_int(g, nt_build_load_reg(&g->b, g->reg));
 }
 
-static void barrier(nt_generator *g) {
+nt_instr *nt_gen_barrier(nt_generator *g, unsigned modes) {
     nt_instr *instr = intrinsic(g, NT_INTR_barrier, NULL, 0, 0);
     nt_set_index(instr, NT_IDX_execution_scope, NT_SCOPE_WORKGROUP);
     nt_set_index(instr, NT_IDX_memory_scope, NT_SCOPE_WORKGROUP);
     nt_set_index(instr, NT_IDX_memory_semantics, NT_MEM_SEMANTICS_ACQ | NT_MEM_SEMANTICS_REL);
-    nt_set_index(instr, NT_IDX_memory_modes, NT_MODE_shared);
-}
-
-static bool all_are_here(const nt_generator *g) {
-    return g->b.fn->is_entrypoint && !g->depth && !g->partial;
+    nt_set_index(instr, NT_IDX_memory_modes, (int32_t)modes);
+    return instr;
 }
 
 /* Where all invocations arrive they trade values; elsewhere each reads back its own. */
 void nt_gen_access_shared(nt_generator *g) {
     if (nt_gen_is_fragment(g))
         return;
-    unsigned partner = all_are_here(g) ? nt_gen_below(g, WORKGROUP_SIZE) : 0;
+    unsigned partner = nt_gen_all_are_here(g) ? nt_gen_below(g, WORKGROUP_SIZE) : 0;
     nt_instr *value = any_int(g, 1);
     nt_instr *srcs[] = {value, own_shared_word(g, 0)};
     nt_build_intrinsic(&g->b, NT_INTR_store_shared, srcs, 0, 0);
     if (partner)
-        barrier(g);
+        nt_gen_barrier(g, NT_MODE_shared);
     nt_instr *from = partner ? own_shared_word(g, partner) : srcs[1];
     offer_int(g, intrinsic(g, NT_INTR_load_shared, from, 32, 1));
     if (partner)
-        barrier(g);
+        nt_gen_barrier(g, NT_MODE_shared);
 }
 
 static nt_instr *subgroup_operation(nt_generator *g) {
@@ -310,7 +274,7 @@ static nt_instr *subgroup_operation(nt_generator *g) {
 void nt_gen_cross_lanes(nt_generator *g) {
     if (!nt_gen_is_fragment(g)) {
         offer_int(g, subgroup_operation(g));
-    } else if (all_are_here(g)) {
+    } else if (nt_gen_all_are_here(g)) {
         nt_instr *value = nt_gen_compute(g, NT_GEN_FLOAT, 1, nt_gen_one_in(g, 3)).def;
         nt_op op = nt_gen_one_in(g, 2) ? NT_INTR_ddx : NT_INTR_ddy;
         nt_gen_observe(g, (nt_gen_value){intrinsic(g, op, value, 32, 1), true});
@@ -319,7 +283,7 @@ void nt_gen_cross_lanes(nt_generator *g) {
 
 /* A texel is inexact, so it is stored and steers nothing. */
 void nt_gen_sample(nt_generator *g) {
-    bool implicit = nt_gen_is_fragment(g) && all_are_here(g);
+    bool implicit = nt_gen_is_fragment(g) && nt_gen_all_are_here(g);
     nt_instr *anywhere = nt_gen_compute(g, NT_GEN_FLOAT, 2, nt_gen_one_in(g, 2)).def;
     nt_instr *coord = nt_build1(&g->b, NT_ALU_fsat, anywhere);
     nt_instr *tex = nt_instr_new(g->b.fn, implicit ? NT_TEX_tex : NT_TEX_txl, 2 - implicit, 32, 4);

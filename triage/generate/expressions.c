@@ -10,147 +10,6 @@ enum { WINDOW = 24 };
 
 #define OP(name) NT_ALU_##name
 
-/* An opcode that is listed twice is chosen twice as often. */
-static const nt_op int_ops[] = {OP(iadd),
-                                OP(iadd),
-                                OP(iadd),
-                                OP(iadd),
-                                OP(isub),
-                                OP(isub),
-                                OP(imul),
-                                OP(imul),
-                                OP(ineg),
-                                OP(iabs),
-                                OP(iand),
-                                OP(iand),
-                                OP(iand),
-                                OP(ior),
-                                OP(ior),
-                                OP(ixor),
-                                OP(ixor),
-                                OP(inot),
-                                OP(ishl),
-                                OP(ishl),
-                                OP(ishl),
-                                OP(ishr),
-                                OP(ushr),
-                                OP(ushr),
-                                OP(imin),
-                                OP(imax),
-                                OP(umin),
-                                OP(umax),
-                                OP(idiv),
-                                OP(udiv),
-                                OP(imod),
-                                OP(irem),
-                                OP(umod),
-                                OP(bcsel),
-                                OP(bcsel),
-                                OP(bcsel),
-                                OP(mov),
-                                OP(mov),
-                                OP(vec2),
-                                OP(vec3),
-                                OP(vec4),
-                                OP(isign),
-                                OP(uadd_sat),
-                                OP(usub_sat),
-                                OP(iadd_sat),
-                                OP(isub_sat),
-                                OP(uadd_carry),
-                                OP(usub_borrow),
-                                OP(imul_high),
-                                OP(umul_high),
-                                OP(urol),
-                                OP(uror),
-                                OP(bit_count),
-                                OP(find_lsb),
-                                OP(ufind_msb),
-                                OP(bitfield_reverse),
-                                OP(ubfe),
-                                OP(ibfe),
-                                OP(bfm),
-                                OP(bfi),
-                                OP(bitfield_select),
-                                OP(extract_u8),
-                                OP(extract_i8),
-                                OP(extract_u16),
-                                OP(extract_i16),
-                                OP(b2i8),
-                                OP(b2i16),
-                                OP(b2i32),
-                                OP(b2i32),
-                                OP(b2i64),
-                                OP(i2i8),
-                                OP(i2i16),
-                                OP(i2i32),
-                                OP(i2i64),
-                                OP(u2u8),
-                                OP(u2u16),
-                                OP(u2u32),
-                                OP(u2u64),
-                                OP(f2i16),
-                                OP(f2i32),
-                                OP(f2u32),
-                                OP(f2i64),
-                                OP(pack_64_2x32),
-                                OP(pack_64_2x32_split),
-                                OP(pack_32_2x16_split),
-                                OP(unpack_64_2x32),
-                                OP(unpack_64_2x32_split_x),
-                                OP(unpack_64_2x32_split_y),
-                                OP(unpack_32_2x16),
-                                OP(unpack_32_4x8)};
-
-static const nt_op bool_ops[] = {OP(ieq),  OP(ine),   OP(ilt),           OP(ilt),         OP(ige),
-                                 OP(ige),  OP(ult),   OP(ult),           OP(uge),         OP(uge),
-                                 OP(flt),  OP(flt),   OP(fge),           OP(fge),         OP(feq),
-                                 OP(fneu), OP(iand),  OP(ior),           OP(ixor),        OP(inot),
-                                 OP(inot), OP(bcsel), OP(bany_inequal2), OP(ball_iequal3)};
-
-static const nt_op float_ops[] = {OP(fadd),
-                                  OP(fadd),
-                                  OP(fadd),
-                                  OP(fsub),
-                                  OP(fmul),
-                                  OP(fmul),
-                                  OP(fmul),
-                                  OP(ffma),
-                                  OP(fneg),
-                                  OP(fneg),
-                                  OP(fabs),
-                                  OP(fsat),
-                                  OP(fmin),
-                                  OP(fmin),
-                                  OP(fmax),
-                                  OP(fmax),
-                                  OP(ffloor),
-                                  OP(fceil),
-                                  OP(ftrunc),
-                                  OP(fround_even),
-                                  OP(fsign),
-                                  OP(bcsel),
-                                  OP(bcsel),
-                                  OP(mov),
-                                  OP(vec2),
-                                  OP(vec4),
-                                  OP(b2f16),
-                                  OP(b2f32),
-                                  OP(b2f32),
-                                  OP(b2f64),
-                                  OP(i2f32),
-                                  OP(u2f32),
-                                  OP(i2f64),
-                                  OP(f2f16),
-                                  OP(f2f32),
-                                  OP(f2f64),
-                                  OP(unpack_half_2x16)};
-
-/* These round inside, or are approximate. */
-static const nt_op loose_ops[] = {OP(fdiv),   OP(frcp),  OP(fsqrt), OP(frsq), OP(fexp2),
-                                  OP(flog2),  OP(fpow),  OP(fsin),  OP(fcos), OP(flrp),
-                                  OP(ffract), OP(fdot2), OP(fdot3), OP(fdot4)};
-
 static unsigned any_size(nt_generator *g, unsigned allowed) {
     static const uint8_t sizes[] = {8, 16, 32, 32, 32, 64};
     unsigned wanted = allowed & g->sizes ? allowed & g->sizes : allowed;
@@ -172,7 +31,8 @@ nt_gen_type nt_gen_any_type(nt_generator *g) {
 
 unsigned nt_gen_any_width(nt_generator *g) {
     static const uint8_t widths[] = {2, 2, 2, 3, 3, 3, 4, 4, 4, 4, 4, 5, 8, 16};
-    return nt_gen_one_in(g, 4) ? nt_gen_pick(g, widths) : 1;
+    unsigned width = nt_gen_one_in(g, 4) ? nt_gen_pick(g, widths) : 1;
+    return nt_gen_avoids(g, NT_TRAIT_WIDE_VECTORS) ? NT_MIN(width, 4) : width;
 }
 
 static uint64_t any_int(nt_generator *g, unsigned bits) {
@@ -195,7 +55,7 @@ static uint64_t any_float(nt_generator *g, unsigned bits) {
     return nt_float_bits(value, bits);
 }
 
-static nt_instr *constant(nt_generator *g, nt_gen_type type, unsigned width) {
+nt_instr *nt_gen_constant(nt_generator *g, nt_gen_type type, unsigned width) {
     uint64_t values[NT_MAX_COMPONENTS];
     for (unsigned i = 0; i < width; i++)
         values[i] = type.is_float ? any_float(g, type.bits) : any_int(g, type.bits);
@@ -229,7 +89,7 @@ static nt_instr *remember(nt_generator *g, nt_instr *def, nt_gen_type type) {
     return def;
 }
 
-static nt_alu_src swizzled(nt_generator *g, nt_instr *def, unsigned channels) {
+nt_alu_src nt_gen_swizzled(nt_generator *g, nt_instr *def, unsigned channels) {
     if (def->num_components == 1)
         return (nt_alu_src){def, nt_splat(0)};
     nt_swizzle swizzle = NT_IDENTITY;
@@ -258,10 +118,10 @@ static nt_alu_src operand(nt_generator *g, nt_gen_type type, unsigned channels, 
                           unsigned position) {
     nt_instr *def;
     if (nt_gen_one_in(g, type.bits == 1 ? 24 : position ? 3 : 10))
-        def = constant(g, type, nt_gen_one_in(g, 2) ? 1 : channels);
+        def = nt_gen_constant(g, type, nt_gen_one_in(g, 2) ? 1 : channels);
     else
         def = tree(g, type, channels, nt_gen_below(g, depth + 1));
-    return swizzled(g, def, channels);
+    return nt_gen_swizzled(g, def, channels);
 }
 
 static nt_alu_src with_constant(nt_generator *g, nt_op op, nt_alu_src src, unsigned width,
@@ -310,27 +170,6 @@ static nt_alu_src defined_operand(nt_generator *g, nt_op op, unsigned i, nt_gen_
     }
 }
 
-static bool can_make(const nt_generator *g, const nt_op_info *info, nt_gen_type type) {
-    unsigned fixed = nt_type_size(info->dest_type);
-    unsigned source = nt_type_size(info->src_types[0]);
-    if (info->op == OP(extract_u16) || info->op == OP(extract_i16))
-        return type.bits >= 16;
-    if (source > 1 && !(source & g->sizes))
-        return false;
-    return fixed ? fixed == type.bits : (info->bit_sizes & type.bits) != 0;
-}
-
-static const nt_op_info *choose_op(nt_generator *g, nt_gen_type type) {
-    for (;;) {
-        nt_op op = type.bits == 1                    ? nt_gen_pick(g, bool_ops)
-                   : !type.is_float                  ? nt_gen_pick(g, int_ops)
-                   : g->loose && nt_gen_one_in(g, 4) ? nt_gen_pick(g, loose_ops)
-                                                     : nt_gen_pick(g, float_ops);
-        if (can_make(g, &nt_op_infos[op], type))
-            return &nt_op_infos[op];
-    }
-}
-
 /* Moves and selections have integer types in the table, whatever they carry. */
 static nt_gen_type operand_type(const nt_op_info *info, unsigned i, nt_gen_type result,
                                 unsigned unsized) {
@@ -345,7 +184,7 @@ static nt_instr *operation(nt_generator *g, nt_gen_type type, unsigned width, un
     /* What is compared or converted to an integer is exact, even under a loose expression. */
     bool was_loose = g->loose;
     g->loose &= type.is_float;
-    const nt_op_info *info = choose_op(g, type);
+    const nt_op_info *info = nt_gen_choose_op(g, type);
     unsigned unsized = info->bit_sizes ? any_size(g, info->bit_sizes) : 0;
     if (width > 1 && !info->dest_components && nt_gen_one_in(g, 6))
         width = 1;
@@ -364,14 +203,16 @@ static nt_instr *operation(nt_generator *g, nt_gen_type type, unsigned width, un
 
 nt_instr *nt_gen_expr(nt_generator *g, nt_gen_type type, unsigned width, unsigned depth) {
     nt_instr *def = tree(g, type, width, depth);
-    return def->num_components == width ? def
-                                        : nt_build_swizzle(&g->b, swizzled(g, def, width), width);
+    return def->num_components == width
+               ? def
+               : nt_build_swizzle(&g->b, nt_gen_swizzled(g, def, width), width);
 }
 
 nt_gen_value nt_gen_compute(nt_generator *g, nt_gen_type type, unsigned width, bool draw_wide) {
     g->draw_wide = draw_wide;
-    nt_instr *def = nt_gen_one_in(g, 16) ? constant(g, type, width)
-                                         : nt_gen_expr(g, type, width, 1 + nt_gen_below(g, 3));
+    nt_instr *def = nt_gen_one_in(g, 16)
+                        ? nt_gen_constant(g, type, width)
+                        : nt_gen_expr(g, type, width, 1 + nt_gen_below(g, g->aim ? 1 : 3));
     g->draw_wide = false;
     return (nt_gen_value){def, type.is_float, draw_wide};
 }

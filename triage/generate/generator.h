@@ -5,14 +5,18 @@
  * the slots, and phis are made where copies that differ meet.
  *
  * Integers and floats never share bits, so no NaN's payload can be seen. Floats are exact, except
- * inside a "loose" expression, whose result is stored and steers nothing.
+ * inside a "loose" expression or a shape (aims/shapes.c), whose result is stored.
  *
  * C leaves the order of arguments open, so no call may have two that draw random numbers. */
 #pragma once
 
 #include "ir/builder.h"
+#include "triage/generate/generate.h"
 
 enum { NT_GEN_SLOTS = 8, NT_GEN_OUTPUTS = 8, NT_GEN_FLOAT_OUTPUTS = 2 };
+enum { NT_GEN_MIXED_FLAGS = 1 << 15 };
+/* The bindings of the storage buffers; see effects.c. */
+enum { NT_GEN_RESULTS, NT_GEN_WORKING, NT_GEN_READ_ONLY, NT_GEN_TOTAL, NT_GEN_FREE_BINDING };
 
 /* Booleans are integers of one bit. */
 typedef struct nt_gen_type {
@@ -44,9 +48,44 @@ typedef NT_VEC(nt_gen_edge) nt_gen_edges;
 typedef struct nt_gen_loop {
     nt_gen_edges breaks, continues;
     bool may_continue;
+    nt_instr *index; /* a counter that stays below 4, or NULL */
+    /* What nt_gen_end_loop needs. */
+    nt_loop *loop;
+    struct nt_gen_loop *outer;
+    nt_instr *entry;
+    nt_gen_slots phis;
+    uint32_t num_values;
 } nt_gen_loop;
 
-typedef struct nt_generator {
+typedef struct nt_generator nt_generator;
+
+/* One kind of statement. A list of them ends with a zeroed row. */
+typedef struct nt_gen_statement {
+    void (*write)(nt_generator *g);
+    unsigned weight; /* at most 16 */
+} nt_gen_statement;
+
+/* A generator of the shapes that one family of passes looks for. */
+typedef struct nt_gen_aim {
+    const nt_gen_statement *statements;
+    /* Either may be NULL. They run before the first statement and after the last. */
+    void (*begin)(nt_generator *g);
+    void (*end)(nt_generator *g);
+    unsigned nesting; /* one statement in this many is an if, and one in twice as many a loop */
+    unsigned lanes;   /* in the workgroup */
+    unsigned size;    /* the usual number of instructions */
+    nt_stage stage;
+} nt_gen_aim;
+
+struct nt_generator {
+    const nt_gen_request *request;
+    const nt_gen_aim *aim; /* NULL for the general mix */
+    void *aim_state;
+    /* Values that are still to be observed. Their loads and their uses end up far apart. */
+    NT_VEC(nt_gen_value) pending;
+    unsigned fp_flags; /* of the shapes; NT_GEN_MIXED_FLAGS for other ones on each instruction */
+    bool lowered_io;
+
     nt_rng rng;
     nt_arena arena;
     nt_shader *shader;
@@ -75,7 +114,7 @@ typedef struct nt_generator {
 
     /* Of the expression being written. */
     bool draw_wide, loose;
-} nt_generator;
+};
 
 static inline unsigned nt_gen_below(nt_generator *g, unsigned bound) {
     return nt_rng_below(&g->rng, bound);
@@ -95,15 +134,45 @@ static inline bool nt_gen_is_fragment(const nt_generator *g) {
     return g->shader->info.stage == NT_STAGE_FRAGMENT;
 }
 
+static inline bool nt_gen_is_compute(const nt_generator *g) {
+    return g->shader->info.stage == NT_STAGE_COMPUTE;
+}
+
+static inline bool nt_gen_avoids(const nt_generator *g, nt_traits traits) {
+    return (g->request->avoid | nt_traits_lacking_in(g->request->releases)) & traits;
+}
+
+static inline bool nt_gen_has_op(const nt_generator *g, nt_op op) {
+    nt_releases releases = g->request->releases ?: NT_DEFAULT_RELEASES;
+    return nt_op_row(op, releases)->releases & releases;
+}
+
+/* Whether every invocation gets here, and gets here together. */
+static inline bool nt_gen_all_are_here(const nt_generator *g) {
+    return g->b.fn->is_entrypoint && !g->depth && !g->partial;
+}
+
+static inline nt_instr *nt_gen_number(nt_generator *g, int64_t value) {
+    return nt_build_int(&g->b, value, 32);
+}
+
 /* `op` of `x` and a constant of its size. */
 static inline nt_instr *nt_gen_with_int(nt_generator *g, nt_op op, nt_instr *x, int64_t constant) {
     return nt_build2(&g->b, op, x, nt_build_int(&g->b, constant, x->bit_size));
 }
 
+/* ---- opcodes.c */
+
+/* One that can give `type`. */
+const nt_op_info *nt_gen_choose_op(nt_generator *g, nt_gen_type type);
+
 /* ---- expressions.c */
 
 nt_gen_type nt_gen_any_type(nt_generator *g);
 unsigned nt_gen_any_width(nt_generator *g);
+nt_instr *nt_gen_constant(nt_generator *g, nt_gen_type type, unsigned width);
+/* `def` through a random swizzle, which is often the identity. */
+nt_alu_src nt_gen_swizzled(nt_generator *g, nt_instr *def, unsigned channels);
 /* A tree of up to `depth` levels of ALU instructions. */
 nt_instr *nt_gen_expr(nt_generator *g, nt_gen_type type, unsigned width, unsigned depth);
 /* The same, made of draw-wide values only if `draw_wide`. */
@@ -114,6 +183,8 @@ void nt_gen_offer(nt_generator *g, nt_gen_value value);
 /* ---- effects.c */
 
 void nt_gen_declare_interface(nt_generator *g);
+/* A workgroup barrier that orders the memory of `modes`. */
+nt_instr *nt_gen_barrier(nt_generator *g, unsigned modes);
 /* Starts a function: the lane, the locals and the register. */
 void nt_gen_prologue(nt_generator *g);
 /* A value that the shader cannot predict; not for booleans. */
@@ -131,6 +202,14 @@ void nt_gen_access_shared(nt_generator *g);
 void nt_gen_cross_lanes(nt_generator *g);
 void nt_gen_sample(nt_generator *g);
 void nt_gen_discard(nt_generator *g);
+
+/* ---- varyings.c: the inputs and outputs of the stages that are not compute. */
+
+void nt_gen_declare_varyings(nt_generator *g);
+/* Has 32 bits and at least `width` components. */
+nt_instr *nt_gen_read_varying(nt_generator *g, bool is_float, unsigned width);
+/* The components from `first` on go to the next output of their kind. */
+void nt_gen_write_varying(nt_generator *g, nt_gen_value value, unsigned first);
 
 /* ---- statements.c */
 

@@ -55,28 +55,47 @@ void nt_gen_rotate(nt_generator *g) {
     }
 }
 
-/* A slot that gets no phi here starts each trip with the value that it had before the loop. */
-static nt_gen_slots open_header(nt_generator *g, nt_instr *entry) {
-    nt_gen_slots phis = {0};
-    for (unsigned slot = 0; slot < g->num_slots; slot++) {
-        nt_gen_value *value = &g->slots.at[slot];
-        if (nt_gen_one_in(g, 3))
-            continue;
-        phis.at[slot] = (nt_gen_value){nt_gen_new_phi(g, value->def), value->is_float};
-        nt_phi_add(g->b.fn, phis.at[slot].def, entry, value->def);
-        *value = phis.at[slot];
-    }
-    return phis;
+nt_instr *nt_gen_loop_phi(nt_generator *g, nt_instr *first) {
+    nt_instr *phi = nt_gen_new_phi(g, first);
+    nt_phi_add(g->b.fn, phi, g->loop->entry, first);
+    return phi;
 }
 
-static void close_header(nt_generator *g, const nt_gen_slots *phis, const counter *count) {
-    const nt_gen_edges *back = &g->loop->continues;
+void nt_gen_close_phi(nt_generator *g, nt_instr *phi, nt_instr *next) {
+    nt_foreach_item(edge, &g->loop->continues)
+        nt_phi_add(g->b.fn, phi, edge->jump, next);
+}
+
+/* A slot that gets no phi here starts each trip with the value that it had before the loop. */
+void nt_gen_begin_loop(nt_generator *g, nt_gen_loop *state) {
+    *state = (nt_gen_loop){.outer = g->loop, .entry = g->b.before, .num_values = g->values.count};
+    state->loop = nt_append_loop(g->b.fn, nt_gen_here(g)->cf.list);
+    nt_gen_start_block(g, &state->loop->body);
+    g->loop = state;
+    g->depth++;
+    g->loop_depth++;
     for (unsigned slot = 0; slot < g->num_slots; slot++) {
-        if (phis->at[slot].def)
-            nt_gen_add_operands(g, phis->at[slot].def, back, slot);
+        nt_gen_value *value = &g->slots.at[slot];
+        /* An aimed shader has few slots, and sums up what its loops do in the first. */
+        if (nt_gen_one_in(g, 3) && (slot || !g->aim))
+            continue;
+        state->phis.at[slot] = (nt_gen_value){nt_gen_loop_phi(g, value->def), value->is_float};
+        *value = state->phis.at[slot];
     }
-    nt_foreach_item(edge, back)
-        nt_phi_add(g->b.fn, count->phi, edge->jump, count->next);
+}
+
+void nt_gen_end_loop(nt_generator *g) {
+    nt_gen_loop *state = g->loop;
+    for (unsigned slot = 0; slot < g->num_slots; slot++) {
+        if (state->phis.at[slot].def)
+            nt_gen_add_operands(g, state->phis.at[slot].def, &state->continues, slot);
+    }
+    g->loop_depth--;
+    g->depth--;
+    g->loop = state->outer;
+    g->values.count = state->num_values;
+    nt_gen_start_block(g, state->loop->cf.list);
+    nt_gen_merge(g, &state->breaks, false);
 }
 
 static void continue_construct(nt_generator *g, nt_loop *loop, counter *count, bool tested) {
@@ -98,7 +117,9 @@ static void continue_construct(nt_generator *g, nt_loop *loop, counter *count, b
 static void loop_body(nt_generator *g, nt_loop *loop, counter *count, uint32_t size) {
     uint32_t num_values = g->values.count;
     nt_gen_slots at_header = g->slots;
-    bool has_construct = nt_gen_one_in(g, 3), test_first = !nt_gen_one_in(g, 3);
+    bool has_construct = nt_gen_one_in(g, 3) && !nt_gen_avoids(g, NT_TRAIT_CONTINUE_CONSTRUCT);
+    bool strict = nt_gen_avoids(g, NT_TRAIT_FREE_CONTINUE);
+    bool test_first = !nt_gen_one_in(g, 3) || (has_construct && strict);
     if (test_first) {
         if (nt_gen_one_in(g, 3))
             nt_gen_assign(g);
@@ -108,7 +129,7 @@ static void loop_body(nt_generator *g, nt_loop *loop, counter *count, uint32_t s
     bool step_first = test_first && !has_construct && nt_gen_one_in(g, 2);
     if (step_first)
         advance(g, count);
-    g->loop->may_continue = has_construct || step_first;
+    g->loop->may_continue = has_construct || (step_first && !strict);
     nt_gen_statements(g, size);
     nt_gen_assign(g);
     if (nt_gen_one_in(g, 2))
@@ -128,28 +149,15 @@ static void loop_body(nt_generator *g, nt_loop *loop, counter *count, uint32_t s
 
 void nt_gen_any_loop(nt_generator *g, uint32_t size) {
     counter count;
-    nt_instr *first = plan_counter(g, &count), *entry = g->b.before;
-    nt_loop *loop = nt_append_loop(g->b.fn, nt_gen_here(g)->cf.list);
-    nt_gen_loop exits = {0}, *outer = g->loop;
-    uint32_t num_values = g->values.count;
-    nt_gen_start_block(g, &loop->body);
-    count.phi = nt_gen_new_phi(g, first);
-    nt_phi_add(g->b.fn, count.phi, entry, first);
+    nt_instr *first = plan_counter(g, &count);
+    nt_gen_loop state;
+    nt_gen_begin_loop(g, &state);
+    count.phi = nt_gen_loop_phi(g, first);
+    state.index = nt_is_const(count.end) ? NULL : count.phi;
     nt_push(&g->arena, &g->values, (nt_gen_value){count.phi});
-    nt_gen_slots phis = open_header(g, entry);
-
-    g->loop = &exits;
-    g->depth++;
-    g->loop_depth++;
-    loop_body(g, loop, &count, size);
-    close_header(g, &phis, &count);
-    g->loop_depth--;
-    g->depth--;
-    g->loop = outer;
-
-    g->values.count = num_values;
-    nt_gen_start_block(g, loop->cf.list);
-    nt_gen_merge(g, &exits.breaks, false);
+    loop_body(g, state.loop, &count, size);
+    nt_gen_close_phi(g, count.phi, count.next);
+    nt_gen_end_loop(g);
     if (nt_gen_one_in(g, 3))
         nt_gen_offer(g, (nt_gen_value){count.phi});
 }

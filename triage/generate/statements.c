@@ -1,8 +1,6 @@
 /* Random statements and whole functions. Callees call only earlier functions. */
 #include "triage/generate/flow.h"
 
-enum { MAX_LOOP_DEPTH = 3 };
-
 nt_gen_value nt_gen_any_slot(nt_generator *g) {
     return g->slots.at[nt_gen_below(g, g->num_slots)];
 }
@@ -51,10 +49,7 @@ static void observe_loose(nt_generator *g) {
     nt_gen_observe(g, (nt_gen_value){def, true});
 }
 
-static const struct {
-    void (*write)(nt_generator *g);
-    unsigned weight;
-} simple[] = {
+static const nt_gen_statement general[] = {
     {nt_gen_assign, 16},         {observe_slot, 2},
     {observe_expr, 3},           {observe_loose, 2},
     {nt_gen_rotate, 3},          {nt_gen_small_if, 4},
@@ -62,34 +57,75 @@ static const struct {
     {nt_gen_access_buffer, 3},   {nt_gen_access_local, 8},
     {nt_gen_access_register, 4}, {nt_gen_access_shared, 1},
     {nt_gen_cross_lanes, 2},     {nt_gen_sample, 1},
-    {nt_gen_discard, 3},
+    {nt_gen_discard, 3},         {0},
 };
 
 /* The first kind is never left out. */
 static void simple_statement(nt_generator *g) {
+    enum { MAX_WEIGHT = 16 };
+    const nt_gen_statement *kinds = g->aim ? g->aim->statements : general;
+    unsigned count = 0;
+    while (kinds[count].write)
+        count++;
     for (;;) {
-        unsigned kind = nt_gen_below(g, NT_COUNT(simple));
-        if (nt_gen_below(g, simple[0].weight) < simple[kind].weight &&
-            !(kind && g->omitted >> kind & 1) &&
-            !(simple[kind].write == nt_gen_small_if && g->depth >= NT_GEN_MAX_DEPTH)) {
-            simple[kind].write(g);
+        unsigned kind = nt_gen_below(g, count);
+        if (nt_gen_below(g, MAX_WEIGHT) < kinds[kind].weight && !(kind && g->omitted >> kind & 1) &&
+            !(kinds[kind].write == nt_gen_small_if && g->depth >= NT_GEN_MAX_DEPTH)) {
+            kinds[kind].write(g);
             return;
         }
     }
 }
 
+void nt_gen_defer(nt_generator *g, nt_gen_value value) {
+    nt_push(&g->arena, &g->pending, value);
+}
+
+void nt_gen_keep(nt_generator *g, nt_gen_value value) {
+    nt_push(&g->arena, &g->values, value);
+    if (nt_gen_one_in(g, 3))
+        nt_gen_observe(g, value);
+    else
+        nt_gen_defer(g, value);
+}
+
+/* An entry is emptied, not removed, because the enclosing lists hold on to positions. */
+static void observe_pending(nt_generator *g, nt_gen_value *value) {
+    if (value->def)
+        nt_gen_observe(g, *value);
+    value->def = NULL;
+}
+
+void nt_gen_use_pending(nt_generator *g) {
+    if (g->pending.count)
+        observe_pending(g, &g->pending.items[nt_gen_below(g, g->pending.count)]);
+}
+
+void nt_gen_use_pending_in_if(nt_generator *g) {
+    if (!g->pending.count || !nt_last(&g->pending).def)
+        return;
+    nt_gen_branch arms = nt_gen_begin_if(g, nt_gen_condition(g).def);
+    observe_pending(g, &nt_last(&g->pending));
+    nt_gen_begin_else(g, &arms);
+    nt_gen_end_if(g, &arms, false);
+}
+
 void nt_gen_statements(nt_generator *g, uint32_t size) {
-    uint32_t end = g->b.fn->num_ids + size;
+    uint32_t end = g->b.fn->num_ids + size, num_pending = g->pending.count;
+    unsigned if_odds = g->aim ? g->aim->nesting : 4, loop_odds = g->aim ? 2 * if_odds : 4;
     while (g->b.fn->num_ids < end) {
         uint32_t room = NT_MIN(end - g->b.fn->num_ids, nt_gen_one_in(g, 8) ? 600U : 60U);
         bool may_nest = g->depth < NT_GEN_MAX_DEPTH && room > 5;
-        if (may_nest && g->loop_depth < MAX_LOOP_DEPTH && room > 12 && nt_gen_one_in(g, 4))
+        if (may_nest && g->loop_depth < NT_GEN_MAX_LOOP_DEPTH && room > 12 &&
+            nt_gen_one_in(g, loop_odds))
             nt_gen_any_loop(g, room / 3 + nt_gen_below(g, room / 2));
-        else if (may_nest && nt_gen_one_in(g, 4))
+        else if (may_nest && nt_gen_one_in(g, if_odds))
             nt_gen_any_if(g, room);
         else
             simple_statement(g);
     }
+    while (g->pending.count > num_pending)
+        observe_pending(g, &nt_pop(&g->pending));
 }
 
 static void read_params(nt_generator *g) {
@@ -133,9 +169,16 @@ void nt_gen_function(nt_generator *g, nt_function *fn, uint32_t size) {
     nt_gen_prologue(g);
     read_params(g);
     fill_slots(g);
+    nt_gen_slots at_first = g->slots;
+    if (g->aim && g->aim->begin)
+        g->aim->begin(g);
     uint32_t fixed = fn->num_ids + 4 * g->num_slots;
     nt_gen_statements(g, size > fixed + size / 2 ? size - fixed : size / 2);
+    if (g->aim && g->aim->end)
+        g->aim->end(g);
     nt_gen_write_result(g);
-    for (unsigned slot = 0; slot < (g->result ? 1 : g->num_slots); slot++)
-        nt_gen_observe(g, g->slots.at[slot]);
+    for (unsigned slot = 0; slot < (g->result ? 1 : g->num_slots); slot++) {
+        if (!g->aim || g->slots.at[slot].def != at_first.at[slot].def)
+            nt_gen_observe(g, g->slots.at[slot]);
+    }
 }
