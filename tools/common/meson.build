@@ -11,6 +11,7 @@ common = static_library(
     'help.c',
     'input.c',
     'jobs.c',
+    'material.c',
     'output.c',
     'plugin.c',
     'process.c',

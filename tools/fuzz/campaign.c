@@ -6,70 +6,75 @@
 
 #include "tools/common/jobs.h"
 #include "tools/fuzz/fuzz.h"
-#include "triage/generate/generate.h"
 
-enum { BATCH_SIZE = 32, QUICK_TRIALS = 4 };
+enum { BATCH_SIZE = 32, QUICK_TRIALS = 8 };
 
 typedef struct running {
     nt_campaign *campaign;
     double start;
-    uint64_t num_counted;
     atomic_bool done;
 } running;
 
 typedef struct batch {
     const nt_campaign *campaign;
-    uint64_t first; /* among this shard's cases */
+    uint64_t first, stride; /* of the cases' numbers */
     unsigned size, num_run;
-    nt_failure results[BATCH_SIZE];
+    nt_case_result results[BATCH_SIZE];
 } batch;
 
-static nt_fuzz_case case_of(const batch *b, unsigned i) {
-    const nt_campaign *c = b->campaign;
-    return nt_fuzz_case_at(c->seed, (b->first + i) * c->num_shards + c->shard, c->size);
+static bool is_own(const batch *b, unsigned i) {
+    return (b->first + i * b->stride) % b->campaign->num_shards == b->campaign->shard;
 }
 
-void nt_campaign_pipeline(const nt_campaign *campaign, nt_fuzz_case of, nt_buf *out) {
-    if (campaign->tool->pipeline_text)
-        nt_buf_puts(out, campaign->tool->pipeline_text);
-    else
-        nt_fuzz_pipeline(of.seed, out);
-}
-
-nt_check_options nt_campaign_quick_options(const nt_campaign *campaign, nt_fuzz_case of) {
-    return (nt_check_options){of.seed, campaign->box.search.oracle.options.trials ?: QUICK_TRIALS,
+nt_check_options nt_campaign_quick_options(const nt_campaign *campaign, const nt_fuzz_case *of) {
+    return (nt_check_options){.seed = of->request.seed,
+                              .trials = campaign->box.search.oracle.options.trials ?: QUICK_TRIALS,
                               .verdict_only = true};
 }
 
-/* A few inputs sift the cases; one that fails is then examined as nir-bisect would. */
-static void try_shader(const nt_pipeline_search *search, nt_shader *shader, nt_check_options few) {
-    nt_pipeline_search quick = *search;
-    quick.oracle.options = few;
-    if (nt_is_failure(nt_search_end_to_end(&quick, shader))) {
-        nt_failure overall = *search->failure;
-        if (!nt_search_diagnose(search, shader, true) && !nt_search_diagnose(&quick, shader, true))
-            *search->failure = overall;
-    }
+static void note_step(void *data, const char *pass, bool fired) {
+    batch *b = data;
+    nt_plan_note_step(&b->campaign->plan, pass, fired, &b->results[b->num_run].firing);
 }
 
-static void try_case(const nt_campaign *campaign, nt_pipeline_search search, nt_fuzz_case which) {
-    nt_pipeline *own = NULL;
-    if (!campaign->tool->pipeline_text) {
-        nt_buf text = {0};
-        nt_diags diags = {0};
-        nt_fuzz_pipeline(which.seed, &text);
-        search.pipeline = own = nt_pipeline_parse(NULL, nt_buf_text(&text), &diags);
-        nt_diags_clear(&diags);
-        nt_buf_free(&text);
+/* Only the two ends are compared at first. If they differ and no step does, roundings that were
+ * each allowed have added up. */
+static void try_shader(nt_pipeline_search *search, nt_shader *shader, nt_op_set *ops) {
+    if (!nt_is_failure(nt_search_end_to_end(search, shader)) || search->only_verify)
+        return;
+    nt_transition bad, change = {0};
+    if (nt_search_find_step(search, shader, &bad)) {
+        *ops = nt_ops_in(bad.before);
+        nt_search_find_change(search, shader, &bad, &change);
+    } else {
+        *search->failure = (nt_failure){NT_OUTCOME_UNCHECKED};
     }
+    nt_transition_free(&change);
+    nt_transition_free(&bad);
+}
+
+static void try_case(batch *b, nt_pipeline_search search) {
+    const nt_campaign *c = b->campaign;
+    nt_case_result *result = &b->results[b->num_run];
     /* A pass may refuse the options that were chosen. */
     *search.failure = (nt_failure){NT_OUTCOME_UNCHANGED};
-    if (!search.pipeline)
-        return;
-    nt_shader *shader = nt_generate(which.seed, which.size);
-    try_shader(&search, shader, nt_campaign_quick_options(campaign, which));
-    nt_shader_free(shader);
+    nt_fuzz_case made = nt_plan_case(&c->plan, b->first + b->num_run * b->stride);
+    nt_diags diags = {0};
+    nt_pipeline *own = c->plan.pipeline ? NULL
+                                        : nt_pipeline_parse(&c->tool->registry,
+                                                            nt_buf_text(&made.pipeline), &diags);
+    result->aim = made.request.aim;
+    search.pipeline = c->plan.pipeline ? search.pipeline : own;
+    search.oracle.options = nt_campaign_quick_options(c, &made);
+    search.only_verify = !is_own(b, b->num_run);
+    search.data = b;
+    search.on_pass = note_step;
+    if (search.pipeline && made.shader)
+        try_shader(&search, made.shader, &result->ops);
+    result->failure = *search.failure;
     nt_pipeline_free(own);
+    nt_diags_clear(&diags);
+    nt_fuzz_case_free(&made);
 }
 
 static bool has_more(const batch *b) {
@@ -78,10 +83,8 @@ static bool has_more(const batch *b) {
 
 static void try_cases(void *state, nt_pipeline_search *search, nt_buf *output) {
     (void)output;
-    for (batch *b = state; has_more(b); b->num_run++) {
-        try_case(b->campaign, *search, case_of(b, b->num_run));
-        b->results[b->num_run] = *search->failure;
-    }
+    for (batch *b = state; has_more(b); b->num_run++)
+        try_case(b, *search);
 }
 
 static void run_batch(void *data, void *item) {
@@ -89,18 +92,18 @@ static void run_batch(void *data, void *item) {
     batch *b = item;
     while (has_more(b) && !r->done) {
         nt_sandbox box = r->campaign->box;
-        box.search.oracle.options.verdict_only = true;
         if (!nt_sandbox_run(&box, try_cases, b, sizeof *b) && b->num_run < b->size)
-            b->results[b->num_run++] = box.failure;
+            b->results[b->num_run++].failure = box.failure;
     }
 }
 
 static void show_progress(running *r) {
     nt_campaign *c = r->campaign;
-    double by_count = (double)r->num_counted * (double)c->num_shards / (double)c->count;
+    uint64_t cases = nt_results_cases(&c->results);
+    double by_count = (double)cases * (double)c->num_shards / (double)c->count;
     double by_time = (nt_now() - r->start) / (c->deadline - r->start);
     nt_progress_show(&c->progress, NT_MIN(NT_MAX(by_count, by_time), 1),
-                     "%" PRIu64 " shaders, %" PRIu64 " findings", r->num_counted, c->num_distinct);
+                     "%" PRIu64 " shaders, %" PRIu32 " findings", cases, c->results.findings.count);
 }
 
 static bool count_batch(void *data, void *item) {
@@ -108,29 +111,40 @@ static bool count_batch(void *data, void *item) {
     nt_campaign *c = r->campaign;
     batch *b = item;
     for (unsigned i = 0; i < b->num_run && !r->done; i++) {
-        c->outcomes[b->results[i].outcome]++;
-        r->num_counted++;
-        if (nt_is_failure(b->results[i].outcome))
-            nt_campaign_found(c, case_of(b, i), &b->results[i]);
-        r->done = c->num_distinct == c->max_findings;
+        const nt_case_result *result = &b->results[i];
+        nt_plan_count(&c->plan, result->aim, &result->firing, &result->failure, is_own(b, i));
+        if (is_own(b, i) && nt_is_failure(result->failure.outcome))
+            nt_campaign_found(c, b->first + i * b->stride, result);
+        else
+            c->results.outcomes[result->failure.outcome] += is_own(b, i);
+        r->done = c->results.findings.count == c->max_findings;
     }
     free(b);
     show_progress(r);
     return !r->done && nt_now() < c->deadline;
 }
 
-void nt_campaign_run(nt_campaign *campaign) {
-    running r = {campaign, nt_now()};
-    uint64_t count = campaign->count / campaign->num_shards +
-                     (campaign->shard < campaign->count % campaign->num_shards);
-    nt_jobs *jobs =
-        nt_jobs_new(nt_sandbox_threads(campaign->tool->jobs), run_batch, count_batch, &r);
-    bool more = true;
-    for (uint64_t first = 0; more && first < count; first += BATCH_SIZE) {
-        batch *b = nt_realloc(NULL, sizeof *b);
-        *b = (batch){campaign, first, (unsigned)NT_MIN(count - first, BATCH_SIZE)};
-        more = nt_jobs_add(jobs, b);
+/* A round of the survey has the cases of all shards; the rest of the campaign is one round. */
+void nt_campaign_run(nt_campaign *c) {
+    running r = {c, nt_now()};
+    for (uint64_t next = 0; next < c->count && !r.done && nt_now() < c->deadline;) {
+        bool surveys = nt_plan_round_end(next) != UINT64_MAX;
+        uint64_t end = NT_MIN(nt_plan_round_end(next), c->count),
+                 stride = surveys ? 1 : c->num_shards;
+        next += (c->shard % stride + stride - next % stride) % stride;
+        nt_jobs *jobs = nt_jobs_new(nt_sandbox_threads(c->tool->jobs), run_batch, count_batch, &r);
+        for (bool more = true; more && next < end;) {
+            batch *b = nt_realloc(NULL, sizeof *b);
+            *b = (batch){.campaign = c,
+                         .first = next,
+                         .stride = stride,
+                         .size = (unsigned)NT_MIN((end - next - 1) / stride + 1, BATCH_SIZE)};
+            next += b->size * stride;
+            more = nt_jobs_add(jobs, b);
+        }
+        nt_jobs_end(jobs);
+        nt_plan_learn(&c->plan);
+        next = end;
     }
-    nt_jobs_end(jobs);
-    nt_progress_clear(&campaign->progress);
+    nt_progress_clear(&c->progress);
 }

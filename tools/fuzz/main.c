@@ -1,11 +1,11 @@
 /* nir-fuzz: runs passes on random shaders. */
 #include "tools/fuzz/fuzz.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
-#include "triage/generate/generate.h"
+#include "tools/common/files.h"
+#include "tools/common/material.h"
 #include "utils/json.h"
 #include "utils/span.h"
 
@@ -14,7 +14,8 @@ enum { DEFAULT_COUNT = 1000 };
 typedef struct flags {
     nt_oracle_flags oracle;
     int64_t count, seconds, size, max_findings;
-    const char *shard, *folder;
+    nt_material_flags material;
+    const char *shard, *folder, *known, *aims, *table;
     bool reduce, json;
 } flags;
 
@@ -26,9 +27,9 @@ static const nt_command command = {
         "Generates shaders as nir-gen does, runs the pipeline on each, verifies after every pass "
         "and compares the result with the original. Without -pass, each shader gets a random "
         "pipeline of the built-in passes, with random options.\n\n"
-        "A failure is bisected to its pass and rule. The first of each kind is reduced and saved "
+        "A failure is bisected to its pass and rule. The first of each cause is reduced and saved "
         "as a lit test. The status is 0 without findings, 2 for invalid IR, a crash or a hang, 3 "
-        "if behaviour differs, and 4 if passes changed shaders but none could be compared.",
+        "if behaviour differs, and 4 if no pass fired or no change could be compared.",
     .examples = "Fuzz one pass for a minute\n"
                 "nir-fuzz -pass='licm<speculate=safe>' -seconds=60\n"
                 "Fuzz a plugin's pass, up to its first finding\n"
@@ -40,7 +41,10 @@ static const nt_command command = {
         NT_INT(flags, count, "count", 0, "Shaders in all shards together; without -seconds, 1000"),
         NT_INT(flags, seconds, "seconds", 0, "Start no shader after this long"),
         NT_INT(flags, max_findings, "max-findings", 0, "Stop after this many findings"),
-        NT_INT(flags, size, "size", 0, "About how many instructions; 0 for 40 to 300"),
+        NT_INT(flags, size, "size", 0, "About how many instructions; 0 for what suits the aim"),
+        NT_TEXT(flags, aims, "aim", "NAMES", "Use only these generators; nir-gen -help lists them"),
+        NT_MATERIAL_FLAGS(flags),
+        NT_TEXT(flags, known, "known", "DIR", "Set aside the faults whose tests are in DIR"),
         NT_TEXT(flags, shard, "shard", "K/N", "Take part K of N; count from 0 or from 1"),
         NT_TEXT(flags, folder, "o", "DIR", "Save the tests here, not in fuzz-findings"),
         NT_FLAG(flags, reduce, "reduce", true, "Reduce findings"),
@@ -61,71 +65,52 @@ static bool read_shard(const char *text, nt_campaign *c) {
     return true;
 }
 
-static uint64_t count_cases(const nt_campaign *c, nt_outcome from) {
-    uint64_t sum = 0;
-    for (unsigned outcome = from; outcome < NT_NUM_OUTCOMES; outcome++)
-        sum += c->outcomes[outcome];
-    return sum;
-}
-
-static void print_totals(const nt_campaign *c, nt_buf *out) {
-    nt_buf_printf(out,
-                  "%" PRIu64 " shader%s: %" PRIu64 " same, %" PRIu64 " unchanged, %" PRIu64
-                  " not checked, %" PRIu64 " failed; %" PRIu64 " finding%s\n",
-                  count_cases(c, 0), nt_plural(count_cases(c, 0)), c->outcomes[NT_OUTCOME_SAME],
-                  c->outcomes[NT_OUTCOME_UNCHANGED], c->outcomes[NT_OUTCOME_UNCHECKED],
-                  count_cases(c, NT_OUTCOME_DIFFERS), c->num_distinct, nt_plural(c->num_distinct));
-}
-
-static void print_finding(const nt_finding *finding, nt_buf *out) {
-    const nt_failure *failure = &finding->reduced;
-    nt_json_new_line(out);
-    nt_json_begin_object(out, NULL);
-    nt_json_uint(out, "cases", finding->num_cases);
-    nt_json_uint(out, "instructions", finding->num_instrs);
-    nt_json_uint(out, "seed", finding->from.seed);
-    nt_json_uint(out, "size", finding->from.size);
-    nt_json_text(out, "pipeline", finding->pipeline);
-    nt_json_text(out, "file", finding->file);
-    nt_json_text(out, "pass", failure->pass);
-    nt_json_text(out, "verdict", nt_outcome_name(failure->outcome));
-    nt_json_text(out, "code", failure->code);
-    nt_json_text(out, "reason", failure->reason);
-    nt_json_text(out, "rule", failure->change ? failure->what : NULL);
-    nt_json_end_object(out);
-}
-
-static void print_json(const nt_campaign *c, nt_buf *out) {
-    nt_json_begin_object(out, NULL);
-    nt_tool_json_status(c->tool, c->status, out);
-    nt_json_uint(out, "seed", c->seed);
-    nt_json_uint(out, "shaders", count_cases(c, 0));
-    nt_json_uint(out, "same", c->outcomes[NT_OUTCOME_SAME]);
-    nt_json_uint(out, "unchanged", c->outcomes[NT_OUTCOME_UNCHANGED]);
-    nt_json_uint(out, "unchecked", c->outcomes[NT_OUTCOME_UNCHECKED]);
-    nt_json_uint(out, "failed", count_cases(c, NT_OUTCOME_DIFFERS));
-    nt_json_new_line(out);
-    nt_json_begin_array(out, "findings");
-    nt_foreach_item(at, &c->findings) {
-        if (!(*at)->same_as)
-            print_finding(*at, out);
+static void print_results(const nt_campaign *c) {
+    nt_buf out = {0};
+    if (c->json) {
+        nt_json_begin_object(&out, NULL);
+        nt_tool_json_status(c->tool, c->status, &out);
+        nt_json_uint(&out, "seed", c->plan.seed);
+        nt_results_json(&c->results, &out);
+        nt_json_new_line(&out);
+        nt_plan_json(&c->plan, &out);
+        nt_buf_puts(&out, "}\n");
+    } else {
+        nt_plan_describe(&c->plan, &out);
+        nt_results_describe(&c->results, &out);
     }
-    nt_json_end_array(out);
-    nt_json_end_object(out);
-    nt_buf_putc(out, '\n');
+    fputs(nt_buf_text(&out), stdout);
+    nt_buf_free(&out);
+}
+
+static bool add_known(nt_tool *tool, const char *path, void *faults) {
+    nt_buf text = {0};
+    bool was_read = nt_read_file(path, &text, &tool->diags);
+    nt_faults_add_known(faults, path, nt_buf_span(&text));
+    nt_buf_free(&text);
+    return was_read;
+}
+
+static nt_status choose_passes(nt_tool *tool, const flags *given, nt_fuzz_plan *plan) {
+    if (!tool->pipeline_text)
+        nt_add_own_passes(&tool->arena, &plan->passes);
+    (void)given;
+    nt_plan_start(plan, &tool->registry, tool->pipeline, &tool->arena);
+    return NT_OK;
 }
 
 static nt_status plan(nt_tool *tool, const flags *given, nt_campaign *c) {
     *c = (nt_campaign){
         .tool = tool,
         .folder = given->folder ?: "fuzz-findings",
-        .seed = (uint64_t)given->oracle.seed,
+        .plan = {.seed = (uint64_t)given->oracle.seed,
+                 .shaders.size = (uint32_t)given->size,
+                 .pipeline = tool->pipeline_text},
         .count = (uint64_t)(given->count
                                 ?: given->seconds ? INT64_MAX
                                                   : DEFAULT_COUNT),
         .max_findings = (uint64_t)(given->max_findings ?: INT64_MAX),
         .num_shards = 1,
-        .size = (uint32_t)given->size,
         .deadline = given->seconds ? nt_now() + (double)given->seconds : INFINITY,
         .reduce = given->reduce,
         .json = given->json,
@@ -137,24 +122,32 @@ static nt_status plan(nt_tool *tool, const flags *given, nt_campaign *c) {
         return nt_tool_error(tool, "-size must be at most %d", NT_GENERATE_MAX_SIZE);
     if (given->shard && !read_shard(given->shard, c))
         return nt_tool_error(tool, "-shard must be K/N with K at most N, not '%s'", given->shard);
-    return NT_OK;
+    c->plan.shaders.material = nt_load_material(tool, &given->material);
+    if (!c->plan.shaders.material ||
+        (given->known && !nt_visit_shader_files(tool, given->known, add_known, &c->results.faults)))
+        return NT_BAD_INPUT;
+    if (!nt_read_aims(nt_span_of(given->aims ?: "-"), &c->plan.aims))
+        return nt_tool_error(tool, "-aim takes some of %s, separated by commas", NT_AIM_NAMES);
+    if (c->plan.aims & 1U << NT_AIM_CORPUS && !given->material.corpus)
+        return nt_tool_error(tool, "-aim=corpus needs -corpus=DIR");
+    return choose_passes(tool, given, &c->plan);
 }
 
 static nt_status fuzz(nt_tool *tool, const flags *given) {
     nt_campaign c;
     nt_script script;
-    if (plan(tool, given, &c) || nt_oracle_start(tool, &given->oracle, &script, &c.box))
+    if (plan(tool, given, &c) || nt_oracle_start(tool, &given->oracle, &script, &c.box)) {
+        nt_arena_free(&c.results.faults.arena);
         return NT_BAD_INPUT;
+    }
     /* Hangs come in numbers, and the shaders are small. */
     if (!tool->timeout)
         c.box.seconds = 1 + (double)given->size * 1e-3;
     nt_campaign_run(&c);
-    if (c.status == NT_OK && c.outcomes[NT_OUTCOME_UNCHECKED] && !c.outcomes[NT_OUTCOME_SAME])
+    if (nt_results_are_empty(&c.results))
         c.status = NT_INCONCLUSIVE;
-    nt_buf out = {0};
-    (given->json ? print_json : print_totals)(&c, &out);
-    fputs(nt_buf_text(&out), stdout);
-    nt_buf_free(&out);
+    print_results(&c);
+    nt_arena_free(&c.results.faults.arena);
     return c.status;
 }
 

@@ -187,6 +187,13 @@ static nt_instr *atomic(nt_generator *g, unsigned buffer, nt_instr *offset, nt_a
     return old;
 }
 
+/* The old value is used only after the store, so the load must not follow its use. */
+static void exchange(nt_generator *g, nt_instr *offset) {
+    nt_instr *old = load_buffer(g, NT_INTR_load_ssbo, NT_GEN_WORKING, offset, 32, 1, 0);
+    store_buffer(g, NT_GEN_WORKING, offset, any_int(g, 1));
+    nt_gen_observe(g, (nt_gen_value){old});
+}
+
 void nt_gen_access_buffer(nt_generator *g) {
     static const nt_atomic_op ops[] = {NT_ATOMIC_iadd, NT_ATOMIC_umax, NT_ATOMIC_ixor,
                                        NT_ATOMIC_xchg};
@@ -202,8 +209,10 @@ void nt_gen_access_buffer(nt_generator *g) {
         offer_int(g, atomic(g, NT_GEN_WORKING, offset, nt_gen_pick(g, ops)));
     else if (kind < 5)
         store_buffer(g, NT_GEN_WORKING, offset, any_int(g, 1 + nt_gen_below(g, 2)));
-    else
+    else if (kind == 5)
         offer_int(g, load_buffer(g, NT_INTR_load_ssbo, NT_GEN_WORKING, offset, 32, 1, 0));
+    else
+        exchange(g, offset);
 }
 
 static void mask_at_random(nt_generator *g, nt_instr *store, unsigned width) {

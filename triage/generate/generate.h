@@ -42,7 +42,7 @@ typedef struct nt_gen_request {
     uint64_t seed;
     uint32_t size; /* about how many instructions; 0 for a random size that suits the aim */
     nt_aim aim;
-    nt_traits avoid;                 /* those among NT_AVOIDABLE_TRAITS are left out */
+    nt_traits avoid;                 /* left out, where the aim allows it */
     nt_releases releases;            /* that must be able to hold the shader; 0 for no such limit */
     const nt_gen_material *material; /* may be NULL, except for NT_AIM_CORPUS */
 } nt_gen_request;

@@ -13,6 +13,8 @@ triage_sources += files(
   'aims/vectors.c',
   'cases.c',
   'choices.c',
+  'faults.c',
+  'pass_table.c',
   'edges.c',
   'effects.c',
   'expressions.c',
@@ -20,8 +22,14 @@ triage_sources += files(
   'loops.c',
   'mutate.c',
   'opcodes.c',
+  'results.c',
   'shader.c',
   'statements.c',
   'traits.c',
   'varyings.c',
+)
+triage_sources += custom_target(
+  input: ['../bisect/embed.py', 'mesa-passes.tsv'],
+  output: 'mesa_passes.h',
+  command: [python, '@INPUT0@', 'mesa_passes', '@INPUT1@', '@OUTPUT@'],
 )

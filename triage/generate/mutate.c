@@ -7,7 +7,8 @@
 #include "ir/builder.h"
 #include "ir/query.h"
 #include "parser/parser.h"
-#include "utils/floats.h"
+#include "printer/printer.h"
+#include "verifier/verifier.h"
 
 enum { MAX_MUTATIONS = 6, MAX_TRIES = 64, NEARBY = 12 };
 
@@ -259,4 +260,28 @@ nt_shader *nt_mutate(const nt_gen_request *request) {
     nt_renumber(shader);
     nt_arena_free(&m.arena);
     return shader;
+}
+
+static bool is_fit(nt_shader *shader, nt_diags *diags) {
+    const nt_function *entry = shader ? nt_entrypoint(shader) : NULL;
+    return entry && entry->num_ids <= NT_CORPUS_MAX_SIZE && nt_verify(shader, diags);
+}
+
+/* Texts are kept, not shaders: those share a pool with their clones, and so stay on one thread. */
+void nt_add_to_corpus(nt_gen_material *material, const char *path, nt_span text, nt_arena *arena) {
+    nt_diags ignored = {0};
+    nt_reader *reader = nt_reader_from_text(path, text, NULL, &ignored);
+    for (nt_chunk chunk; nt_reader_next(reader, &chunk); nt_diags_clear(&ignored)) {
+        nt_shader *shader = nt_parse_chunk(&chunk, NULL, &ignored);
+        nt_buf printed = {0};
+        if (is_fit(shader, &ignored)) {
+            nt_print_shader(shader, &printed);
+            nt_push(arena, &material->shaders,
+                    (nt_span){nt_arena_text(arena, nt_buf_span(&printed)), printed.length});
+        }
+        nt_buf_free(&printed);
+        nt_shader_free(shader);
+    }
+    nt_reader_free(reader);
+    nt_diags_clear(&ignored);
 }

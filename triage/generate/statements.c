@@ -104,7 +104,14 @@ void nt_gen_use_pending(nt_generator *g) {
 void nt_gen_use_pending_in_if(nt_generator *g) {
     if (!g->pending.count || !nt_last(&g->pending).def)
         return;
-    nt_gen_branch arms = nt_gen_begin_if(g, nt_gen_condition(g).def);
+    /* A new input is sure to divide the lanes. */
+    nt_instr *bit = nt_gen_with_int(
+        g, NT_ALU_iand,
+        nt_gen_one_in(g, 2)
+            ? g->lane
+            : nt_build_swizzle(&g->b, (nt_alu_src){nt_gen_input(g, NT_GEN_INT, 1)}, 1),
+        1);
+    nt_gen_branch arms = nt_gen_begin_if(g, nt_gen_with_int(g, NT_ALU_ine, bit, 0));
     observe_pending(g, &nt_last(&g->pending));
     nt_gen_begin_else(g, &arms);
     nt_gen_end_if(g, &arms, false);
@@ -113,7 +120,9 @@ void nt_gen_use_pending_in_if(nt_generator *g) {
 void nt_gen_statements(nt_generator *g, uint32_t size) {
     uint32_t end = g->b.fn->num_ids + size, num_pending = g->pending.count;
     unsigned if_odds = g->aim ? g->aim->nesting : 4, loop_odds = g->aim ? 2 * if_odds : 4;
-    while (g->b.fn->num_ids < end) {
+    /* A statement writes nothing where it would not be legal, and all that a shader has may be so.
+     */
+    for (uint32_t turns = 0; g->b.fn->num_ids < end && turns < 4 * size; turns++) {
         uint32_t room = NT_MIN(end - g->b.fn->num_ids, nt_gen_one_in(g, 8) ? 600U : 60U);
         bool may_nest = g->depth < NT_GEN_MAX_DEPTH && room > 5;
         if (may_nest && g->loop_depth < NT_GEN_MAX_LOOP_DEPTH && room > 12 &&

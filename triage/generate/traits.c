@@ -8,7 +8,7 @@ static const char trait_names[][20] = {
     "calls",       "return",        "halt",         "continue-construct", "free-continue",
     "registers",   "copies",        "vector-index", "memory-derefs",      "wide-vectors",
     "float-flags", "wide-booleans", "io-variables", "lowered-io",         "initializers",
-    "goto",        "compute",       "fragment",     "other-stage",
+    "goto",        "compute",       "fragment",     "other-stage",        "whole-copies",
 };
 
 bool nt_traits_parse(nt_span names, nt_traits *traits) {
@@ -40,6 +40,10 @@ nt_traits nt_traits_lacking_in(nt_releases releases) {
            (nt_all_have(releases, NT_FEATURE_fp_math_ctrl) ? 0 : NT_TRAIT_FLOAT_FLAGS);
 }
 
+static bool is_vector(const nt_instr *deref) {
+    return nt_is_deref(deref) && nt_as_deref(deref)->type->cls == NT_CLASS_VECTOR;
+}
+
 static nt_traits of_deref(const nt_instr *instr) {
     uint32_t modes = nt_as_deref(instr)->modes;
     uint32_t private = NT_MODE_function_temp | NT_MODE_shader_temp | NT_MODE_uniform |
@@ -47,8 +51,7 @@ static nt_traits of_deref(const nt_instr *instr) {
     nt_traits traits = modes & (NT_MODE_shader_in | NT_MODE_shader_out) ? NT_TRAIT_IO_VARIABLES
                        : modes & ~private                               ? NT_TRAIT_MEMORY_DEREFS
                                                                         : 0;
-    if (instr->op == NT_OP_deref_array &&
-        nt_as_deref(nt_src(instr, 0))->type->cls == NT_CLASS_VECTOR)
+    if (instr->op == NT_OP_deref_array && is_vector(nt_src(instr, 0)))
         traits |= NT_TRAIT_VECTOR_INDEX;
     return traits;
 }
@@ -62,7 +65,8 @@ static nt_traits of_instr(const nt_instr *instr) {
         return nt_enclosing_loop(block)->continue_list.first ? 0 : NT_TRAIT_FREE_CONTINUE;
     case NT_JUMP_break: return nt_in_continue_construct(block) ? NT_TRAIT_FREE_CONTINUE : 0;
     case NT_INTR_decl_reg: return NT_TRAIT_REGISTERS;
-    case NT_INTR_copy_deref: return NT_TRAIT_COPIES;
+    case NT_INTR_copy_deref:
+        return NT_TRAIT_COPIES | (is_vector(nt_src(instr, 0)) ? 0 : NT_TRAIT_WHOLE_COPIES);
     default: break;
     }
     if (nt_is_deref(instr))

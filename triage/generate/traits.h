@@ -13,13 +13,11 @@ enum {
     /* A `continue` without a continue construct, or a `break` inside one. Mesa 26.1 has neither. */
     NT_TRAIT_FREE_CONTINUE = 1 << 4,
     NT_TRAIT_REGISTERS = 1 << 5,
-    NT_TRAIT_COPIES = 1 << 6,        /* @copy_deref */
-    NT_TRAIT_VECTOR_INDEX = 1 << 7,  /* an array deref of a vector */
-    NT_TRAIT_MEMORY_DEREFS = 1 << 8, /* of buffers or shared memory, whose layouts text lacks */
-    NT_TRAIT_WIDE_VECTORS = 1 << 9,  /* more than four components */
-    NT_TRAIT_FLOAT_FLAGS = 1 << 10,  /* some of an instruction's float flags, but not all */
-    NT_AVOIDABLE_TRAITS = (1 << 11) - 1,
-
+    NT_TRAIT_COPIES = 1 << 6,         /* @copy_deref */
+    NT_TRAIT_VECTOR_INDEX = 1 << 7,   /* an array deref of a vector */
+    NT_TRAIT_MEMORY_DEREFS = 1 << 8,  /* of buffers or shared memory, whose layouts text lacks */
+    NT_TRAIT_WIDE_VECTORS = 1 << 9,   /* more than four components */
+    NT_TRAIT_FLOAT_FLAGS = 1 << 10,   /* some of an instruction's float flags, but not all */
     NT_TRAIT_WIDE_BOOLEANS = 1 << 11, /* only ever added by a pass */
     NT_TRAIT_IO_VARIABLES = 1 << 12,
     NT_TRAIT_LOWERED_IO = 1 << 13,
@@ -28,6 +26,7 @@ enum {
     NT_TRAIT_COMPUTE = 1 << 16,
     NT_TRAIT_FRAGMENT = 1 << 17,
     NT_TRAIT_OTHER_STAGE = 1 << 18,
+    NT_TRAIT_WHOLE_COPIES = 1 << 19, /* of structs or arrays */
 
     /* What a driver lowers before it optimises. */
     NT_EARLY_TRAITS = NT_TRAIT_CALLS | NT_TRAIT_RETURN | NT_TRAIT_CONTINUE_CONSTRUCT |

@@ -96,6 +96,9 @@ static nt_status after_step(void *data, const nt_step *pass, nt_shader *shader, 
         return STOP;
     if (w->depth == CHECK_ALL && w->search->on_step)
         w->search->on_step(w->search->data, step);
+    if (w->depth == VERIFY_ALL && w->search->on_pass)
+        w->search->on_pass(w->search->data, nt_step_label(pass),
+                           step->outcome != NT_OUTCOME_UNCHANGED);
     nt_checked_step_next(&w->checked);
     return NT_OK;
 }
@@ -134,10 +137,12 @@ nt_outcome nt_search_end_to_end(const nt_pipeline_search *search, const nt_shade
     nt_transition last = run_pipeline(&w, shader, NT_NO_LIMIT);
     if (!nt_is_failure(last.outcome)) {
         last.before = nt_shader_clone(shader);
-        if (w.changed || !nt_print_alike(last.before, last.after))
-            nt_compare_step(&last, &search->oracle);
-        else
+        if (!w.changed && nt_print_alike(last.before, last.after))
             last.outcome = NT_OUTCOME_UNCHANGED;
+        else if (search->only_verify)
+            last.outcome = NT_OUTCOME_UNCHECKED;
+        else
+            nt_compare_step(&last, &search->oracle);
     }
     nt_outcome outcome = nt_failure_set_verdict(search->failure, &last);
     nt_transition_free(&last);

@@ -15,6 +15,7 @@ typedef struct nt_pipeline_search {
     /* These may be NULL. */
     void *data;
     void (*on_step)(void *data, const nt_transition *step);
+    void (*on_pass)(void *data, const char *pass, bool changed); /* in nt_search_end_to_end */
     void (*around_pass)(const struct nt_pipeline_search *search, bool entering);
 } nt_pipeline_search;
 

@@ -164,8 +164,7 @@ static void load(nt_generator *g) {
     nt_gen_keep(g, (nt_gen_value){value});
 }
 
-static void store(nt_generator *g) {
-    address at = any_address(g, false);
+static void store_at(nt_generator *g, address at) {
     if (!ops[at.space].store)
         return;
     nt_gen_shape shape = {.type = {false, (uint8_t)at.bits}, .width = at.width};
@@ -174,6 +173,17 @@ static void store(nt_generator *g) {
     if (nt_gen_one_in(g, 3))
         nt_set_index(instr, NT_IDX_write_mask,
                      1 + (int32_t)nt_gen_below(g, (unsigned)nt_bit_mask(at.width)));
+}
+
+static void store(nt_generator *g) {
+    store_at(g, any_address(g, false));
+}
+
+/* The load is used only after a store to the same place. */
+static void exchange(nt_generator *g) {
+    address at = any_address(g, false);
+    nt_gen_defer(g, (nt_gen_value){access(g, &at, ops[at.space].load, NULL, 0)});
+    store_at(g, at);
 }
 
 /* Some operands turn an atomic into a load or an exchange. */
@@ -259,6 +269,7 @@ static void end(nt_generator *g) {
 const nt_gen_aim nt_aim_memory = {
     .statements = (const nt_gen_statement[]){{load, 16},
                                              {store, 16},
+                                             {exchange, 6},
                                              {atomic, 4},
                                              {trade, 4},
                                              {nt_gen_use_pending, 1},

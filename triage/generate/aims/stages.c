@@ -6,7 +6,7 @@
 /* A result that rounding or filtering decides is stored, and steers nothing. */
 static void defer_inexact(nt_generator *g, nt_instr *def) {
     nt_gen_defer(g, (nt_gen_value){def, true});
-    if (nt_gen_one_in(g, 2))
+    if (!nt_gen_one_in(g, 3))
         nt_gen_use_pending_in_if(g);
 }
 
@@ -15,8 +15,8 @@ static void derivative(nt_generator *g) {
         return;
     nt_gen_shape shape = {.type = NT_GEN_FLOAT, .width = 1 + nt_gen_one_in(g, 4)};
     defer_inexact(
-        g, nt_gen_write_typed(g, &shape,
-                              "@{ddx|ddy|ddx|ddy|ddx_fine|ddy_coarse}({a|a|u|fmul(a,K)|fneg(a)})"));
+        g, nt_gen_write_typed(
+               g, &shape, "@{ddx|ddy|ddx|ddy|ddx|ddx_fine|ddy_coarse}({a|a|u|fmul(a,K)|fneg(a)})"));
 }
 
 static void add_source(nt_generator *g, nt_instr *tex, unsigned i, nt_tex_src kind,
@@ -57,6 +57,10 @@ static void sample(nt_generator *g) {
                    (nt_gen_shape){.type = NT_GEN_INT, .width = 2}, "{0|1|-2}");
     if (has_projector)
         add_source(g, tex, count - 1, NT_TEX_SRC_projector, scalar, "{2|fadd(fsat(a),1)}");
+    if (nt_gen_one_in(g, 2)) {
+        defer_inexact(g, nt_build(&g->b, tex));
+        return;
+    }
     nt_gen_shape user = {.type = NT_GEN_FLOAT, .width = 1 + nt_gen_below(g, 4)};
     user.letters['x' - 'A'] = nt_gen_swizzled(g, nt_build(&g->b, tex), user.width);
     defer_inexact(g, nt_gen_write(g, &user, "{x|x|x|f2f16(x)|fmul(x,2)}").def);
@@ -109,17 +113,17 @@ static void write_constant(nt_generator *g) {
 }
 
 const nt_gen_aim nt_aim_fragment = {
-    .statements = (const nt_gen_statement[]){{derivative, 10},
-                                             {sample, 12},
-                                             {discard, 8},
+    .statements = (const nt_gen_statement[]){{derivative, 14},
+                                             {sample, 14},
+                                             {discard, 5},
                                              {count_invocations, 2},
                                              {fragment_value, 2},
                                              {copy_input, 5},
                                              {nt_gen_assign, 4},
                                              {nt_gen_use_pending, 2},
                                              {0}},
-    .nesting = 10,
-    .size = 60,
+    .nesting = 14,
+    .size = 70,
     .stage = NT_STAGE_FRAGMENT,
 };
 

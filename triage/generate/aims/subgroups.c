@@ -26,7 +26,7 @@ static void keep_shape(nt_generator *g, nt_gen_shape *shape, const char *text) {
 static void vote(nt_generator *g) {
     static const char *const kinds[] = {
         "@{vote_any|vote_all}:1(p)",
-        "@ballot:32x4(p)",
+
         "@{ballot_bit_count_reduce|ballot_bit_count_inclusive|ballot_bit_count_exclusive}(@ballot:"
         "32x4(p))",
         "{@elect:1|@first_invocation|@{ballot_find_lsb|ballot_find_msb}(@ballot:32x4(ieq(0,0)))|@"
@@ -36,9 +36,16 @@ static void vote(nt_generator *g) {
     };
     nt_gen_shape shape = data_shape(g);
     unsigned kind = nt_gen_below(g, NT_COUNT(kinds));
-    if (kind != 4)
+    if (kind != 3)
         shape = (nt_gen_shape){.type = NT_GEN_INT, .width = 1};
     keep_shape(g, &shape, kinds[kind]);
+}
+
+static void ballot(nt_generator *g) {
+    nt_instr *condition = nt_gen_write_int(g, "{p|p|ieq(0,0)}", NULL);
+    nt_gen_defer(g, (nt_gen_value){nt_build_intrinsic(&g->b, NT_INTR_ballot, &condition, 32, 4)});
+    if (!nt_gen_one_in(g, 4))
+        nt_gen_use_pending_in_if(g);
 }
 
 static void reduction(nt_generator *g) {
@@ -140,7 +147,8 @@ static void begin(nt_generator *g) {
 }
 
 const nt_gen_aim nt_aim_subgroups = {
-    .statements = (const nt_gen_statement[]){{vote, 12},
+    .statements = (const nt_gen_statement[]){{ballot, 8},
+                                             {vote, 10},
                                              {reduction, 12},
                                              {float_reduction, 2},
                                              {shuffle, 8},

@@ -167,7 +167,7 @@ static void load(nt_generator *g) {
 static void copy_by_parts(nt_generator *g, place to, place from, bool disturbed);
 
 static void copy_between(nt_generator *g, place to, place from) {
-    if (nt_gen_avoids(g, NT_TRAIT_COPIES))
+    if (nt_gen_avoids(g, NT_TRAIT_COPIES | (to.shape->count ? NT_TRAIT_WHOLE_COPIES : 0)))
         copy_by_parts(g, to, from, false);
     else
         nt_build_intrinsic(&g->b, NT_INTR_copy_deref, (nt_instr *[]){to.deref, from.deref}, 0, 0);
@@ -175,7 +175,9 @@ static void copy_between(nt_generator *g, place to, place from) {
 
 static void copy(nt_generator *g) {
     place to = any_place(g), from = place_like(g, to);
+    bool is_wild = false;
     while (is_array(to.shape) && !nt_gen_avoids(g, NT_TRAIT_COPIES) && nt_gen_one_in(g, 2)) {
+        is_wild = true;
         to = step(g, to, NT_OP_deref_array_wildcard, 0);
         from = step(g, from, NT_OP_deref_array_wildcard, 0);
         if (to.shape->count && nt_gen_one_in(g, 2)) {
@@ -185,7 +187,9 @@ static void copy(nt_generator *g) {
             from = part_of(g, from, j);
         }
     }
-    copy_between(g, to, from);
+    /* Only a copy can go through a wildcard. */
+    if (!is_wild || !to.shape->count || !nt_gen_avoids(g, NT_TRAIT_WHOLE_COPIES))
+        copy_between(g, to, from);
 }
 
 /* What nir_opt_find_array_copies joins, unless something comes between the parts. */

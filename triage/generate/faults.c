@@ -1,0 +1,230 @@
+#include "triage/generate/faults.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "ir/eval/eval.h"
+#include "ir/query.h"
+#include "utils/span.h"
+
+#define COMMENT "// Fault: "
+
+/* A loop stands in the set as its `break`. */
+static nt_op class_of(const nt_instr *instr) {
+    if (!nt_is_alu(instr))
+        return instr->op;
+    switch (nt_eval_family(instr->op)) {
+    case NT_ALU_ige:
+    case NT_ALU_uge:
+    case NT_ALU_ult: return NT_ALU_ilt;
+    case NT_ALU_ine: return NT_ALU_ieq;
+    case NT_ALU_fge: return NT_ALU_flt;
+    case NT_ALU_fneu: return NT_ALU_feq;
+    case NT_ALU_imax:
+    case NT_ALU_umin:
+    case NT_ALU_umax: return NT_ALU_imin;
+    case NT_ALU_fmax: return NT_ALU_fmin;
+    default: return nt_eval_family(instr->op);
+    }
+}
+
+static bool is_scaffolding(nt_op op) {
+    switch (op) {
+    case NT_ALU_iadd:
+    case NT_INTR_load_ssbo:
+    case NT_INTR_store_ssbo:
+    case NT_INTR_load_ubo:
+    case NT_INTR_load_push_constant:
+    case NT_INTR_load_global_invocation_index: return true;
+    default: return false;
+    }
+}
+
+static bool says_nothing(const nt_instr *instr) {
+    return nt_is_const(instr) || nt_is_undef(instr) || nt_is_phi(instr) ||
+           nt_is_vec_or_mov(instr) || instr->op == NT_JUMP_fall || instr->op == NT_ALU_b2i32 ||
+           instr->op == NT_ALU_inot || instr->op == NT_OP_deref_var;
+}
+
+static void count_ops(const nt_shader *shader, int sign, int counts[NT_NUM_OPS]) {
+    nt_foreach_body(fn, shader) {
+        nt_foreach_block(block, fn) {
+            nt_foreach_instr_and_jump(instr, block)
+                counts[class_of(instr)] += says_nothing(instr) ? 0 : sign;
+        }
+    }
+}
+
+static bool has(const nt_op_set *set, unsigned op) {
+    return set->bits[op / 64] >> op % 64 & 1;
+}
+
+static void set_to(nt_op_set *set, unsigned op, bool value) {
+    set->bits[op / 64] = (set->bits[op / 64] & ~(UINT64_C(1) << op % 64)) | (uint64_t)value
+                                                                                << op % 64;
+}
+
+nt_op_set nt_ops_in(const nt_shader *shader) {
+    int counts[NT_NUM_OPS] = {0};
+    count_ops(shader, 1, counts);
+    nt_op_set set = {0};
+    for (unsigned op = 0; op < NT_NUM_OPS; op++)
+        set_to(&set, op, counts[op]);
+    return set;
+}
+
+nt_op_set nt_cause_of(const nt_shader *before, const nt_shader *after, const nt_op_set *among) {
+    int change[NT_NUM_OPS] = {0};
+    count_ops(before, 1, change);
+    count_ops(after, -1, change);
+    nt_op_set set = nt_ops_in(before);
+    for (unsigned op = 0; op < NT_NUM_OPS; op++)
+        set_to(&set, op,
+               has(&set, op) && has(among, op) && (!is_scaffolding(op) || change[op] > 0));
+    return set;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static const char *name_of(unsigned op) {
+    return op == NT_JUMP_break ? "loop" : nt_op_infos[op].name;
+}
+
+void nt_op_set_print(const nt_op_set *set, nt_buf *out) {
+    const char *names[NT_NUM_OPS];
+    unsigned count = 0;
+    for (unsigned op = 0; op < NT_NUM_OPS; op++) {
+        if (has(set, op))
+            names[count++] = name_of(op);
+    }
+    qsort(names, count, sizeof *names, compare_names);
+    for (unsigned i = 0; i < count; i++)
+        nt_buf_printf(out, "%s%s", i ? " " : "", names[i]);
+}
+
+static bool is_subset(const nt_op_set *part, const nt_op_set *whole) {
+    for (unsigned i = 0; i < NT_COUNT(part->bits); i++) {
+        if (part->bits[i] & ~whole->bits[i])
+            return false;
+    }
+    return true;
+}
+
+static void add_hash(nt_buf *name, const char *text) {
+    nt_buf_printf(name, "-%04x", (uint16_t)nt_hash_bytes(text, strlen(text)));
+}
+
+/* Rules may differ in their signs alone, so a hash stands for what a name cannot hold. */
+static void add_to_name(nt_buf *name, const char *words) {
+    enum { LONGEST = 48 };
+    size_t length = strlen(words), i = 0;
+    bool lossy = length > LONGEST;
+    for (bool in_word = false; i < length && i < LONGEST; i++) {
+        bool keeps = isalnum((unsigned char)words[i]);
+        if (keeps)
+            nt_buf_printf(name, "%s%c", in_word || !name->length ? "" : "-", words[i]);
+        lossy |= !keeps && !strchr(" -_", words[i]);
+        in_word = keeps;
+    }
+    if (lossy)
+        add_hash(name, words);
+}
+
+static const char *rule_of(const nt_failure *failure) {
+    return failure->change && failure->outcome < NT_OUTCOME_CRASH ? failure->what : "";
+}
+
+void nt_fault_kind(const nt_failure *failure, nt_buf *out) {
+    add_to_name(out, failure->pass);
+    add_to_name(out, nt_outcome_name(failure->outcome));
+    add_to_name(out, failure->code);
+    add_to_name(out, rule_of(failure));
+    if (failure->command)
+        nt_buf_printf(out, "-%04x", (uint16_t)failure->command);
+    if (failure->outcome == NT_OUTCOME_CRASH || failure->outcome == NT_OUTCOME_ERROR)
+        add_hash(out, failure->reason);
+}
+
+bool nt_fault_has_cause(const nt_failure *failure) {
+    return failure->outcome == NT_OUTCOME_DIFFERS && !*rule_of(failure);
+}
+
+nt_fault *nt_faults_explain(nt_faults *faults, const nt_failure *failure, const nt_op_set *ops) {
+    nt_buf kind = {0};
+    nt_fault_kind(failure, &kind);
+    nt_fault *best = NULL;
+    nt_foreach_item(at, &faults->all) {
+        nt_fault *fault = *at;
+        if (strcmp(fault->kind, nt_buf_text(&kind)) != 0 || !is_subset(&fault->cause, ops))
+            continue;
+        if (!best || fault->is_known || (!best->is_known && is_subset(&best->cause, &fault->cause)))
+            best = fault;
+    }
+    nt_buf_free(&kind);
+    if (!best)
+        return NULL;
+    best = best->same_as ?: best;
+    uint64_t seen = ++best->num_explained;
+    return !best->is_known && nt_fault_has_cause(failure) && seen > 2 && nt_is_pow2(seen) ? NULL
+                                                                                          : best;
+}
+
+static nt_fault *add(nt_faults *faults, nt_span kind, const nt_op_set *cause) {
+    nt_foreach_item(at, &faults->all) {
+        if (nt_span_is(kind, (*at)->kind) && is_subset(&(*at)->cause, cause) &&
+            ((*at)->is_known || is_subset(cause, &(*at)->cause)))
+            return *at;
+    }
+    nt_fault *fault = nt_new(&faults->arena, nt_fault);
+    *fault = (nt_fault){.kind = nt_arena_text(&faults->arena, kind), .cause = *cause};
+    nt_push(&faults->arena, &faults->all, fault);
+    return fault;
+}
+
+nt_fault *nt_faults_add(nt_faults *faults, const nt_failure *first, const nt_failure *failure,
+                        const nt_op_set *cause) {
+    nt_buf kind = {0}, first_kind = {0};
+    nt_fault_kind(failure, &kind);
+    nt_fault_kind(first, &first_kind);
+    nt_fault *fault = add(faults, nt_buf_span(&kind), cause);
+    fault = fault->same_as ?: fault;
+    if (strcmp(fault->kind, nt_buf_text(&first_kind)) != 0 && !nt_fault_has_cause(first))
+        add(faults, nt_buf_span(&first_kind), &(nt_op_set){0})->same_as = fault;
+    nt_buf_free(&kind);
+    nt_buf_free(&first_kind);
+    return fault;
+}
+
+void nt_fault_name(const nt_fault *fault, nt_buf *out) {
+    nt_buf cause = {0};
+    nt_op_set_print(&fault->cause, &cause);
+    nt_buf_puts(out, fault->kind);
+    add_to_name(out, nt_buf_text(&cause));
+    nt_buf_free(&cause);
+}
+
+void nt_fault_comment(const nt_fault *fault, nt_buf *out) {
+    nt_buf_printf(out, COMMENT "%s ", fault->kind);
+    nt_op_set_print(&fault->cause, out);
+    out->length -= out->data[out->length - 1] == ' ';
+    nt_buf_putc(out, '\n');
+}
+
+void nt_faults_add_known(nt_faults *faults, const char *path, nt_span text) {
+    const char *comment = nt_span_find(text, COMMENT), *slash = strrchr(path, '/');
+    nt_span kind = nt_span_of(slash ? slash + 1 : path);
+    kind = nt_span_cut(&kind, '.');
+    nt_op_set cause = {0};
+    if (comment) {
+        nt_span rest = nt_span_between(comment + strlen(COMMENT), nt_span_end(text));
+        nt_span line = nt_span_cut(&rest, '\n');
+        for (kind = nt_span_word(&line); line.length;) {
+            nt_span name = nt_span_word(&line);
+            for (unsigned op = 0; op < NT_NUM_OPS; op++)
+                set_to(&cause, op, has(&cause, op) || nt_span_is(name, name_of(op)));
+        }
+    }
+    add(faults, kind, &cause)->is_known = true;
+}
