@@ -2,8 +2,8 @@
 
 #include <fts.h>
 
-#include "rules/load.h"
 #include "tools/common/files.h"
+#include "tools/common/rules.h"
 #include "triage/generate/mutate.h"
 
 static int by_name(const FTSENT **a, const FTSENT **b) {
@@ -36,10 +36,12 @@ static bool add_shaders(nt_tool *tool, const char *path, void *material) {
 
 const nt_gen_material *nt_load_material(nt_tool *tool, const nt_material_flags *flags) {
     nt_gen_material *material = nt_new(&tool->arena, nt_gen_material);
-    nt_source file;
-    if (flags->rules && (nt_read_rule_file(flags->rules, &tool->arena, &tool->diags, &file) ||
-                         nt_parse_rules(&file, 1, &tool->arena, &tool->diags, &material->rules)))
-        return NULL;
+    if (flags->rules) {
+        nt_source file = nt_read_rules(tool, flags->rules, NULL);
+        if (tool->diags.errors ||
+            nt_parse_rules(&file, 1, &tool->arena, &tool->diags, &material->rules))
+            return NULL;
+    }
     if (flags->corpus && !nt_visit_shader_files(tool, flags->corpus, add_shaders, material))
         return NULL;
     if (flags->corpus && !material->shaders.count) {
