@@ -73,7 +73,8 @@ nt_bridging nt_bridge_pair(nt_shader *const shaders[2], const nt_check_options *
     nt_commit_edits(&pair);
     if (any)
         nt_survey_pair(&pair);
-    bool is_of_use = any && !(restores_paths && (!pair.lowered.count || nt_has_new_offsets(&pair)));
+    bool had_paths = pair.lowered.count || pair.growth[NT_INTR_load_uniform] < 0;
+    bool is_of_use = any && (!restores_paths || (had_paths && !nt_has_new_offsets(&pair)));
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
         if (is_of_use)
             done.shaders[side] = pair.sides[side].shader;

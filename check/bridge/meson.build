@@ -6,6 +6,7 @@ lib_sources += files(
   'handles.c',
   'kinds.c',
   'match.c',
+  'near_miss.c',
   'outputs.c',
   'paths.c',
   'reads.c',

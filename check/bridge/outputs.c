@@ -100,37 +100,59 @@ static const output *beside(const outputs *after, const output *start, const out
                : NULL;
 }
 
-/* Whether the slot of `first` lies at `start`. If it may be `shuffled`, its values need only be
- * among those places, which the run then shows to be a fault. */
-static bool slot_fits(const outputs *before, const outputs *after, const output *first,
-                      const output *start, bool shuffled) {
-    nt_foreach_item(each, before) {
-        if (each->slot != first->slot)
-            continue;
-        bool is_there = false;
-        nt_foreach_item(other, before) {
-            if (other->slot != first->slot || (!shuffled && other != each))
-                continue;
-            const output *place = beside(after, start, first, other);
-            if (!place)
-                return false;
-            is_there |= is_alike(each, place);
-        }
-        if (!is_there)
+/* How a slot may lie among AFTER's values. All but the first are faults, which the run then shows.
+ */
+typedef enum fit { EXACT, SHUFFLED, NEAR_MISS, NUM_FITS } fit;
+
+static bool is_any_of(const outputs *list, const output *one) {
+    nt_foreach_item(each, list) {
+        if (is_alike(each, one))
+            return true;
+    }
+    return false;
+}
+
+typedef struct placing {
+    nt_pair *pair;
+    outputs *before;
+    const outputs *after;
+    const output *first, *start; /* of the slot, and where that is tried */
+} placing;
+
+static bool component_fits(const placing *p, const output *one, fit how) {
+    const output *place = beside(p->after, p->start, p->first, one);
+    if (!place || is_alike(one, place))
+        return place;
+    if (how == NEAR_MISS)
+        return !is_any_of(p->before, place) && nt_is_near_miss(p->pair, one->value, place->value);
+    nt_foreach_item(other, p->before) {
+        place = other->slot == one->slot ? beside(p->after, p->start, p->first, other) : NULL;
+        if (how == SHUFFLED && place && is_alike(one, place))
+            return true;
+    }
+    return false;
+}
+
+static bool slot_fits(const placing *p, fit how) {
+    nt_foreach_item(each, p->before) {
+        if (each->slot == p->first->slot && !component_fits(p, each, how))
             return false;
     }
     return true;
 }
 
-static bool place_slot(outputs *before, const outputs *after, const output *first, bool shuffled) {
-    nt_foreach_item(start, after) {
-        if (!slot_fits(before, after, first, start, shuffled))
-            continue;
-        nt_foreach_item(each, before) {
-            if (each->slot == first->slot)
-                each->match = beside(after, start, first, each);
+static bool place_slot(placing p) {
+    for (fit how = EXACT; how < NUM_FITS; how++) {
+        nt_foreach_item(start, p.after) {
+            p.start = start;
+            if (!slot_fits(&p, how))
+                continue;
+            nt_foreach_item(each, p.before) {
+                if (each->slot == p.first->slot)
+                    each->match = beside(p.after, start, p.first, each);
+            }
+            return true;
         }
-        return true;
     }
     return false;
 }
@@ -153,8 +175,8 @@ static bool match_exported(nt_pair *pair, outputs *before, outputs *after) {
     nt_foreach_item(each, before) {
         if (is_stored_twice(before, each))
             return false;
-        if (!each->match && !place_slot(before, after, each, false) &&
-            !place_slot(before, after, each, true))
+        if (!each->match &&
+            !place_slot((placing){.pair = pair, .before = before, .after = after, .first = each}))
             return false;
     }
     return true;

@@ -141,6 +141,8 @@ typedef struct nt_fingerprint {
 /* Tidies both shaders, and fills the rest of their nt_side. */
 void nt_survey_pair(nt_pair *pair);
 nt_fingerprint nt_fingerprint_of(const nt_pair *pair, unsigned side, nt_channel channel);
+/* Whether AFTER computes the value as BEFORE does, but for one instruction. */
+bool nt_is_near_miss(nt_pair *pair, nt_channel before, nt_channel after);
 /* Of all components of a value. */
 uint64_t nt_value_fingerprint(const nt_pair *pair, unsigned side, nt_instr *def);
 

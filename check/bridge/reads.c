@@ -103,9 +103,9 @@ void nt_restore_sysvals(nt_pair *pair) {
 /* ---- Constants move to another memory */
 
 static bool is_moved_memory(const nt_pair *pair, const nt_renamed_read *read) {
-    /* Where a uniform goes is printed, so the checker needs no trust for that. */
+    /* The checker itself tests where a uniform has gone. */
     return is_going(pair, read, NT_READ_MEMORY) &&
-           read->sides[NT_BEFORE].def->op != NT_INTR_load_uniform &&
+           (read->sides[NT_BEFORE].def->op != NT_INTR_load_uniform || pair->restores_paths) &&
            nt_is_driver_value(pair, read->sides[NT_AFTER], false);
 }
 

@@ -78,7 +78,7 @@ typedef struct packing {
 } packing;
 
 /* An operand is packed whole, so only where it starts is looked for. */
-static nt_instr *unpack(const nt_pair *pair, packing *packed, nt_builder *b, nt_instr *operand) {
+static nt_instr *unpack(nt_pair *pair, packing *packed, nt_builder *b, nt_instr *operand) {
     unsigned width = operand->num_components;
     for (unsigned start = 0; start + width <= packed->count; start++) {
         nt_alu_src parts[NT_MAX_COMPONENTS];
