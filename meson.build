@@ -50,6 +50,7 @@ subdir('exec')
 subdir('check')
 subdir('prove')
 subdir('triage')
+subdir('mesa')
 subdir('api')
 lib = static_library(
   'nirtext',
@@ -125,6 +126,7 @@ configure_file(
   copy: true,
   install_dir: get_option('datadir') / 'nirtext',
 )
+configure_file(input: mesa_launcher, output: 'nir-mesa', configuration: {'DATA': mesa_sources})
 alias_target('programs', programs, shared_lib)
 
 subdir('packaging')

@@ -199,3 +199,20 @@ nt_shader *nt_shader_clone(const nt_shader *shader) {
     nt_arena_free(&scratch);
     return clone;
 }
+
+static void move_shader(nt_shader *to, nt_shader *from) {
+    *to = *from;
+    if (to->vars_tail == &from->vars)
+        to->vars_tail = &to->vars;
+    nt_foreach_function(fn, to)
+        fn->shader = to;
+}
+
+void nt_shader_replace(nt_shader *shader, nt_shader *with) {
+    with->epoch += nt_shader_epoch(shader) + 1;
+    nt_shader old;
+    move_shader(&old, shader);
+    move_shader(shader, with);
+    move_shader(with, &old);
+    nt_shader_free(with);
+}

@@ -142,3 +142,7 @@ nt_cf_list *nt_clone_code(nt_function *fn, const nt_instr *first, const nt_instr
                           nt_clone_map *map);
 /* Copies one instruction, not yet inserted, and records it in the map. */
 nt_instr *nt_clone_instr(nt_function *fn, const nt_instr *instr, nt_clone_map *map);
+
+/* Gives `shader` the contents of `with`, which is freed. Callers hold on to a shader's address, so
+ * this is how a pass hands back one that it has read or built anew (clone.c). */
+void nt_shader_replace(nt_shader *shader, nt_shader *with);

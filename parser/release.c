@@ -114,8 +114,11 @@ void nt_parse_end_header(nt_parser *p) {
     nt_releases set = shown_by_header(p);
     const char *line = nt_header_get(p->shader, "nir_release");
     set = line ? apply_line(p, set, line) : set;
+    /* Releases that are only assumed give a hand-written file its meaning, and no more. */
+    nt_releases given = p->options->releases;
+    set = set & given & NT_RELEASES_ASSUMED ? given : set;
     nt_releases unflagged = set;
-    set = p->options->releases ? apply_flag(p, set, p->options->releases) : set;
+    set = given && !(given & NT_RELEASES_ASSUMED) ? apply_flag(p, set, given) : set;
     p->release.needs_line = set != unflagged || (!line && !nt_all_have(set, NT_FEATURE_own_format));
     p->release.of_header = set;
     nt_set_releases(p->shader, set);

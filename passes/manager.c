@@ -146,6 +146,7 @@ nt_status nt_run_step(nt_run *run, const nt_step *step, nt_shader *shader) {
 
 nt_status nt_run_pipeline(nt_run *run, const nt_pipeline *pipeline, nt_shader *shader) {
     run->failed = NULL;
+    run->carried.length = 0;
     *run->death.reason = '\0';
     return run_steps(run, pipeline->first, shader);
 }
@@ -153,4 +154,5 @@ nt_status nt_run_pipeline(nt_run *run, const nt_pipeline *pipeline, nt_shader *s
 void nt_run_free(nt_run *run) {
     nt_arena_free(&run->scratch);
     nt_buf_free(&run->text);
+    nt_buf_free(&run->carried);
 }

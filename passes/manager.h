@@ -15,6 +15,7 @@
 /* Passes beside the built-in ones, from plugins. Zeroed, or a NULL pointer to it, adds none. */
 typedef struct nt_registry {
     NT_VEC(const nt_pass *) extra;
+    bool no_aliases; /* Mesa's names are for Mesa's own passes */
     nt_arena arena;
 } nt_registry;
 
@@ -137,6 +138,7 @@ typedef struct nt_run {
     const nt_pass_run *current;
     nt_arena scratch;
     nt_buf text;
+    nt_buf carried; /* from one step to the next, for passes that work out several at once */
 } nt_run;
 
 static inline nt_run nt_run_defaults(nt_diags *diags) {

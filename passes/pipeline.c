@@ -138,7 +138,7 @@ static const nt_pass *read_pass(reader *r) {
         return pass;
     for (unsigned i = 0; (pass = nt_registry_at(r->registry, i)); i++) {
         nt_suggest(&suggestion, pass->name);
-        if (pass->alias)
+        if (pass->alias && nt_registry_find(r->registry, nt_span_of(pass->alias)))
             nt_suggest(&suggestion, pass->alias);
     }
     /* Mesa has hundreds of passes with names much like our aliases, though none within one letter

@@ -27,8 +27,10 @@ const nt_pass *nt_registry_find(const nt_registry *registry, nt_span name) {
     for (size_t i = 0; i < NT_COUNT(renamed); i++)
         name = nt_span_is(name, renamed[i].older) ? nt_span_of(renamed[i].newest) : name;
     const nt_pass *pass;
+    bool aliases = !registry || !registry->no_aliases;
     for (unsigned i = 0; (pass = nt_registry_at(registry, i)); i++) {
-        if (nt_span_is(name, pass->name) || (pass->alias && nt_span_is(name, pass->alias)))
+        if (nt_span_is(name, pass->name) ||
+            (aliases && pass->alias && nt_span_is(name, pass->alias)))
             break;
     }
     return pass;

@@ -25,24 +25,6 @@ static nt_status prepare(const void *values, nt_arena *arena, nt_diags *diags, v
     return NT_BAD_INPUT;
 }
 
-static void move_shader(nt_shader *to, nt_shader *from) {
-    *to = *from;
-    if (to->vars_tail == &from->vars)
-        to->vars_tail = &to->vars;
-    nt_foreach_function(fn, to)
-        fn->shader = to;
-}
-
-/* Callers hold on to the shader's address, so it is the contents that change places. */
-static void replace_shader(nt_shader *shader, nt_shader *with) {
-    with->epoch += nt_shader_epoch(shader) + 1;
-    nt_shader old;
-    move_shader(&old, shader);
-    move_shader(shader, with);
-    move_shader(with, &old);
-    nt_shader_free(with);
-}
-
 static nt_status take_result(nt_pass_ctx *ctx, nt_shader *shader, nt_span before, nt_span text) {
     nt_parse_options parse = ((const exec_pass *)ctx->pass)->tool->parse;
     parse.input = NT_INPUT_AUTO;
@@ -55,7 +37,7 @@ static nt_status take_result(nt_pass_ctx *ctx, nt_shader *shader, nt_span before
     nt_function *entry = nt_entrypoint(shader);
     if (!nt_span_is(before, nt_buf_text(&after)) &&
         (!entry || nt_should_rewrite(ctx, nt_first_block(&entry->body)->first, "replaced")))
-        replace_shader(shader, result);
+        nt_shader_replace(shader, result);
     else
         nt_shader_free(result);
     nt_buf_free(&after);

@@ -21,6 +21,13 @@ static const nt_options pass_flags = NT_OPTIONS(
     NT_LIST(nt_tool, passes, "pass|passes|p", "PIPELINE",
             "The passes to run: a,b<option=1;no-flag>,fixpoint(c,d). May be repeated"),
     NT_LIST(nt_tool, plugins, "load-pass-plugin", "LIB", "Add the passes of a shared object"),
+    NT_TEXT(nt_tool, mesa_folder, "mesa", "DIR",
+            "Add the passes of this build or source of Mesa. Without =DIR, it is $NIRTEXT_MESA"),
+    NT_TEXT(nt_tool, mesa_options, "mesa-options", "DRIVER|FILE",
+            "Mesa's compiler options: anv, lavapipe, panvk, radv, turnip, or FIELD=VALUE lines"),
+    NT_LIST(nt_tool, mesa_fields, "mesa-option", "FIELD=VALUE", "Set one of those options"),
+    NT_LIST(nt_tool, mesa_extensions, "mesa-extend", "FILE",
+            "Add a driver's passes and callbacks: a header, an archive or a C file"),
     NT_INT(nt_tool, timeout, "timeout", 0,
            "Seconds for one pass (10; 1 when fuzzing) or one run of a script (300)"),
     NT_INT(nt_tool, memory_limit, "memory-limit", NT_DEFAULT_MEMORY_MIB,
@@ -74,6 +81,9 @@ static nt_status parse_flag(nt_tool *tool, const nt_flag_tables *all, void *flag
         const nt_option *row = nt_options_find(all->tables[i], name, &negated);
         if (!row)
             continue;
+        /* The one flag whose value may be left out, and so is never the next word. */
+        if (!value.text && nt_span_is(name, "mesa"))
+            value = nt_span_of("");
         if (!value.text && nt_option_needs_value(row) && (*word)[1])
             value = nt_span_of(*++*word);
         const char *fault = nt_option_set(row, i ? tool : flags, negated, value, &tool->arena);

@@ -12,6 +12,7 @@ common = static_library(
     'input.c',
     'jobs.c',
     'material.c',
+    'mesa.c',
     'output.c',
     'plugin.c',
     'process.c',

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "tools/common/files.h"
+#include "tools/common/mesa.h"
 #include "verifier/verifier.h"
 
 nt_inputs nt_inputs_of(nt_tool *tool, const nt_texts *paths) {
@@ -47,9 +48,14 @@ bool nt_inputs_next(nt_inputs *in, nt_chunk *chunk) {
         if (in->opened == in->count)
             return false;
         const char *path = in->paths[in->opened++];
-        if ((in->input = nt_input_open(path, diags)))
+        if (in->tool->mesa && nt_is_shader_source(path)) {
+            nt_span text = nt_read_shader_source(in->tool, path);
+            in->reader =
+                text.text ? nt_reader_from_text(path, text, &in->tool->parse, diags) : NULL;
+        } else if ((in->input = nt_input_open(path, diags))) {
             in->reader = nt_reader_new(nt_input_name(path), nt_input_read, in->input,
                                        &in->tool->parse, diags);
+        }
     }
     return true;
 }

@@ -18,8 +18,10 @@ static void add_flag(const nt_tool *tool, const nt_option *row, nt_buf *out) {
     }
     for (uint32_t i = 0; (text = nt_option_text_at(row, tool, i)); i++) {
         char *whole = nt_option_names_file(row) ? realpath(text, NULL) : NULL;
-        nt_buf_printf(out, " -%.*s=", NT_SPAN_ARGS(nt_option_name(row)));
-        nt_shell_quote(out, whole ?: text);
+        bool is_bare = text == tool->mesa_folder && !*text;
+        nt_buf_printf(out, " -%.*s%s", NT_SPAN_ARGS(nt_option_name(row)), is_bare ? "" : "=");
+        if (!is_bare)
+            nt_shell_quote(out, whole ?: text);
         free(whole);
     }
 }
@@ -63,6 +65,8 @@ void nt_tool_run_line(const nt_tool *tool, nt_test_command command, nt_buf *out)
     char *folder = is_relative ? getcwd(NULL, 0) : NULL;
     command.flags = nt_buf_text(&flags);
     command.folder = folder;
+    if (tool->mesa_folder && !*tool->mesa_folder)
+        nt_buf_puts(out, "// REQUIRES: mesa\n");
     nt_write_run_line(&command, out);
     free(folder);
     nt_buf_free(&flags);

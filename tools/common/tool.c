@@ -9,6 +9,7 @@
 #include "exec/models/models.h"
 #include "tools/common/files.h"
 #include "tools/common/flags.h"
+#include "tools/common/mesa.h"
 #include "tools/common/process.h"
 #include "utils/json.h"
 #include "utils/span.h"
@@ -99,7 +100,7 @@ nt_status nt_worse_status(nt_status a, nt_status b) {
     return rank[b] > rank[a] ? b : a;
 }
 
-static nt_status load_op_table(nt_tool *tool, const char *path) {
+nt_status nt_load_op_table(nt_tool *tool, const char *path) {
     nt_buf text = {0};
     nt_status status = NT_BAD_INPUT;
     if (nt_read_file(path, &text, &tool->diags)) {
@@ -122,7 +123,8 @@ static nt_status read_pipeline(nt_tool *tool) {
         tool->pipeline_text = nt_arena_text(&tool->arena, nt_buf_span(&text));
     tool->pipeline = nt_pipeline_parse(&tool->registry, nt_buf_text(&text), &tool->diags);
     nt_buf_free(&text);
-    return tool->pipeline ? NT_OK : NT_BAD_INPUT;
+    bool is_good = tool->pipeline && nt_mesa_check_pipeline(tool->pipeline, &tool->diags);
+    return is_good ? NT_OK : NT_BAD_INPUT;
 }
 
 static nt_status load(nt_tool *tool) {
@@ -131,7 +133,7 @@ static nt_status load(nt_tool *tool) {
         return nt_tool_error(tool, "-release takes a version of Mesa, such as 25.2, not '%s'",
                              tool->release);
     nt_foreach_item(path, &tool->op_tables) {
-        if (load_op_table(tool, *path) != NT_OK)
+        if (nt_load_op_table(tool, *path) != NT_OK)
             return NT_BAD_INPUT;
     }
     if (!(tool->command->takes & NT_TAKES_PASSES))
@@ -141,7 +143,7 @@ static nt_status load(nt_tool *tool) {
         if (nt_load_plugin(tool, *path) != NT_OK)
             return NT_BAD_INPUT;
     }
-    return read_pipeline(tool);
+    return nt_load_mesa(tool) == NT_OK ? read_pipeline(tool) : NT_BAD_INPUT;
 }
 
 static void introduce(nt_tool *tool) {
@@ -214,6 +216,8 @@ int nt_tool_finish(nt_tool *tool, nt_status status) {
     status = flush_output(tool, status);
     nt_pipeline_free(tool->pipeline);
     nt_context_destroy(tool->plugin_context);
+    nt_foreach_item(mesa, &tool->opened_mesas)
+        nt_mesa_free(*mesa);
     nt_arena_free(&tool->registry.arena);
     nt_arena_free(&tool->extra_ops.arena);
     nt_arena_free(&tool->arena);

@@ -21,7 +21,7 @@
 /* Groups of flags that mean the same in every command that takes them. */
 enum {
     NT_TAKES_NIR = 1 << 0,    /* -input, -strict, -ops, -release, -shader */
-    NT_TAKES_PASSES = 1 << 1, /* -pass, -load-pass-plugin */
+    NT_TAKES_PASSES = 1 << 1, /* -pass, -load-pass-plugin, -mesa */
     NT_TAKES_JOBS = 1 << 2,   /* -j */
 };
 
@@ -56,13 +56,16 @@ typedef struct nt_tool {
     const char *pipeline_text; /* every -pass, joined; NULL if there was none */
     nt_pipeline *pipeline;     /* empty if there was none */
     nt_texts plugins;
+    struct nt_mesa *mesa;          /* of -mesa, or NULL; see mesa.h */
     int64_t timeout, memory_limit; /* the first is 0 unless it is given */
 
     int64_t jobs; /* NT_TAKES_JOBS; 0 for one for each core, as nt_jobs_new takes it */
 
     /* Behind the above. */
     nt_texts passes;
-    const char *release;
+    const char *release, *mesa_folder, *mesa_options;
+    nt_texts mesa_fields, mesa_extensions;
+    NT_VEC(struct nt_mesa *) opened_mesas;
     nt_extra_ops extra_ops;
     nt_context *plugin_context; /* owns the passes of plugins */
     nt_map warned;              /* the hashes of warnings */
@@ -85,6 +88,8 @@ void nt_tool_json_status(nt_tool *tool, nt_status status, nt_buf *out);
 void nt_tool_json_error(const nt_tool *tool, nt_status status, const char *error, nt_buf *out);
 /* Keeps the first error of all for those. nt_tool_report does this for tool->diags. */
 void nt_tool_note_error(nt_tool *tool, const nt_diag *diag);
+/* As -ops does. */
+nt_status nt_load_op_table(nt_tool *tool, const char *path);
 /* Prints and clears tool->diags. */
 void nt_tool_report(nt_tool *tool);
 /* Whether it is a warning whose code and message have been asked about before. */
