@@ -227,7 +227,8 @@ known_function *nt_parse_callee(nt_parser *p, const char *limit) {
     }
     /* Mesa goes on printing a call after the callee has been taken out of the shader. */
     known_function *known = declare(p, name);
-    known->implicit = known->fn->undeclared = true;
+    known->implicit = true;
+    known->fn->undeclared = !p->is_fragment;
     p->cursor = limit;
     return known;
 }

@@ -118,6 +118,8 @@ void nt_parse_complete_tex(nt_parser *p, nt_op op, nt_tex *tex) {
     unsigned base = counts                                     ? NT_TYPE_int
                     : type && type->scalar && op != NT_TEX_lod ? nt_type_base(type->scalar)
                                                                : NT_TYPE_float;
+    if (p->line.bit_size < 16)
+        nt_parse_error(p, line_start(p), "result", "a texel has 16, 32 or 64 bits");
     if (!tex->dest_type)
         tex->dest_type = (uint8_t)(base | p->line.bit_size);
 }
