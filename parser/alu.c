@@ -66,7 +66,7 @@ void nt_parse_alu_suffix(nt_parser *p, nt_span suffix) {
 /* The letters go to the channels that are set in `written`, in order. */
 static nt_swizzle read_swizzle(nt_parser *p, const operand *source, unsigned written) {
     unsigned channels = (unsigned)__builtin_popcount(written), given = (unsigned)source->tag.length;
-    if (source->literal.length)
+    if (source->is_literal)
         return nt_splat(0);
     if (!given) {
         if (!is_stand_in(source->def) && source->def->num_components != channels) {
@@ -132,7 +132,7 @@ static void infer_size(nt_parser *p, const nt_op_info *info) {
         bool known = !is_stand_in(source->def);
         if (!bit_size && known && !nt_type_size(info->src_types[i]))
             bit_size = source->def->bit_size;
-        if (!width && !info->src_components[i] && !source->literal.length &&
+        if (!width && !info->src_components[i] && !source->is_literal &&
             (known || source->tag.length))
             width = source->tag.length ? (unsigned)source->tag.length : source->def->num_components;
     }

@@ -1,6 +1,9 @@
 /* The grammar of all releases and of hand-written files, one line at a time. Nesting is left to
  * flow.c, so the parser's stack stays flat and an error costs only its line. Each line's action
- * runs after its newline and before the lexer goes on, which lets it steer the lexer. */
+ * runs after its newline and before the lexer goes on, which lets it steer the lexer.
+ *
+ * Reductions are a quarter of the time that reading takes, so the rules for results and operands
+ * spell their common cases out. */
 %require "3.6"
 %expect 0
 %define api.pure full
@@ -32,9 +35,8 @@ static void nt_yyerror(const uint32_t *offset, nt_parser *p, const char *message
 }
 
 static operand literal(nt_parser *p, uint32_t offset) {
-    nt_span text = {p->text + offset, strcspn(p->text + offset, " \t\n,()[]{}/")};
     p->line.has_literal = true;
-    return (operand){.def = nt_parse_stand_in(p), .offset = offset, .literal = text};
+    return (operand){.def = nt_parse_stand_in(p), .offset = offset, .is_literal = true};
 }
 
 static nt_instr *condition(nt_parser *p, operand given) {
@@ -79,7 +81,7 @@ static void add(nt_parser *p, operand given) {
 %type <value> source pointer address
 %type <hint> hint
 %type <reg> register
-%type <operand> swizzled unsigned value argument literal
+%type <operand> swizzled absolute value argument literal
 
 %%
 
@@ -118,7 +120,9 @@ suffix: %empty { $$ = none; } | SUFFIX ;
 text: %empty { $$ = none; } | TEXT ;
 
 /* The lexer leaves marks, sizes and the result's name in the line's state. */
-result: mark SIZE mark RESULT '='
+result: SIZE RESULT '='
+      | MARK SIZE RESULT '='
+      | SIZE MARK RESULT '='
       | mark RESULT '='
       | register suffix '='   { nt_parse_result_register(p, $1, $2); }
       ;
@@ -175,7 +179,11 @@ groups: %empty                            { $$ = none; }
 
 optional_operands: %empty | operands ;
 operands: operand | operands ',' operand ;
-operand: argument { $1.tag = p->line.parameter; add(p, $1); } ;
+operand: VALUE    { add(p, (operand){$1, @1, .tag = p->line.parameter}); }
+       | register { add(p, (operand){nt_parse_load_register(p, $1), @1, .tag = p->line.parameter}); }
+       | address  { add(p, (operand){$1, @1}); }
+       | literal  { add(p, $1); }
+       ;
 
 opcode_marks: %empty
             | opcode_marks '!'    { nt_parse_alu_suffix(p, none); }
@@ -184,14 +192,16 @@ opcode_marks: %empty
 
 alu_operands: alu_operand | alu_operands ',' alu_operand ;
 
-alu_operand: unsigned     { add(p, $1); }
-           | literal      { add(p, $1); }
-           | '-' unsigned { $2.negate = true; add(p, $2); }
+alu_operand: VALUE           { add(p, (operand){$1, @1, .tag = none}); }
+           | VALUE SUFFIX    { add(p, (operand){$1, @1, .tag = $2}); }
+           | register suffix { add(p, (operand){nt_parse_load_register(p, $1), @1, .tag = $2}); }
+           | literal         { add(p, $1); }
+           | absolute        { add(p, $1); }
+           | '-' absolute    { $2.negate = true; add(p, $2); }
+           | '-' swizzled    { $2.negate = true; add(p, $2); }
            ;
 
-unsigned: swizzled
-        | ABS '(' swizzled ')' { $$ = $3; $$.absolute = true; }
-        ;
+absolute: ABS '(' swizzled ')' { $$ = $3; $$.absolute = true; } ;
 
 swizzled: source suffix { $$ = (operand){$1, @1, .tag = $2}; } ;
 

@@ -34,9 +34,9 @@ void nt_parse_put_first(nt_parser *p, nt_instr *instr) {
 }
 
 void nt_parse_literal(nt_parser *p, operand *source, unsigned type, unsigned num_components) {
-    nt_span text = source->literal;
-    if (!text.length || !is_stand_in(source->def))
+    if (!source->is_literal || !is_stand_in(source->def))
         return;
+    nt_span text = {p->text + source->offset, strcspn(p->text + source->offset, " \t\n,()[]{}/")};
     unsigned bit_size = nt_type_size(type) ? nt_type_size(type) : is_boolean(text) ? 1 : 32;
     uint64_t bits = read_literal(p, text, nt_type_base(type), bit_size);
     uint64_t key =

@@ -29,8 +29,9 @@ typedef struct {
     nt_instr *def;
     uint32_t offset;
     bool negate, absolute;
-    nt_span tag;     /* a swizzle, a texture source's kind, a phi's predecessor or a parameter */
-    nt_span literal; /* a constant written in its place; `def` is a stand-in until it has a size */
+    bool
+        is_literal; /* a constant is written at `offset`; `def` is a stand-in until it has a size */
+    nt_span tag;    /* a swizzle, a texture source's kind, a phi's predecessor or a parameter */
 } operand;
 
 /* A component of a constant that was written in decimal digits. */

@@ -86,7 +86,7 @@ bool nt_parse_expect_result(nt_parser *p, const char *name, bool has_result) {
 
 void nt_parse_link(nt_parser *p, nt_instr *instr) {
     for (uint32_t i = 0; i < p->operands.count; i++) {
-        if (p->operands.items[i].literal.length)
+        if (p->operands.items[i].is_literal)
             nt_parse_literal(p, &p->operands.items[i], 0, 1);
         nt_set_src(instr, i, p->operands.items[i].def);
     }
@@ -106,7 +106,7 @@ void nt_parse_annotate(nt_parser *p, nt_instr *instr) {
     p->position.length = 0;
 }
 
-void nt_parse_define(nt_parser *p, nt_instr *value) {
+static inline void define(nt_parser *p, nt_instr *value) {
     value_name name = p->line.result;
     p->line.result.text.length = 0;
     nt_instr **slot = slot_of(p, &name);
@@ -135,6 +135,10 @@ void nt_parse_define(nt_parser *p, nt_instr *value) {
     value->flags |= p->line.mark == MARK_DIV ? NT_DIVERGENT : 0;
 }
 
+void nt_parse_define(nt_parser *p, nt_instr *value) {
+    define(p, value);
+}
+
 void nt_parse_emit(nt_parser *p, nt_instr *instr) {
     nt_parse_check_open(p);
     instr->offset = p->line.offset;
@@ -143,7 +147,7 @@ void nt_parse_emit(nt_parser *p, nt_instr *instr) {
     if (p->line.result_reg.decl)
         nt_parse_store_register(p, instr);
     else if (p->line.result.text.length)
-        nt_parse_define(p, instr);
+        define(p, instr);
 }
 
 void nt_parse_end_line(nt_parser *p) {
