@@ -5,7 +5,8 @@
  * It uses nothing of nirtext, so it is rebuilt only when it or Mesa changes. Nothing that it reads
  * is a number of Mesa's: names are looked up in the Mesa that it is linked with. A HAS_ macro tells
  * whether that Mesa's headers have a word, or with `__` a field or a parameter, so that a checkout
- * between two releases works too. It is short-lived, and frees nothing. */
+ * between two releases works too. The IF_ macro of the same name keeps its argument only then. It
+ * is short-lived, and frees nothing. */
 #pragma once
 
 #include "tables.h"
@@ -49,6 +50,23 @@ enum pipe_format nt_format_named(const char *name);
 int nt_location_named(const nir_shader *shader, const char *name);
 /* The value with which Mesa prints that index as `words`, which may be several joined by `|`. */
 uint32_t nt_index_value_named(nir_intrinsic_index_flag index, char *words);
+
+/* clang-format off */
+/* The words before a variable's mode, each of which is a field. */
+#define NT_QUALIFIERS(X)                                                                           \
+    X(bindless) X(centroid) X(sample) X(patch) X(invariant) X(per_view) X(per_primitive)           \
+    X(per_vertex) X(ray_query) X(fb_fetch_output)
+
+/* The flags of nir_io_semantics: how each is printed, and its field. */
+#define NT_IO_FLAGS(X)                                                                             \
+    X("explicit_strict", interp_explicit_strict) X("dualsrc", dual_source_blend_index)             \
+    X("fbfetch", fb_fetch_output) X("coherent", fb_fetch_output_coherent) X("perview", per_view)   \
+    X("mediump", medium_precision) X("high_16bits", high_16bits) X("high_dvec2", high_dvec2)       \
+    X("no_varying", no_varying) X("no_sysval_output", no_sysval_output)                            \
+    IF_nir_io_semantics__invariant(X("invariant", invariant))                                      \
+    IF_nir_io_semantics__no_validate(X("no_validate", no_validate))                                \
+    IF_nir_io_semantics__no_signed_zero(X("no_signed_zero", no_signed_zero))
+/* clang-format on */
 
 /* ---- Building the shader */
 
@@ -115,6 +133,7 @@ nt_value *nt_read_arguments(const nt_argument *arguments); /* arguments.c */
 nt_call nt_read_call(void);
 /* Runs the passes of the request, and replies for each (passes.c). */
 void nt_run_passes(nir_shader *shader);
+bool nt_run_pass(nir_shader *shader, const nt_call *call, int64_t milliseconds);
 char *nt_print(nir_shader *shader);
 /* Replies with a test that builds the shader and runs the passes of the request (gtest.c). */
 void nt_write_gtest(nir_shader *shader, const nt_value *options);

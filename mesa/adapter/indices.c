@@ -13,25 +13,7 @@ static nir_io_semantics read_io(const nir_shader *shader, char *text) {
         if (sscanf(word, "slots=%u", &number) == 1)
             io.num_slots = number;
 #define FLAG(spelling, field) else if (nt_is(word, spelling)) io.field = true;
-        FLAG("explicit_strict", interp_explicit_strict)
-        FLAG("dualsrc", dual_source_blend_index)
-        FLAG("fbfetch", fb_fetch_output)
-        FLAG("coherent", fb_fetch_output_coherent)
-        FLAG("perview", per_view)
-        FLAG("mediump", medium_precision)
-        FLAG("high_16bits", high_16bits)
-        FLAG("high_dvec2", high_dvec2)
-        FLAG("no_varying", no_varying)
-        FLAG("no_sysval_output", no_sysval_output)
-#if HAS_nir_io_semantics__invariant
-        FLAG("invariant", invariant)
-#endif
-#if HAS_nir_io_semantics__no_validate
-        FLAG("no_validate", no_validate)
-#endif
-#if HAS_nir_io_semantics__no_signed_zero
-        FLAG("no_signed_zero", no_signed_zero)
-#endif
+        NT_IO_FLAGS(FLAG)
 #undef FLAG
         /* A Mesa without these three only knows less about the slot. */
         else if (*word && !strchr(word, '=') && !nt_is(word, "invariant") &&

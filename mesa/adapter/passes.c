@@ -100,7 +100,7 @@ static bool the_pass(nir_shader *shader, const nt_call *call) {
     return call->pass->run(shader, call->values);
 }
 
-static bool run(nir_shader *shader, const nt_call *call, int64_t milliseconds) {
+bool nt_run_pass(nir_shader *shader, const nt_call *call, int64_t milliseconds) {
     /* In CPU time, so that a busy machine makes no hang. The signal ends the program. */
     struct itimerval limit = {.it_value = {milliseconds / 1000, milliseconds % 1000 * 1000}};
     setitimer(ITIMER_PROF, &limit, NULL);
@@ -131,7 +131,7 @@ void nt_run_passes(nir_shader *shader) {
     for (bool is_first = true; nt_accept("pass"); is_first = false) {
         nt_call call = nt_read_call();
         nt_flush_reply();
-        bool progress = run(shader, &call, milliseconds);
+        bool progress = nt_run_pass(shader, &call, milliseconds);
         char *plain = print_with_marks(shader, false);
         bool marked = has_marks(shader);
         /* This one is the way to see what Mesa makes of the input. */

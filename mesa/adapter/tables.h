@@ -84,8 +84,9 @@ typedef struct nt_index_type {
 
 extern const nt_index_type nt_index_types[];
 extern const glsl_type *const nt_builtin_types[];
-/* The intrinsics whose builder is nir_build_NAME, because nir_NAME is something else. */
-extern const char *const nt_prefixed_builders[];
+/* The intrinsics for which nir_NAME is a helper that does more than build them, and those for which
+ * there is nir_build_NAME in its place. */
+extern const char *const nt_replaced_builders[], *const nt_prefixed_builders[];
 
 /* Both do nothing for a key that this Mesa does not print. The second writes C++. */
 void nt_set_header_field(nir_shader *shader, const char *key, char *text);

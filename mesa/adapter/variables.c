@@ -6,17 +6,8 @@ enum { OTHER_VARIABLE_BYTES = 1 << 16 };
 
 static void set_qualifiers(nir_variable *var, char *words) {
     for (const char *word; (word = strsep(&words, "|"));) {
-#define QUALIFIER(name) var->data.name |= nt_is(word, #name)
-        QUALIFIER(bindless);
-        QUALIFIER(centroid);
-        QUALIFIER(sample);
-        QUALIFIER(patch);
-        QUALIFIER(invariant);
-        QUALIFIER(per_view);
-        QUALIFIER(per_primitive);
-        QUALIFIER(per_vertex);
-        QUALIFIER(ray_query);
-        QUALIFIER(fb_fetch_output);
+#define QUALIFIER(name) var->data.name |= nt_is(word, #name);
+        NT_QUALIFIERS(QUALIFIER)
 #undef QUALIFIER
     }
 }

@@ -32,7 +32,10 @@ typedef struct nt_mesa_host {
     nt_status (*blame)(nt_pass_ctx *ctx, const nt_shader *shader, const char *code, const char *who,
                        nt_mesa_ending ending, nt_span errors);
     const nt_parse_options *parse; /* for what Mesa prints */
-    double pass_seconds;           /* of CPU time, for each pass; 0 for no limit */
+    /* The CPU time that a pass may take: what the function says for the running step, or if that
+     * is 0, the number. */
+    double (*step_seconds)(void);
+    double pass_seconds;
 } nt_mesa_host;
 
 /* `catalog` is the text of the adapter's catalog.tsv. */

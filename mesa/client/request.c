@@ -40,11 +40,12 @@ static bool find_validation_error(nt_span errors, nt_buf *message, nt_buf *instr
 
 static unsigned words_after(const char *kind) {
     nt_span word = nt_span_of(kind);
-    return nt_span_starts(word, "changed")                            ? 2
-           : nt_span_starts(word, "died")                             ? 3
-           : nt_span_is(word, "refused") || nt_span_is(word, "usage") ? 1
-           : nt_span_is(word, "print") || nt_span_is(word, "gtest")   ? 1
-                                                                      : 0;
+    if (nt_span_starts(word, "changed"))
+        return 2;
+    if (nt_span_starts(word, "died"))
+        return 3;
+    return nt_span_is(word, "refused") || nt_span_is(word, "usage") || nt_span_is(word, "print") ||
+           nt_span_is(word, "expectation");
 }
 
 bool nt_take_record(nt_span *reply, nt_record *record) {
@@ -150,7 +151,8 @@ bool nt_put_passes(const nt_mesa *mesa, const nt_shader *shader, const nt_step *
         nt_foreach_body(fn, shader)
             has_marks |= fn->divergence_info != NT_DIVERGENCE_NONE;
     }
-    nt_put_number(job, (uint64_t)(mesa->host.pass_seconds * 1000));
+    nt_put_number(job,
+                  (uint64_t)((mesa->host.step_seconds() ?: mesa->host.pass_seconds) * 1000) + 1);
     nt_put_number(job, has_marks);
     for (; step && nt_is_mesa_pass(step->pass); step = step->next) {
         nt_put_call(job, step);

@@ -9,7 +9,7 @@
  *     run      = MILLISECONDS HAS-MARKS {"pass" NAME {ARGUMENT VALUE} ""}
  *     gtest    = "gtest" NAME COMMENT IS-WRONG run
  *
- *     reply    = "imported" "print" PRINT {result}
+ *     reply    = "imported" "print" PRINT ({result} | "expectation" CODE)
  *     result   = "unchanged" | ("changed" | "changed silently") PRINT ORIGINS
  *
  * export.c and its neighbours write the parts of a shader, and the adapter's files of like names
@@ -19,6 +19,7 @@
  *     c r t   no-contract, no-reassoc, no-transform      s u   nsw, nuw
  *     z i n   preserve signed zero, infinity, NaN        b k   in bounds, marked `con`
  *
+ * For a gtest, PRINT is the test up to its last pass, and CODE the rest.
  * "refused" MESSAGE or "usage" MESSAGE may end a reply at any point. If the adapter dies, the reply
  * just stops, which tells what it was doing. */
 #pragma once

@@ -14,12 +14,13 @@ from .tree import Build, headers_read, run
 DECLARES_PASS = re.compile(r"^(?:bool|void)\s+nir_\w+\(\s*(?:struct )?nir_shader \*", re.M)
 BUILD_FILE = """\
 rule compile
-  command = {compiler} {flags} -w $optimise -iquote . -MD -MF $out.d -c $in -o $out
+  command = {compiler} {flags} $own_flags -iquote . -MD -MF $out.d -c $in -o $out
   depfile = $out.d
   deps = gcc
 rule link
   command = {compiler} {link_flags} -o $out.new $in {libraries} && mv $out.new $out
-optimise = -O1
+# A function that this Mesa has changed must stop the build, and not crash the adapter.
+own_flags = -O1 -Werror=implicit-function-declaration -Werror=incompatible-pointer-types
 """
 
 
@@ -77,7 +78,8 @@ class Adapter:
         includes = ["nir.h", *(h.name for h in headers if DECLARES_PASS.search(h.read_text()))]
         # The stand-ins test for features, so Mesa's headers are read once without them.
         core = self.scan("core.h", [*includes, "spirv/nir_spirv.h"])
-        self.write("mesa_features.h", tables.features(core, text))
+        features = tables.find_features(core, text)
+        self.write("mesa_features.h", tables.feature_macros(features))
         stand_ins = [name for name in self.sources if name.startswith("stand_ins/")]
         user = [path for path in self.extras if path.suffix in (".c", ".h")]
         includes = ["core.h", "mesa_features.h", *stand_ins, *map(str, user)]
@@ -86,7 +88,9 @@ class Adapter:
         writer = tables.Writer(declared, finder.passes(), finder.compiler_options())
         printer = (self.nir / "nir_print.c").read_text()
         callbacks = [self.sources[name] for name in stand_ins] + [p.read_text() for p in user]
+        callbacks = [tables.for_export(source, features) for source in callbacks]
         builders = (self.build.folder / "src/compiler/nir/nir_builder_opcodes.h").read_text()
+        builders += (self.nir / "nir_builder.h").read_text()
         self.write("tables.c", writer.tables(text, printer, builders, callbacks))
         op_tables = [str(Path(sys.argv[0]).resolve().with_name("nir-op-tables")), str(self.source)]
         self.write("ops.tsv", run(op_tables, self.folder, "read its operations"))
@@ -108,7 +112,7 @@ class Adapter:
         ]
         units = [name[:-2] for name in self.sources if name.endswith(".c") and "/" not in name]
         lines += [f"build {unit}.o: compile {unit}.c" for unit in units]
-        lines.append("build tables.o: compile tables.c\n  optimise = -O0")
+        lines.append("build tables.o: compile tables.c\n  own_flags = -O0")
         objects = " ".join(f"{unit}.o" for unit in [*units, "tables"])
         lines.append(f"build adapter: link {objects} | {' '.join(map(as_target, self.archives))}")
         self.write("build.ninja", "\n".join(lines) + "\n")

@@ -9,10 +9,12 @@ from .cache import fresh_adapter
 
 USAGE = """\
 usage: nir-mesa build MESA [FILE...]
+       nir-mesa version MESA
        nir-mesa capture-options MESA PROGRAM [ARGUMENT...]
 
 build            Bring Mesa's libnir and nirtext's adapter up to date, and print the adapter's
                  folder. Each FILE is a -mesa-extend file. Every command with -mesa does this.
+version          Do the same, and print that Mesa's version.
 capture-options  Run PROGRAM under gdb, and print the nir_shader_compiler_options of the first
                  shader that its driver optimises, as a file for -mesa-options.
 
@@ -22,6 +24,9 @@ MESA is a build folder of Mesa, or a source tree."""
 def answer(request: str, operands: list[str]) -> bytes | None:
     if request == "build" and operands:
         return os.fsencode(fresh_adapter(operands[0], operands[1:]))
+    if request == "version" and len(operands) == 1:
+        with open(f"{fresh_adapter(operands[0], [])}/catalog.tsv", "rb") as catalog:
+            return catalog.readline().split()[1]
     if request == "glsl" and len(operands) == 1:
         from .glsl import compile_glsl
 

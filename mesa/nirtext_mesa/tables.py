@@ -1,6 +1,6 @@
 """Writes what the adapter and the tools know of one Mesa.
 
-mesa_features.h  a HAS_ macro for each one that the adapter's source tests
+mesa_features.h  the HAS_ and IF_ macros that the adapter's source tests
 tables.c         the passes, enumerators, types and header lines that adapter/tables.h declares
 catalog.tsv      the passes and their arguments, for the tools (see mesa/client/catalog.c)
 """
@@ -23,8 +23,8 @@ def quote(text: str) -> str:
     return json.dumps(text)
 
 
-def features(declared: Declarations, adapter: str) -> str:
-    """HAS_word tells whether the headers have the word, and HAS_type__field a field."""
+def find_features(declared: Declarations, adapter: str) -> dict[str, bool]:
+    """`word` tells whether the headers have the word, and `type__field` a field."""
     words = set(re.findall(r"\w+", declared.text))
 
     def has(feature: str) -> bool:
@@ -37,8 +37,23 @@ def features(declared: Declarations, adapter: str) -> str:
             return any(one.name == member for one in function.parameters)
         return declared.field(tag, member) is not None
 
-    asked = sorted(set(re.findall(r"\bHAS_([a-z]\w+)", adapter)))
-    return "".join(f"#define HAS_{feature} {has(feature):d}\n" for feature in asked)
+    asked = sorted(set(re.findall(r"\b(?:HAS|IF)_([a-z]\w+)", adapter)))
+    return {feature: has(feature) for feature in asked}
+
+
+def feature_macros(features: dict[str, bool]) -> str:
+    return "".join(
+        f"#define HAS_{name} {has:d}\n#define IF_{name}(...) {'__VA_ARGS__' * has}\n"
+        for name, has in features.items()
+    )
+
+
+def for_export(source: str, features: dict[str, bool]) -> str:
+    """A file of stand-ins without what would mean nothing in Mesa's tree."""
+    source = re.sub(r"\A/\*.*?\*/|^/\* ---- .*?\*/", "", source, flags=re.S | re.M)
+    return re.sub(
+        r"\s*\bIF_(\w+)\((.*?)\)", lambda found: found[2] * features.get(found[1], False), source
+    )
 
 
 def header_fields(declared: Declarations, printer: str) -> Iterator[str]:
@@ -64,7 +79,7 @@ def header_fields(declared: Declarations, printer: str) -> Iterator[str]:
 def source_of(function: str, sources: list[str]) -> str:
     """The text of a stand-in, after that of whatever it uses in its file, for an exported test."""
     for source in sources:
-        chunks = re.split(r"(?<=[};])\n\n+(?=\S)|(?<=#endif)\n\n+(?=\S)", source)
+        chunks = re.split(r"(?<=[};])\n\n+(?=\S)", source)
         code = [re.sub(r"/\*.*?\*/|^#.*?$", "", chunk, flags=re.S | re.M) for chunk in chunks]
         heads = (re.search(r"(\w+)\s*(?:\(|=|\{)", chunk) for chunk in code)
         names = [head[1] if head else "" for head in heads]
@@ -109,7 +124,7 @@ class Writer:
         return "".join("\t".join(row) + "\n" for row in rows)
 
     def tables(self, adapter: str, printer: str, builders: str, callback_sources: list[str]) -> str:
-        """Takes the texts of the adapter, of nir_print.c and of nir_builder_opcodes.h."""
+        """Takes the texts of the adapter, of nir_print.c and of nir_builder's headers."""
         lines = ['#include "scanned.h"', '#include "tables_macros.h"']
         asked = re.findall(r"\bNT_ENUM\((\w+)\)", adapter) + self.index_types()
         enums = sorted({*self.enum_names(), *asked})
@@ -129,9 +144,10 @@ class Writer:
         lines += [f"READ_{field}" for field in fields]
         lines.append("} void nt_write_header_field(nir_shader *shader, const char *key, FILE *out)")
         lines += ["{", *(f"WRITE_{field}" for field in fields), "}"]
-        prefixed = sorted(set(re.findall(r"^#define nir_build_(\w+)", builders, re.M)))
-        names = "".join(f"{quote(name)}, " for name in prefixed)
-        lines.append(f"const char *const nt_prefixed_builders[] = {{{names}NULL}};")
+        for table, start in (("prefixed", "#define nir_build_"), ("replaced", "#undef nir_")):
+            names = sorted(set(re.findall(rf"^{start}(\w+)", builders, re.M)))
+            items = "".join(f"{quote(name)}, " for name in names)
+            lines.append(f"const char *const nt_{table}_builders[] = {{{items}NULL}};")
         return "\n".join(lines) + "\n"
 
     def index_accessors(self) -> list[tuple[str, str]]:

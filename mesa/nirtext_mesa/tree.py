@@ -20,7 +20,8 @@ ARCHIVES = re.compile(r"^(src/\S*/lib(?:nir|vtn|compiler|blake3|mesa_util\w*)\.a
 # The compiler's flags that decide the layout of structs, or that the linker must see too.
 KEPT_FLAGS = ("-I", "-D", "-U", "-std=", "-f", "-m", "-pthread", "--coverage", "-isystem")
 DEBIAN_PACKAGES = {"ninja": "ninja-build", "nm": "binutils", "glslangValidator": "glslang-tools"}
-NINJA_NOISE = re.compile(r"^\[\d+/\d+\] | -MD -M[QF] ")  # its progress, and its long commands
+# Its progress, and its long commands.
+NINJA_NOISE = re.compile(r"^\[\d+/\d+\] | -MD -M[QF] |--start-group")
 SHOWN_LINES = 30  # of a failed command's output
 
 

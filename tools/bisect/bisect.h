@@ -22,6 +22,10 @@ typedef struct nt_bisect {
     nt_progress progress;
     nt_bisect_report report;
     nt_buf saved; /* a line for each file written */
+    /* For -mesa: the first bad step of a log. Its `after` is empty if that is invalid. */
+    struct {
+        nt_buf pass, before, after;
+    } guilty;
 } nt_bisect;
 
 /* Each appends what goes to standard output. */
@@ -32,5 +36,8 @@ nt_status nt_bisect_pipeline(nt_bisect *b, nt_buf *out);
 void nt_bisect_save(nt_bisect *b, const char *name, nt_span text);
 /* The shaders on both sides, and the input that tells them apart. */
 void nt_bisect_save_step(nt_bisect *b, const nt_transition *step);
+/* The first keeps a bad step of a log, and the second makes tests of it once the log is read. */
+void nt_bisect_keep_guilty(nt_bisect *b, const nt_transition *step);
+void nt_bisect_replay(nt_bisect *b);
 /* Writes the page, and appends the report. */
 nt_status nt_bisect_conclude(nt_bisect *b, nt_buf *out);

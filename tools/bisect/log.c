@@ -13,6 +13,8 @@ static bool record(void *data, const nt_transition *step) {
     nt_bisect_report_add(&b->report, step, NULL, NULL);
     if (first_bad || b->flags->dump)
         nt_bisect_save_step(b, step);
+    if (first_bad)
+        nt_bisect_keep_guilty(b, step);
     return !b->flags->dump && (!first_bad || b->flags->keep_going || b->flags->html);
 }
 
@@ -50,6 +52,7 @@ static nt_status conclude(nt_bisect *b, const nt_shader_list *shaders, uint64_t 
     if (!b->report.num_steps)
         return nt_tool_error(b->tool, "there is no dump %" PRId64 ": the last is %" PRIu64,
                              b->flags->dump, dumps);
+    nt_bisect_replay(b);
     return nt_bisect_conclude(b, out);
 }
 

@@ -1,1 +1,1 @@
-tools += {'nir-bisect': files('log.c', 'main.c', 'pipeline.c')}
+tools += {'nir-bisect': files('log.c', 'main.c', 'pipeline.c', 'replay.c')}

@@ -191,3 +191,7 @@ void nt_out_of_memory(void) {
     nt_remove_leftovers();
     _exit(NT_BAD_INPUT);
 }
+
+double nt_guard_seconds(void) {
+    return watch.guard ? watch.guard->seconds : 0;
+}

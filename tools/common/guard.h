@@ -30,3 +30,5 @@ nt_guard nt_guard_for(const nt_tool *tool, const nt_chunk *chunk, const nt_shade
 void nt_guard_pass(void *guard, const nt_step *step);
 void nt_guard_enter(const nt_guard *guard);
 void nt_guard_leave(void);
+/* The limit of the pass that this thread is in, or 0. */
+double nt_guard_seconds(void);

@@ -89,7 +89,7 @@ bool nt_set_mesa_options(nt_tool *tool, nt_mesa *mesa, const char *set, const nt
                   nt_mesa_add_options(mesa, &(nt_source){set, nt_buf_span(&text), 1}, true,
                                       is_shipped ? &unheard : &tool->diags);
         if (!is_good && !text.length)
-            nt_note(&tool->diags, NT_NOWHERE, "the sets are anv, lavapipe, panvk, radv and turnip");
+            nt_note(&tool->diags, NT_NOWHERE, "the shipped sets are " NT_MESA_OPTION_SETS);
         nt_diags_clear(&unheard);
     }
     nt_foreach_item(field, fields) {
@@ -112,6 +112,7 @@ nt_mesa *nt_open_mesa(nt_tool *tool, const char *folder) {
         .data = nt_arena_text(&tool->arena, nt_buf_span(&answer)),
         .run = run_adapter,
         .blame = blame,
+        .step_seconds = nt_guard_seconds,
         .parse = &tool->parse,
         .pass_seconds = (double)(tool->timeout ?: NT_DEFAULT_PASS_SECONDS),
     };

@@ -4,6 +4,10 @@
 #include "mesa/client/mesa.h"
 #include "tools/common/tool.h"
 
+/* Those in mesa/options. */
+#define NT_MESA_OPTION_SETS "anv|lavapipe|panvk|radv|turnip"
+enum { NT_NUM_MESA_OPTION_SETS = 5 };
+
 /* `folder` is a value of -mesa, where the empty text stands for $NIRTEXT_MESA. The tool frees the
  * result, which has the options of -mesa-options and -mesa-option. NULL after an error. */
 nt_mesa *nt_open_mesa(nt_tool *tool, const char *folder);

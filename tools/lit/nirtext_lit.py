@@ -84,6 +84,24 @@ class LintedShTest:
         return results.Result(results.FAIL, lint.stderr)
 
 
+def offer_mesa(config: Any, tools: str) -> None:
+    """With $NIRTEXT_MESA set, there are the features `mesa` and, say, `mesa-26.1`."""
+    mesa = os.environ.get("NIRTEXT_MESA")
+    if not mesa:
+        return
+    # lit starts each test in a folder of its own, and with few of the user's variables.
+    config.environment["NIRTEXT_MESA"] = os.path.abspath(os.path.expanduser(mesa))
+    for name in ("HOME", "XDG_CACHE_HOME", "NIRTEXT_MESA_LDFLAGS", "NIR_DEBUG"):
+        if name in os.environ:
+            config.environment[name] = os.environ[name]
+    # This also builds it, so that a broken Mesa is one error, and not one for each test.
+    command = [os.path.join(tools, "nir-mesa"), "version", mesa]
+    version = subprocess.run(command, stdout=subprocess.PIPE, text=True)
+    if version.returncode:
+        sys.exit(1)
+    config.available_features.update(["mesa", "mesa-" + ".".join(version.stdout.split(".")[:2])])
+
+
 def configure(config: Any, tools: Optional[str] = None, output: Optional[str] = None) -> None:
     """Makes each .nir and .test file beside the calling lit.cfg.py, and below it, a test.
 
@@ -100,5 +118,6 @@ def configure(config: Any, tools: Optional[str] = None, output: Optional[str] = 
     config.test_source_root = folder
     config.test_exec_root = output or folder
     config.environment["PATH"] = os.pathsep.join([tools, llvm_tools_folder()] + os.get_exec_path())
+    offer_mesa(config, tools)
     # For tests that build a plugin.
     config.environment.update(pair for pair in os.environ.items() if "PKG_CONFIG" in pair[0])

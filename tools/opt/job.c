@@ -1,6 +1,7 @@
 /* One shader, from its text to the text of the result. */
 #include <stdlib.h>
 
+#include "mesa/client/replay.h"
 #include "printer/dot.h"
 #include "printer/printer.h"
 #include "tools/opt/opt.h"
@@ -137,6 +138,12 @@ static nt_status process(opt_job *job, nt_shader *shader) {
         (nt_check_options){.seed = (uint64_t)flags->seed, .trials = (uint32_t)flags->trials};
     forget_analyses(job, shader);
     nt_status status = is_valid(job, shader) ? check_step(job, NULL, shader) : NT_BAD_INPUT;
+    if (status == NT_OK && flags->emits_gtest) {
+        const nt_tool *tool = job->settings->tool;
+        nt_pipeline_search search = {
+            .pipeline = tool->pipeline, .oracle = job->oracle, .only_verify = !flags->check};
+        return nt_write_checked_gtest(tool->mesa, &search, shader, &job->ir, &job->diags);
+    }
     if (status == NT_OK)
         status = transform(job, shader);
     if (status == NT_OK)

@@ -12,7 +12,7 @@ enum { LIST_NO, LIST_TEXT, LIST_MARKDOWN };
 
 static bool prints_shaders(const void *given) {
     const opt_flags *flags = given;
-    return !flags->disable_output && !flags->dot_cfg && !flags->dot_dom;
+    return !flags->disable_output && !flags->dot_cfg && !flags->dot_dom && !flags->emits_gtest;
 }
 
 static const nt_command command = {
@@ -45,6 +45,8 @@ static const nt_command command = {
         FLAG(format, "format", "Only lay one file out, keeping its comments and its short form"),
         FLAG(lint_checks, "lint-checks", "Only look for misspelt FileCheck directives in one test"),
         FLAG(renumber, "renumber", "Number the values of the result from 0"),
+        NT_CHOICE(opt_flags, emits_gtest, "emit", "nir|gtest", 0,
+                  "Print the result, or with -mesa the input and the passes as a test for Mesa"),
         FLAG(dot_cfg, "dot-cfg", "Print the result's control-flow graph, for Graphviz"),
         FLAG(dot_dom, "dot-dom", "Print the result's dominator tree, for Graphviz"),
         NT_FLAG(opt_flags, verify_each, "verify-each", true,
@@ -139,7 +141,8 @@ static const char *fault_in(const opt_flags *flags) {
 }
 
 static bool settle(opt_settings *s) {
-    const char *fault = fault_in(&s->flags);
+    const char *fault =
+        s->flags.emits_gtest && !s->tool->mesa ? "-emit=gtest needs -mesa" : fault_in(&s->flags);
     if (fault)
         nt_tool_error(s->tool, "%s", fault);
     s->flags.disable_output |= s->flags.json && !s->flags.output;

@@ -26,7 +26,7 @@ typedef struct opt_flags {
     bool verify_each, disable_verify, verify_roundtrip, split, verify_diagnostics;
     nt_texts print_before, print_after, disable;
     bool print_before_all, print_after_all, print_pipeline;
-    int print_changed, print_passes;
+    int print_changed, print_passes, emits_gtest;
     bool stats, time_passes, expect_progress, expect_no_progress;
     bool check, check_divergence, json;
     int64_t repeat, pass_limit, rewrite_limit, trials, seed;

@@ -5,21 +5,23 @@
 #include "tools/common/files.h"
 #include "tools/common/guard.h"
 #include "tools/common/jobs.h"
+#include "tools/common/mesa.h"
 #include "tools/common/progress.h"
 #include "tools/report/report.h"
 #include "triage/harness/checked_step.h"
 #include "verifier/verifier.h"
 
 typedef struct {
-    const char *base, *output;
+    const char *base, *base_mesa, *output;
     int listed;
-    bool json;
+    bool json, check;
 } flags;
 
 static const nt_command command = {
     .name = "nir-report",
     .summary = "Compare what two pipelines make of many shaders, as shader-db's report does",
-    .usage = "[-base=PIPELINE] -pass=PIPELINE [FLAG]... [FILE]...",
+    .usage = "[-base=PIPELINE] -pass=PIPELINE [FLAG]... [FILE]...\n"
+             "-base-mesa=DIR -mesa=DIR -pass=PIPELINE [-check] [FILE]...",
     .description =
         "Runs each pipeline on its own copy of each shader and counts the results. It lists the "
         "shaders that -pass helps and hurts, and gives the totals of every count that moved. A "
@@ -33,12 +35,17 @@ static const nt_command command = {
     .examples = "What does the clean-up loop gain?\n"
                 "nir-report -pass=opt-loop shaders/*.nir\n"
                 "Which shaders does speculation help inside their loops?\n"
-                "nir-report -base=licm -pass='licm<speculate=safe>' -list=loop_work shaders/*.nir",
+                "nir-report -base=licm -pass='licm<speculate=safe>' -list=loop_work shaders/*.nir\n"
+                "What does my patch to Mesa change, and does it break a shader?\n"
+                "nir-report -base-mesa=main -mesa=patched -pass=nir_opt_if -check shaders/*.nir",
     .outputs = "o",
     .takes = NT_TAKES_NIR | NT_TAKES_PASSES | NT_TAKES_JOBS,
     .options = NT_OPTIONS(
         flags,
         NT_TEXT(flags, base, "base", "PIPELINE", "What to compare with; by default no pass at all"),
+        NT_TEXT(flags, base_mesa, "base-mesa", "DIR",
+                "The Mesa that runs the base, which is then -pass unless -base is given"),
+        NT_FLAG(flags, check, "check", false, "List the shaders whose behaviour -pass changes"),
         NT_CHOICE(flags, listed, "list", MEASURE_NAMES, INSTRS,
                   "The count by which shaders are listed as helped or hurt"),
         NT_FLAG(flags, json, "json", false, "Print every count of every shader as JSON"),
@@ -48,6 +55,7 @@ static const nt_command command = {
 typedef struct reporter {
     nt_tool *tool;
     nt_pipeline *base;
+    bool checks;
     nt_progress progress;
     report_rows rows;
     nt_status status;
@@ -58,9 +66,9 @@ typedef struct job {
     nt_diags diags;
     nt_status status;
     report_row row;
+    nt_check_result check;
 } job;
 
-/* Frees the shader. */
 static nt_status run_and_count(const reporter *r, const nt_pipeline *pipeline, nt_shader *shader,
                                job *j, counts *result) {
     nt_run run = nt_run_defaults(&j->diags);
@@ -70,21 +78,42 @@ static nt_status run_and_count(const reporter *r, const nt_pipeline *pipeline, n
     if (status == NT_OK)
         *result = count_shader(shader);
     nt_run_free(&run);
-    nt_shader_free(shader);
     return status;
+}
+
+/* Each result is held against the input. Two right results may differ where that is undefined. */
+static void check_shader(job *j, nt_shader *input, nt_shader *base, nt_shader *result) {
+    const nt_check_options options = {.verdict_only = true};
+    j->row.check = "unchanged";
+    if (nt_print_alike(base, result))
+        return;
+    j->row.check = nt_verdict_name(nt_check(input, result, &options, &j->check));
+    j->status = j->check.verdict == NT_VERDICT_INCONCLUSIVE ? NT_INCONCLUSIVE : NT_OK;
+    if (j->check.verdict != NT_VERDICT_DIFFERS)
+        return;
+    nt_check_result of_base;
+    if (nt_check(input, base, &options, &of_base) == NT_VERDICT_DIFFERS)
+        j->row.check = "differs in the base too";
+    j->status = NT_DIFFERS;
+    nt_check_result_free(&of_base);
 }
 
 static void measure_shader(void *data, void *item) {
     const reporter *r = data;
     job *j = item;
-    nt_shader *shader = nt_parse_chunk(&j->chunk, &r->tool->parse, &j->diags);
+    nt_shader *input = nt_parse_chunk(&j->chunk, &r->tool->parse, &j->diags);
     j->status = NT_BAD_INPUT;
-    if (shader && nt_verify(shader, &j->diags))
-        j->status = run_and_count(r, r->base, nt_shader_clone(shader), j, &j->row.before);
-    if (j->status == NT_OK)
-        j->status = run_and_count(r, r->tool->pipeline, shader, j, &j->row.after);
-    else
-        nt_shader_free(shader);
+    if (input && nt_verify(input, &j->diags)) {
+        nt_shader *base = nt_shader_clone(input),
+                  *result = r->checks ? nt_shader_clone(input) : input;
+        j->status = run_and_count(r, r->base, base, j, &j->row.before)
+                        ?: run_and_count(r, r->tool->pipeline, result, j, &j->row.after);
+        if (j->status == NT_OK && r->checks)
+            check_shader(j, input, base, result);
+        nt_shader_free(base);
+        nt_shader_free(r->checks ? result : NULL);
+    }
+    nt_shader_free(input);
 }
 
 static const char *name_of(const nt_chunk *chunk, nt_arena *arena) {
@@ -104,7 +133,10 @@ static bool take_row(void *data, void *item) {
         nt_progress_clear(&r->progress);
     nt_tool_report_new(r->tool, &j->diags);
     j->row.name = name_of(&j->chunk, &r->tool->arena);
-    if (j->status == NT_OK)
+    if (j->check.reason && *j->check.reason)
+        j->row.reason = nt_arena_text(&r->tool->arena, nt_span_of(j->check.reason));
+    nt_check_result_free(&j->check);
+    if (j->status == NT_OK || j->row.check)
         nt_push(&r->tool->arena, &r->rows, j->row);
     r->status = nt_worse_status(r->status, j->status);
     free(j);
@@ -127,11 +159,41 @@ static void measure_all(reporter *r) {
     nt_tool_report_new(r->tool, &r->tool->diags);
 }
 
+static nt_pipeline *read_base(nt_tool *tool, const flags *f) {
+    nt_registry registry = tool->registry;
+    nt_mesa *mesa = f->base_mesa ? nt_open_mesa(tool, f->base_mesa) : NULL;
+    if (f->base_mesa && !mesa)
+        return NULL;
+    if (mesa) {
+        registry = (nt_registry){0};
+        nt_foreach_item(pass, &tool->registry.extra) {
+            if (!nt_is_mesa_pass(*pass))
+                nt_push(&registry.arena, &registry.extra, *pass);
+        }
+        nt_mesa_register(mesa, &registry);
+    }
+    nt_pipeline *base = nt_pipeline_parse(&registry,
+                                          f->base
+                                              ?: mesa ? tool->pipeline_text
+                                                      : "",
+                                          &tool->diags);
+    if (mesa)
+        nt_arena_free(&registry.arena);
+    if (!base || nt_mesa_check_pipeline(base, &tool->diags))
+        return base;
+    nt_pipeline_free(base);
+    return NULL;
+}
+
 static nt_status work(nt_tool *tool, const flags *f) {
     if (!tool->pipeline_text && !f->base)
         return nt_tool_error(tool, "there is nothing to compare: give -pass=PIPELINE");
-    reporter r = {tool, nt_pipeline_parse(&tool->registry, f->base ? f->base : "", &tool->diags),
-                  nt_progress_start()};
+    if (f->base_mesa && !tool->mesa)
+        return nt_tool_error(tool, "-base-mesa needs -mesa, the Mesa to compare with it");
+    reporter r = {.tool = tool,
+                  .base = read_base(tool, f),
+                  .checks = f->check,
+                  .progress = nt_progress_start()};
     if (!r.base)
         return NT_BAD_INPUT;
     measure_all(&r);

@@ -43,6 +43,8 @@ counts count_shader(const nt_shader *shader);
 typedef struct report_row {
     const char *name;
     counts before, after;
+    /* With -check, what became of its behaviour, and for all but "same" why; else NULL. */
+    const char *check, *reason;
 } report_row;
 
 typedef NT_VEC(report_row) report_rows;

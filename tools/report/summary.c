@@ -72,6 +72,19 @@ static void list_changes(const report_rows *rows, measure m, nt_buf *out) {
     nt_arena_free(&arena);
 }
 
+static void list_checks(const report_rows *rows, nt_buf *out) {
+    unsigned same = 0, unchanged = 0, inconclusive = 0;
+    nt_foreach_item(row, rows) {
+        same += strcmp(row->check, "same") == 0;
+        unchanged += strcmp(row->check, "unchanged") == 0;
+        inconclusive += strcmp(row->check, "inconclusive") == 0;
+        if (row->reason)
+            nt_buf_printf(out, "%s: %s: %s\n", row->name, row->check, row->reason);
+    }
+    nt_buf_printf(out, "behaviour: %u differ, %u same, %u inconclusive, %u as in the base\n",
+                  rows->count - same - unchanged - inconclusive, same, inconclusive, unchanged);
+}
+
 void write_report(const report_rows *rows, measure listed, nt_buf *out) {
     list_changes(rows, listed, out);
     for (measure m = 0; m < NUM_MEASURES; m++) {
@@ -84,6 +97,8 @@ void write_report(const report_rows *rows, measure listed, nt_buf *out) {
         write_change(s.affected, out);
         nt_buf_printf(out, "helped: %u\nHURT: %u\n\n", s.helped, s.hurt);
     }
+    if (rows->count && rows->items->check)
+        list_checks(rows, out);
     nt_buf_printf(out, "shaders: %u\n", rows->count);
 }
 
@@ -119,6 +134,10 @@ void write_json_report(const report_rows *rows, nt_tool *tool, nt_status status,
         nt_json_new_line(out);
         nt_json_begin_object(out, NULL);
         nt_json_text(out, "name", row->name);
+        if (row->check)
+            nt_json_text(out, "check", row->check);
+        if (row->reason)
+            nt_json_text(out, "reason", row->reason);
         write_json_counts("before", names, &row->before, out);
         write_json_counts("after", names, &row->after, out);
         nt_json_end_object(out);

@@ -135,30 +135,18 @@ static void size_in_slots(nir_def *def, unsigned bool_bits, unsigned *size, unsi
     *size = *align * def->num_components;
 }
 
-void def_size__unit(nir_def *def, unsigned *size, unsigned *align
-#if HAS_nir_preamble_class
-                    ,
-                    nir_preamble_class *storage
-#endif
-) {
+void def_size__unit(nir_def *def, unsigned *size,
+                    unsigned *align IF_nir_preamble_class(, nir_preamble_class *storage)) {
     *size = def->num_components;
     *align = 1;
 }
 
-void def_size__adreno(nir_def *def, unsigned *size, unsigned *align
-#if HAS_nir_preamble_class
-                      ,
-                      nir_preamble_class *storage
-#endif
-) {
+void def_size__adreno(nir_def *def, unsigned *size,
+                      unsigned *align IF_nir_preamble_class(, nir_preamble_class *storage)) {
     size_in_slots(def, 32, size, align);
 }
 
-void def_size__apple(nir_def *def, unsigned *size, unsigned *align
-#if HAS_nir_preamble_class
-                     ,
-                     nir_preamble_class *storage
-#endif
-) {
+void def_size__apple(nir_def *def, unsigned *size,
+                     unsigned *align IF_nir_preamble_class(, nir_preamble_class *storage)) {
     size_in_slots(def, 16, size, align);
 }
