@@ -45,7 +45,7 @@ static void write_values(const nt_checker *c, nt_check_result *result) {
     nt_address at = finding->expectation.at;
     nt_buf text = {0};
     if (kind == NT_EXPECT_WORD)
-        nt_spell_address(&c->env, c->programs[0].shader->info.stage, at, &text);
+        nt_spell_address(&c->env, c->programs[NT_BEFORE].shader->info.stage, at, &text);
     else
         nt_buf_printf(&text, "the fate of invocation %" PRIu32, at.owner - 1);
     result->output = nt_keep_text(result, &text);
@@ -62,22 +62,34 @@ static void write_values(const nt_checker *c, nt_check_result *result) {
 
 static void write_reason(const nt_checker *c, const nt_check_result *result, nt_buf *out) {
     const nt_difference *finding = &c->finding;
-    const nt_sighting *seen = &c->machines[0].diverged;
+    const nt_sighting *seen = &c->machines[NT_BEFORE].diverged;
     switch (finding->cause) {
     case NT_CAUSE_VALUE: nt_buf_printf(out, "%s changed", result->output); break;
     case NT_CAUSE_UNDEFINED: nt_buf_printf(out, "%s became undefined", result->output); break;
     case NT_CAUSE_ENDLESS: nt_buf_puts(out, "a loop no longer ends"); break;
-    case NT_CAUSE_EXACT: nt_buf_puts(out, "an exact mark was lost"); break;
+    case NT_CAUSE_EXACT:
+        nt_buf_puts(out, "a float flag was lost, which leaves ");
+        if (finding->expectation.kind == NT_EXPECT_WORD)
+            nt_spell_address(&c->env, c->programs[NT_BEFORE].shader->info.stage,
+                             finding->expectation.at, out);
+        else
+            nt_buf_puts(out, "a branch");
+        nt_buf_puts(out, " free to change");
+        break;
     case NT_CAUSE_BARRIER:
+        if (!finding->expects && finding->writers[NT_AFTER]) {
+            nt_buf_puts(out, "a store has sunk below a barrier that released it");
+            break;
+        }
         nt_buf_puts(out, "a barrier was lost");
         if (finding->expects)
             nt_buf_printf(out, ", and %s changed", result->output);
         break;
     case NT_CAUSE_OUT_OF_BOUNDS:
-        if (nt_has_def(finding->writers[NT_AFTER]) && !c->machines[1].out_of_bounds.instr) {
+        if (nt_has_def(finding->writers[NT_AFTER]) && !c->machines[NT_AFTER].out_of_bounds.instr) {
             nt_buf_puts(out, "a load that may not be speculated now reaches ");
-            nt_spell_address(&c->env, c->programs[0].shader->info.stage, finding->expectation.at,
-                             out);
+            nt_spell_address(&c->env, c->programs[NT_BEFORE].shader->info.stage,
+                             finding->expectation.at, out);
         } else {
             nt_buf_puts(out, "a store is now out of bounds");
         }
@@ -92,7 +104,7 @@ static void write_reason(const nt_checker *c, const nt_check_result *result, nt_
 
 void nt_write_finding(nt_checker *c, nt_check_result *result) {
     const nt_difference *finding = &c->finding;
-    unsigned stage = c->programs[0].shader->info.stage;
+    unsigned stage = c->programs[NT_BEFORE].shader->info.stage;
     nt_buf text = {0};
     memcpy((void *)result->writers, (const void *)finding->writers, sizeof result->writers);
     if (finding->expects)
@@ -107,11 +119,17 @@ void nt_write_finding(nt_checker *c, nt_check_result *result) {
 }
 
 /* An instruction that a pass made has no line of its own. */
-static void describe_writer(const nt_instr *instr, nt_buf *out) {
+void nt_describe_instr(const nt_instr *instr, nt_buf *out) {
     nt_loc loc = nt_instr_loc(instr);
-    if (nt_has_def(instr))
+    if (instr->op == NT_JUMP_fall) {
+        const nt_cf *cf = &instr->block->cf;
+        nt_buf_puts(out, instr->num_srcs ? "if" : cf->next ? "the loop" : "the end of a branch");
+        cf = cf->next ? cf->next : nt_parent(cf) ? nt_parent(cf) : cf;
+        loc = nt_shader_loc(instr->block->fn->shader, cf->offset);
+    } else if (nt_has_def(instr))
         nt_buf_printf(out, "%s = ", nt_name(instr).text);
-    nt_buf_puts(out, nt_info(instr)->name);
+    if (instr->op != NT_JUMP_fall)
+        nt_buf_puts(out, nt_info(instr)->name);
     for (uint32_t i = 0; i < instr->num_srcs; i++)
         nt_buf_printf(out, "%s %s", i ? "," : "", nt_name(nt_src(instr, i)).text);
     if (loc.source && loc.source->name && loc.offset != NT_NO_OFFSET)
@@ -146,7 +164,7 @@ void nt_check_describe(const nt_check_result *result, nt_buf *out) {
         nt_buf_printf(out, "  %s: %s%s", side_names[side], result->values[side],
                       writer && *result->values[side] ? " by " : "");
         if (writer)
-            describe_writer(writer, out);
+            nt_describe_instr(writer, out);
         nt_buf_putc(out, '\n');
     }
     nt_buf_printf(out, "input, as a script for nir-run:\n%s", result->script);
@@ -168,7 +186,7 @@ void nt_check_json(const nt_check_result *result, const char *key, nt_buf *out) 
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
         nt_buf writer = {0};
         if (result->writers[side])
-            describe_writer(result->writers[side], &writer);
+            nt_describe_instr(result->writers[side], &writer);
         nt_json_begin_object(out, side_names[side]);
         nt_json_uint(out, "blocks", result->blocks[side]);
         nt_json_uint(out, "reached", result->blocks_reached[side]);

@@ -1,11 +1,11 @@
-/* Decides whether two shaders meet the outside in the same way.
+/* Finds where two shaders meet the outside in different ways, and so what may excuse a difference.
  *
- * If they do not, equal results still count, but a difference proves nothing: the environment gives
- * `ssbo.items[3]` and byte 48 of that buffer values of their own, for no dump tells that they are
- * one; machine/bridge.h has the second attempt. A driver also knows things that no dump shows, such
- * as what the next stage reads, so between its dumps something that is gone is as much a change as
- * something that is new. */
+ * The environment gives `ssbo.items[3]` and byte 48 of that buffer values of their own, for no dump
+ * tells that they are one; machine/bridge.h has the second attempt. So whatever is new in the
+ * second shader excuses the effects that it reaches. What is gone excuses nothing, for to delete
+ * live code is a fault, unless it was never modelled, or a driver may have known its value. */
 #include "check/checker.h"
+#include "ir/query.h"
 
 /* A lowering may move memory from any of these memory spaces to any other. */
 enum {
@@ -17,6 +17,14 @@ static const nt_interface_use *counterpart(const nt_program *other, const nt_int
     return nt_map_get(&other->interface_use_by_key, use->key);
 }
 
+static bool is_live(const nt_checker *c, unsigned side, const nt_interface_use *use) {
+    for (uint32_t i = 0; use && i < use->instrs.count; i++) {
+        if (nt_is_live(&c->graphs[side], use->instrs.items[i]))
+            return true;
+    }
+    return false;
+}
+
 static bool has_kind(const nt_program *program, nt_interface_use_kind kind) {
     nt_foreach_item(use, &program->interface_uses) {
         if ((*use)->kind == kind)
@@ -25,54 +33,98 @@ static bool has_kind(const nt_program *program, nt_interface_use_kind kind) {
     return false;
 }
 
-static bool matters_when_new(const nt_checker *c, const nt_interface_use *use) {
-    /* A store to another slot is a fault of a pass, unless slots have only now been assigned. */
-    if (use->kind == NT_INTERFACE_SLOT)
-        return c->options.from_driver || !has_kind(&c->programs[0], NT_INTERFACE_SLOT);
-    return use->kind != NT_INTERFACE_SAMPLING;
+static void excuse_instr(nt_checker *c, unsigned side, const nt_instr *instr) {
+    *nt_map_slot(&c->env.arena, &c->excused[side].sources, nt_live_key(instr)) = c;
 }
 
-static bool matters_when_gone(const nt_interface_use *use) {
-    if (use->kind == NT_INTERFACE_NAMING)
-        return use->space == NT_SPACE_UNIFORM || use->space == NT_SPACE_PUSH ||
-               use->space == NT_SPACE_CONSTANT;
-    return use->kind != NT_INTERFACE_SAMPLING;
-}
-
-static void note_interface_change(nt_checker *c, const nt_interface_use *use, bool is_new) {
+static void excuse(nt_checker *c, unsigned side, const nt_interface_use *use) {
+    if (!is_live(c, side, use))
+        return;
+    nt_foreach_item(instr, &use->instrs)
+        excuse_instr(c, side, *instr);
     if (!c->interface_change) {
         c->interface_change = use;
-        c->interface_change_is_new = is_new;
+        c->interface_change_is_new = side == NT_AFTER;
     }
 }
 
-static void match_use(nt_checker *c, unsigned side, const nt_interface_use *use) {
-    const nt_interface_use *other = counterpart(&c->programs[!side], use);
-    if (use->kind == NT_INTERFACE_SUBGROUP) {
-        c->uses_subgroups = true;
-        c->rewrites_subgroups |= !other;
-        return;
+static bool is_io(unsigned space) {
+    return space == NT_SPACE_INPUT || space == NT_SPACE_OUTPUT;
+}
+
+/* The machine interpolates by them, so another one gives another value. */
+static bool is_barycentric(const nt_checker *c, const nt_interface_use *use) {
+    return !c->options.from_driver && c->env.interpolates && strstr(use->what, "barycentric");
+}
+
+static void match_new(nt_checker *c, const nt_interface_use *use, const nt_interface_use *old) {
+    bool is_new = !is_live(c, NT_BEFORE, old), matters = is_new;
+    bool has_more = c->options.from_driver && old && use->instrs.count > old->instrs.count;
+    switch ((nt_interface_use_kind)use->kind) {
+    case NT_INTERFACE_SLOT:
+        /* Another slot is a fault of a pass, unless slots have only now been assigned. */
+        matters = !old && !has_kind(&c->programs[NT_BEFORE], NT_INTERFACE_SLOT);
+        break;
+    case NT_INTERFACE_NAMING:
+        /* A variable and an intrinsic reach the same slot. */
+        matters = !old && (!is_io(use->space) || strcmp(use->what, "slots") != 0);
+        c->env.renamed |= (uint32_t)!old << use->space;
+        c->bridge.spaces |= !old && BUFFERS >> use->space & 1 ? BUFFERS : 0;
+        break;
+    case NT_INTERFACE_SUBGROUP:
+        /* The machine has no subgroups as wide as these. */
+        matters = is_new && c->programs[NT_AFTER].shader->info.api_subgroup_size > NT_MAX_LANES;
+        break;
+    case NT_INTERFACE_SIZE: matters |= has_more; break;
+    case NT_INTERFACE_POINTER: matters = true; break;
+    case NT_INTERFACE_SYSVAL:
+    case NT_INTERFACE_OPAQUE: matters &= !is_barycentric(c, use); /* fall through */
+    case NT_INTERFACE_OPERATION: matters |= use->counted && has_more; break;
+    case NT_INTERFACE_BLOCK: break;
     }
-    if (use->kind == NT_INTERFACE_SIZE) {
-        if (side && (!other || (c->options.from_driver && use->count > other->count)))
-            note_interface_change(c, use, true);
-        return;
+    if (matters)
+        excuse(c, NT_AFTER, use);
+}
+
+/* Whether it is an effect that leaves a value behind, which no driver would know to be needless. */
+static bool is_store(const nt_interface_use *use) {
+    return strstr(use->what, "store") || strstr(use->what, "export") || strstr(use->what, "atomic");
+}
+
+static void match_gone(nt_checker *c, const nt_interface_use *use, const nt_interface_use *kept) {
+    bool from_driver = c->options.from_driver, matters = false;
+    /* A lowering may leave the old instruction behind, dead, but then it has added another. */
+    bool is_gone = !kept || (!is_live(c, NT_AFTER, kept) && c->excused[NT_AFTER].sources.count);
+    bool has_fewer = kept && kept->instrs.count < use->instrs.count;
+    switch ((nt_interface_use_kind)use->kind) {
+    case NT_INTERFACE_OPAQUE:
+        if (use->instrs.count && nt_has_def(use->instrs.items[0]) && !is_store(use))
+            matters =
+                (is_gone || (from_driver && use->counted && has_fewer)) && !is_barycentric(c, use);
+        else
+            matters = from_driver && (is_gone || has_fewer) && !is_store(use);
+        break;
+    case NT_INTERFACE_SYSVAL: matters = from_driver && is_gone; break;
+    case NT_INTERFACE_OPERATION:
+        matters = from_driver && use->counted && (!kept || has_fewer);
+        break;
+    case NT_INTERFACE_NAMING:
+        /* Mesa does not print constant data, so a load from it may be folded unseen. */
+        matters = use->space == NT_SPACE_CONSTANT && (!kept || has_fewer);
+        break;
+    case NT_INTERFACE_BLOCK:
+        matters = !kept;
+        c->bridge.spaces |= (uint32_t)!kept << use->space;
+        break;
+    case NT_INTERFACE_SUBGROUP:
+        matters = is_gone && c->programs[NT_BEFORE].shader->info.api_subgroup_size > NT_MAX_LANES;
+        break;
+    case NT_INTERFACE_POINTER: matters = true; break;
+    case NT_INTERFACE_SLOT:
+    case NT_INTERFACE_SIZE: break;
     }
-    bool recounted = other && use->counted && use->count != other->count;
-    if (use->kind == NT_INTERFACE_SAMPLING && (!other || recounted))
-        c->env.ignores_lod = true;
-    if (use->kind == NT_INTERFACE_POINTER || (side && !other && matters_when_new(c, use)))
-        note_interface_change(c, use, true);
-    if (!side && c->options.from_driver && (!other || recounted) && matters_when_gone(use))
-        note_interface_change(c, use, false);
-    if (side && !other && use->kind == NT_INTERFACE_NAMING) {
-        c->env.renamed |= 1U << use->space;
-        c->bridge.spaces |= BUFFERS >> use->space & 1 ? BUFFERS : 0;
-    }
-    if (!side && !other && use->kind == NT_INTERFACE_BLOCK) {
-        note_interface_change(c, use, false);
-        c->bridge.spaces |= 1U << use->space;
-    }
+    if (matters)
+        excuse(c, NT_BEFORE, use);
 }
 
 /* A way to reach buffers that `side` takes more often than the other; or NULL. */
@@ -80,7 +132,7 @@ static const nt_interface_use *used_more(const nt_checker *c, unsigned side, boo
     nt_foreach_item(each, &c->programs[side].interface_uses) {
         const nt_interface_use *use = *each, *other = counterpart(&c->programs[!side], use);
         if (use->kind == NT_INTERFACE_NAMING && BUFFERS >> use->space & 1 &&
-            (!other || (!only_there && use->count > other->count)))
+            (!other || (!only_there && use->instrs.count > other->instrs.count)))
             return use;
     }
     return NULL;
@@ -88,10 +140,58 @@ static const nt_interface_use *used_more(const nt_checker *c, unsigned side, boo
 
 /* Accesses may have been lowered to a form that the shader had already. */
 static void match_moved(nt_checker *c) {
-    const nt_interface_use *lowered = used_more(c, 0, !c->options.from_driver);
-    if (lowered && used_more(c, 1, false)) {
-        note_interface_change(c, lowered, false);
-        c->bridge.spaces |= BUFFERS;
+    if (!used_more(c, NT_BEFORE, !c->options.from_driver) || !used_more(c, NT_AFTER, false))
+        return;
+    c->bridge.spaces |= BUFFERS;
+    for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
+        nt_foreach_item(each, &c->programs[side].interface_uses) {
+            const nt_interface_use *use = *each, *other = counterpart(&c->programs[!side], use);
+            if (use->kind == NT_INTERFACE_NAMING && BUFFERS >> use->space & 1 &&
+                (!other || use->instrs.count > other->instrs.count))
+                excuse(c, side, use);
+        }
+    }
+}
+
+static uint64_t hash_of_slots(const nt_shader *shader) {
+    static const char keys[][24] = {"inputs_read", "outputs_written",   "prev_stage",
+                                    "next_stage",  "patch_inputs_read", "patch_outputs_written"};
+    uint64_t hash = 0;
+    for (unsigned i = 0; i < NT_COUNT(keys); i++)
+        hash = nt_hash_combine(hash, nt_hash_text(nt_header_get(shader, keys[i])));
+    nt_foreach_var(var, shader) {
+        if (var->mode & (NT_MODE_shader_in | NT_MODE_shader_out))
+            hash += nt_hash_combine(var->mode + nt_hash_text(var->type->name),
+                                    4 * (uint64_t)var->location + var->component);
+    }
+    return hash;
+}
+
+/* Linking moves, packs and drops slots, and takes uniforms and arithmetic from stage to stage. So
+ * it excuses the reads and the outputs that have changed. */
+static void match_linked(nt_checker *c) {
+    static const nt_interface_use linked = {.what = "an input or output",
+                                            .kind = NT_INTERFACE_SLOT};
+    c->is_linked = c->options.linked ||
+                   (c->options.from_driver && hash_of_slots(c->programs[NT_BEFORE].shader) !=
+                                                  hash_of_slots(c->programs[NT_AFTER].shader));
+    for (unsigned side = NT_BEFORE; c->is_linked && side <= NT_AFTER; side++) {
+        nt_foreach_item(node, &c->graphs[side].nodes) {
+            const nt_instr *instr = node->instr;
+            if (!node->live || node->matched || !instr || node->is_private ||
+                node->kind == NT_NODE_STORED)
+                continue;
+            bool is_slot =
+                instr->op == NT_OP_deref_var
+                    ? nt_as_deref(instr)->modes & (NT_MODE_shader_in | NT_MODE_shader_out)
+                    : nt_stores_output(instr);
+            bool is_read =
+                instr->kind == NT_KIND_INTRINSIC && nt_has_def(instr) && nt_can_reorder(instr);
+            if (!node->changed || !(is_slot || is_read))
+                continue;
+            excuse_instr(c, side, instr);
+            c->interface_change = c->interface_change ? c->interface_change : &linked;
+        }
     }
 }
 
@@ -106,34 +206,41 @@ static const nt_interface_use *output_at(const nt_program *program, unsigned loc
 
 /* One colour for all targets may have become one for each. */
 static void match_colours(nt_checker *c) {
-    const nt_interface_use *colour = output_at(&c->programs[0], NT_FRAG_RESULT_COLOR);
-    if (c->programs[0].shader->info.stage != NT_STAGE_FRAGMENT || !colour ||
-        output_at(&c->programs[1], NT_FRAG_RESULT_COLOR))
+    const nt_interface_use *colour = output_at(&c->programs[NT_BEFORE], NT_FRAG_RESULT_COLOR);
+    if (c->programs[NT_BEFORE].shader->info.stage != NT_STAGE_FRAGMENT || !colour ||
+        output_at(&c->programs[NT_AFTER], NT_FRAG_RESULT_COLOR))
         return;
     for (unsigned i = 0; NT_FRAG_RESULT_DATA0 + i <= NT_FRAG_RESULT_DATA7; i++) {
-        if (output_at(&c->programs[1], NT_FRAG_RESULT_DATA0 + i)) {
+        if (output_at(&c->programs[NT_AFTER], NT_FRAG_RESULT_DATA0 + i)) {
             c->bridge.colour_targets |= 1U << i;
-            note_interface_change(c, colour, false);
+            excuse(c, NT_BEFORE, colour);
         }
     }
 }
 
 void nt_match_interfaces(nt_checker *c) {
     for (unsigned side = 2; side--;) {
-        nt_foreach_item(use, &c->programs[side].interface_uses)
-            match_use(c, side, *use);
+        nt_foreach_item(use, &c->programs[side].interface_uses) {
+            const nt_interface_use *other = counterpart(&c->programs[!side], *use);
+            c->uses_subgroups |= (*use)->kind == NT_INTERFACE_SUBGROUP;
+            c->rewrites_subgroups |= (*use)->kind == NT_INTERFACE_SUBGROUP && !other;
+            (side == NT_AFTER ? match_new : match_gone)(c, *use, other);
+        }
     }
     match_moved(c);
     match_colours(c);
-    c->machines[0].whole_subgroups = c->machines[1].whole_subgroups =
-        c->programs[0].crosses_lanes || c->programs[1].crosses_lanes;
+    match_linked(c);
+    c->may_alias &= !c->env.renamed && !c->interface_change;
+    for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++)
+        nt_spread_excuses(c, side);
 }
 
 void nt_describe_interface_change(const nt_checker *c, nt_buf *out) {
     const nt_interface_use *use = c->interface_change;
     if (c->bridge.misplaced) {
         nt_buf_puts(out, "the layout is not printed, and the new place of ");
-        nt_spell_address(&c->env, c->programs[0].shader->info.stage, c->bridge.culprit, out);
+        nt_spell_address(&c->env, c->programs[NT_BEFORE].shader->info.stage, c->bridge.culprit,
+                         out);
         nt_buf_puts(out, " fits none of the usual ones");
         return;
     }

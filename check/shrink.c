@@ -19,7 +19,7 @@ static bool still_differs(shrinker *s, nt_scenario trial) {
     c->spent += 64 * (uint64_t)c->givens.count + 1000;
     nt_give_kept(c, NT_PROFILE_ZERO);
     c->trial = trial;
-    if (nt_compare_runs(c) != s->cause)
+    if ((s->cause == NT_CAUSE_BARRIER ? nt_compare_tracked(c) : nt_compare_runs(c)) != s->cause)
         return false;
     s->best = c->trial;
     return true;
@@ -35,8 +35,10 @@ static bool differs_within(shrinker *s, uint32_t first, uint32_t count) {
 static void drop_invocations(shrinker *s) {
     const nt_checker *c = s->c;
     const nt_launch *launch = &s->best.launch;
-    uint32_t unit = c->machines->whole_subgroups ? launch->subgroup_size : 1;
-    if (c->programs[0].has_barrier || c->programs[1].has_barrier)
+    uint32_t unit = c->machines->whole_subgroups ? launch->subgroup_size
+                    : c->machines->whole_quads   ? 4
+                                                 : 1;
+    if (c->programs[NT_BEFORE].has_barrier || c->programs[NT_AFTER].has_barrier)
         return;
     for (uint32_t at = 0; launch->count > unit && at < launch->count; at += unit) {
         if (differs_within(s, launch->first + at, NT_MIN(unit, launch->count - at)))

@@ -51,6 +51,10 @@ static void emit_access(nt_decoder *d, nt_uop_fn *run, nt_access_uop access, nt_
     uop->dest = result.count ? result.vregs[0] : 0;
     nt_note_uses(d, access.offset, access.offset.bits == 64 ? NT_USE_ADDRESS : NT_USE_INDEX);
     nt_note_uses(d, access.extra, NT_USE_INDEX);
+    if (access.align_mask && access.scale == 1)
+        nt_note_uses(d, access.offset, NT_USE_ALIGNED);
+    if (access.align_mask && access.extra_scale == 1)
+        nt_note_uses(d, access.extra, NT_USE_ALIGNED);
     if (access.reach == NT_REACH_BUFFER)
         nt_note_uses(d, access.handle, NT_USE_INDEX);
 }

@@ -12,10 +12,28 @@ static nt_vregs swizzled(nt_decoder *d, unsigned i) {
     return (nt_vregs){vregs, channels, whole.bits};
 }
 
+/* Whether the result is aligned if the operands are, and seldom otherwise. */
+static bool keeps_alignment(nt_op op) {
+    switch (op) {
+    case NT_ALU_iadd:
+    case NT_ALU_isub:
+    case NT_ALU_ior:
+    case NT_ALU_u2u32:
+    case NT_ALU_u2u64:
+    case NT_ALU_i2i64:
+    case NT_ALU_pack_64_2x32:
+    case NT_ALU_pack_64_2x32_split:
+    case NT_ALU_unpack_64_2x32:
+    case NT_ALU_unpack_64_2x32_split_x: return true;
+    default: return false;
+    }
+}
+
 static void note_operands(nt_decoder *d, const nt_uop *uop) {
     const nt_alu_form *form = &uop->alu->form;
     const nt_op_info *info = form->call.info;
     bool compares = nt_type_base(info->dest_type) == NT_TYPE_bool;
+    unsigned passed = INTEGER_USES | (keeps_alignment(info->op) ? NT_USE_ALIGNED : 0);
     for (unsigned i = 0; i < info->num_srcs; i++) {
         nt_vregs operand = {uop->alu->vregs[i], form->channels[i]};
         unsigned base = nt_type_base(info->src_types[i]);
@@ -23,10 +41,11 @@ static void note_operands(nt_decoder *d, const nt_uop *uop) {
         if (!moved && (base == NT_TYPE_float || base == NT_TYPE_bool))
             nt_note_uses(d, operand, base == NT_TYPE_float ? NT_USE_FLOAT : NT_USE_BOOL);
         for (unsigned c = 0; c < operand.count; c++)
-            nt_note_flow(d, uop->dest, operand.vregs[c], moved ? UINT8_MAX : INTEGER_USES);
+            nt_note_flow(d, uop->dest, operand.vregs[c], moved ? UINT8_MAX : passed);
     }
     if (compares && info->num_srcs == 2 && form->src_bits[0] == 32)
-        nt_push(d->arena, &d->program->comparisons, (nt_comparison){{uop->src[0], uop->src[1]}});
+        nt_push(d->arena, &d->program->comparisons,
+                (nt_comparison){{uop->src[0], uop->src[1]}, d->instr});
 }
 
 static nt_vregs emit_form(nt_decoder *d, nt_alu_form form, const nt_vregs *srcs, unsigned count) {
@@ -45,11 +64,6 @@ static nt_vregs emit_form(nt_decoder *d, nt_alu_form form, const nt_vregs *srcs,
                 uop->src[i] = alu->vregs[i][0];
         }
         note_operands(d, uop);
-    }
-    d->program->computes = true;
-    if (nt_rounds(&form)) {
-        d->program->has_exact |= (form.flags & NT_EXACT) != 0;
-        d->program->has_inexact |= (form.flags & NT_EXACT) != NT_EXACT;
     }
     return result;
 }
@@ -82,9 +96,7 @@ void nt_decode_alu(nt_decoder *d) {
         define_moved(d, srcs);
     } else if (nt_info(instr)->flags & NT_DERIVATIVE) {
         nt_add_call(d, nt_uop_derivative)->srcs = srcs;
-        nt_note_uses(d, srcs[0], NT_USE_FLOAT);
-        nt_note_interface_use(d, NT_INTERFACE_OPERATION, nt_info(instr)->name, 0);
-        d->program->crosses_lanes = true;
+        nt_note_derivative(d, srcs[0]);
     } else {
         unsigned flags =
             nt_promised_fp_flags(d->shader, instr) | (instr->flags & (NT_NSW | NT_NUW));

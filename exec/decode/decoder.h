@@ -48,7 +48,6 @@ typedef struct nt_decoder {
     const nt_instr *instr; /* that is being decoded */
     nt_map globals;        /* pointers, by variable */
     nt_map constants[2];   /* vregs, by their narrow or wide value */
-    nt_map covers;         /* by block */
     nt_map preamble;       /* vregs, by base */
     NT_VEC(nt_use_flow) flows;
     NT_VEC(struct nt_label *) labels;
@@ -88,6 +87,7 @@ void nt_spread_uses(nt_decoder *d);
 nt_interface_use *nt_note_interface_use(nt_decoder *d, nt_interface_use_kind kind, const char *what,
                                         uint64_t detail);
 void nt_note_size_query(nt_decoder *d);
+void nt_note_derivative(nt_decoder *d, nt_vregs value);
 void nt_note_naming(nt_decoder *d, nt_mem_space space, const char *what, uint64_t detail);
 
 static inline uint64_t nt_hash_index(const nt_index *index) {

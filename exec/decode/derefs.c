@@ -14,7 +14,8 @@ static uint32_t constant_pointer(nt_decoder *d, uint32_t pointer) {
 
 static uint32_t emit_link(nt_decoder *d, nt_uop_fn *run, uint32_t parent, nt_link link) {
     uint32_t vreg = nt_new_vregs(d, 2);
-    d->program->vregs.items[vreg + 1] = (nt_vreg_info){NT_POINTER_MARK, .is_constant = true};
+    d->program->vregs.items[vreg + 1] =
+        (nt_vreg_info){.bits = NT_POINTER_MARK, .is_constant = true};
     nt_link *kept = nt_new(d->arena, nt_link);
     *kept = link;
     nt_uop *uop = nt_add_uop(d, run);

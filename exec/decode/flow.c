@@ -121,7 +121,8 @@ static void branch(nt_decoder *d, const nt_block *block, nt_block *sides[2]) {
     if (condition.bits == 64)
         condition = nt_add_alu(d, NT_ALU_ine, condition, nt_constant_value(d, 0, 64));
     current(d)->condition = condition.vregs[0];
-    d->program->computes = true;
+    current(d)->branch = block->last;
+    d->program->branches = true;
     nt_label *labels[2];
     for (unsigned i = 0; i < 2; i++)
         labels[i] = nt_is_phi(sides[i]->first) ? new_label(d) : label_of(d, sides[i]);
@@ -152,7 +153,7 @@ static void leave_block(nt_decoder *d, const nt_block *block) {
 /* ---- Blocks and functions */
 
 static uint32_t cover_of(nt_decoder *d, const nt_block *block) {
-    void **slot = nt_map_slot(&d->scratch, &d->covers, (uintptr_t)block);
+    void **slot = nt_map_slot(d->arena, &d->program->cover_by_block, (uintptr_t)block);
     if (!*slot)
         *slot = (void *)(uintptr_t)++d->program->num_covers;
     return (uint32_t)(uintptr_t)*slot - 1;
@@ -241,6 +242,9 @@ static void survey(nt_decoder *d, const nt_instr *instr) {
     if (instr->kind != NT_KIND_INTRINSIC)
         return;
     const char *name = nt_info(instr)->name;
+    d->program->reads_framebuffer |=
+        nt_io_flags(nt_index_value(instr, NT_IDX_io_semantics)) & NT_IO_fbfetch &&
+        nt_has_def(instr);
     d->has_descriptors |= instr->op == NT_INTR_vulkan_resource_index;
     if (!d->scratch_bytes && strstr(name, "_scratch")) {
         uint32_t bytes = d->shader->info.scratch_size;
@@ -251,6 +255,7 @@ static void survey(nt_decoder *d, const nt_instr *instr) {
         uint32_t bytes = d->shader->info.shared_size;
         d->explicit_shared_bytes =
             bytes ? NT_MIN(bytes, NT_MAX_SHARED_BYTES) : DEFAULT_SHARED_BYTES;
+        d->program->uses_explicit_shared = true;
         d->program->shared_bytes = (d->explicit_shared_bytes + 7) & ~7U;
     }
 }

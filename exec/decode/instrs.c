@@ -80,7 +80,7 @@ static void decode_preamble_access(nt_decoder *d) {
         nt_add_copy(d, to.vregs[c], from.vregs[c], shape->bit_size);
 }
 
-static bool is_invocations_own(const nt_instr *instr) {
+bool nt_is_invocations_own(const nt_instr *instr) {
     switch (instr->op) {
     case NT_INTR_load_input:
     case NT_INTR_load_interpolated_input:
@@ -135,6 +135,7 @@ static void decode_buffer_size(nt_decoder *d) {
 static bool decode_lone_intrinsic(nt_decoder *d) {
     switch (d->instr->op) {
     case NT_INTR_nop: break;
+    case NT_INTR_deref_texture_src: nt_define(d, nt_operand(d, 0)); break;
     case NT_INTR_decl_reg:
         nt_define(d, nt_constant_value(d, nt_new_memory(d, register_bytes(d->instr)), 32));
         break;
@@ -162,6 +163,7 @@ static bool decode_lone_intrinsic(nt_decoder *d) {
     case NT_INTR_demote_if:
     case NT_INTR_discard:
     case NT_INTR_discard_if:
+        d->program->branches = true;
         nt_add_call(d, nt_uop_kill);
         nt_split_block(d, NT_EXIT_JUMP);
         break;
@@ -170,6 +172,7 @@ static bool decode_lone_intrinsic(nt_decoder *d) {
         nt_decode_opaque(d);
         nt_add_uop(d, nt_uop_next_vertex);
         break;
+    case NT_INTR_load_helper_invocation:
     case NT_INTR_is_helper_invocation: nt_add_call(d, nt_uop_sysval); break;
     case NT_INTR_barrier:
     case NT_INTR_scoped_barrier:
@@ -186,24 +189,65 @@ static bool decode_lone_intrinsic(nt_decoder *d) {
     return true;
 }
 
+/* The input has been loaded; the operand that says where it is sampled now moves it. */
+static void decode_interpolation(nt_decoder *d) {
+    const nt_instr *instr = d->instr;
+    nt_vregs *srcs = nt_new_array(d->arena, nt_vregs, 2);
+    srcs[0] = nt_value_of(d, instr);
+    if (instr->op != NT_INTR_interp_deref_at_centroid)
+        srcs[1] = nt_operand(d, instr->op != NT_INTR_load_interpolated_input);
+    bool is_point =
+        instr->op == NT_INTR_load_interpolated_input || instr->op == NT_INTR_interp_deref_at_offset;
+    nt_note_uses(d, srcs[1], is_point ? NT_USE_FLOAT : NT_USE_TAME);
+    nt_call_uop *call = nt_add_call(d, nt_uop_interpolate);
+    call->srcs = srcs;
+    call->uses = is_point ? NT_USE_FLOAT : 0;
+    for (unsigned c = 0; c < call->result.count; c++)
+        nt_note_flow(d, call->result.vregs[c], srcs[0].vregs[c], UINT8_MAX);
+}
+
+/* An index of a later release may change anything, unless it has the value that means "off". */
+static bool has_unknown_index(const nt_instr *instr) {
+    const nt_intrinsic *intrinsic = nt_as_intrinsic(instr);
+    for (uint32_t i = 0; i < intrinsic->num_indices; i++) {
+        const nt_index *index = &intrinsic->indices[i];
+        nt_span text = nt_span_of(index->text ? index->text : "");
+        if (index->key == NT_IDX_unknown && text.length && !nt_span_ends(text, "=0") &&
+            !nt_span_ends(text, "=none") && !nt_span_ends(text, "=false"))
+            return true;
+    }
+    return false;
+}
+
 static void decode_intrinsic(nt_decoder *d) {
     const nt_instr *instr = d->instr;
     nt_uop_fn *subgroup = nt_find_subgroup_uop(instr->op);
-    if (d->in_preamble && is_invocations_own(instr)) {
+    if (d->in_preamble && nt_is_invocations_own(instr)) {
         nt_define(d, nt_undef_value(d, instr->num_components, instr->bit_size));
+    } else if (nt_has_def(instr) && instr->op != NT_INTR_decl_reg && has_unknown_index(instr)) {
+        nt_decode_opaque(d);
     } else if (subgroup) {
         nt_add_call(d, subgroup);
         d->program->crosses_lanes = true;
-        if (subgroup == nt_uop_derivative) {
-            nt_note_uses(d, nt_operand(d, 0), NT_USE_FLOAT);
-            nt_note_interface_use(d, NT_INTERFACE_OPERATION, nt_info(instr)->name, 0);
-        } else {
+        if (subgroup == nt_uop_derivative)
+            nt_note_derivative(d, nt_operand(d, 0));
+        else
             nt_note_interface_use(d, NT_INTERFACE_SUBGROUP, nt_info(instr)->name, 0);
-        }
     } else if (!decode_lone_intrinsic(d) && !nt_decode_slot_access(d) && !nt_decode_image(d) &&
                !nt_decode_access(d)) {
         nt_decode_opaque(d);
+    } else if (instr->op == NT_INTR_load_interpolated_input ||
+               nt_span_starts(nt_span_of(nt_info(instr)->name), "interp_deref_at_")) {
+        decode_interpolation(d);
     }
+}
+
+/* A value that nothing uses goes to an output of its own name. */
+static void keep_value(nt_decoder *d, const char *name) {
+    nt_vregs value = nt_value_of(d, d->instr);
+    uint32_t place = nt_place_by_name(d->env, NT_SPACE_OUTPUT, nt_span_of(name));
+    nt_vregs pointer = nt_constant_value(d, nt_pointer(NT_POINTER_PLACE, place), 32);
+    nt_add_store(d, nt_pointer_access(pointer, NT_MODE_shader_out, value.count, value.bits), value);
 }
 
 static bool is_marked_convergent(const nt_function *fn, const nt_instr *instr) {
@@ -220,7 +264,8 @@ static bool is_marked_convergent(const nt_function *fn, const nt_instr *instr) {
 
 static void watch(nt_decoder *d, nt_uop_fn *run, const nt_instr *def) {
     nt_call_uop *call = nt_new(d->arena, nt_call_uop);
-    call->result = nt_value_of(d, def);
+    if (nt_has_def(def))
+        call->result = nt_value_of(d, def);
     nt_add_uop(d, run)->call = call;
 }
 
@@ -237,9 +282,12 @@ void nt_decode_instr(nt_decoder *d) {
     case NT_KIND_PHI:
     case NT_KIND_JUMP: break;
     }
+    const char *kept = nt_map_get(&d->env->kept, (uintptr_t)instr);
+    if (kept)
+        keep_value(d, kept);
     if (d->watches & NT_WATCH_DIVERGENCE && is_marked_convergent(d->frame->fn, instr))
         watch(d, nt_uop_watch_divergence, nt_has_def(instr) ? instr : nt_src(instr, 0));
-    if (d->watches & NT_WATCH_TRACE && nt_has_def(instr) && !nt_is_deref(instr) &&
-        instr->op != NT_INTR_decl_reg)
+    if (d->watches & NT_WATCH_TRACE && (nt_has_def(instr) || instr->kind == NT_KIND_INTRINSIC) &&
+        !nt_is_deref(instr) && instr->op != NT_INTR_decl_reg)
         watch(d, nt_uop_trace, instr);
 }

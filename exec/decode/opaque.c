@@ -56,10 +56,9 @@ nt_vregs nt_add_sysval(nt_decoder *d, nt_op op, const char *name, unsigned count
         call->place = place_of(d, NT_SPACE_SYSVAL, sysval_name(name));
         call->per_invocation = !has_vreg || is_per_invocation(&nt_op_infos[op]);
         call->uses = NT_USE_TAME;
-        nt_note_interface_use(d, NT_INTERFACE_OPERATION, name,
-                              nt_place_at(d->env, call->place)->hash);
+        nt_note_interface_use(d, NT_INTERFACE_SYSVAL, name, nt_place_at(d->env, call->place)->hash);
     } else if (nt_driver_may_fix(op)) {
-        nt_note_interface_use(d, NT_INTERFACE_OPERATION, name, 0);
+        nt_note_interface_use(d, NT_INTERFACE_SYSVAL, name, 0);
     }
     if (modelled && strstr(name, "subgroup"))
         nt_note_interface_use(d, NT_INTERFACE_SUBGROUP, name, 0);
@@ -87,11 +86,16 @@ static void exchange_pointees(nt_decoder *d, const char *name) {
     const nt_instr *instr = d->instr;
     bool writes = instr->kind == NT_KIND_CALL || instr->op == NT_INTR_trace_ray ||
                   instr->op == NT_INTR_execute_callable;
-    for (unsigned i = 0; i < instr->num_srcs && (writes || instr->op == NT_INTR_printf); i++) {
+    for (unsigned i = 0; i < instr->num_srcs; i++) {
         const nt_instr *deref = nt_src(instr, i);
-        if (!nt_is_deref(deref) || nt_as_deref(deref)->modes & ~NT_LOCAL_MODES ||
-            nt_size_of(d->layouts, nt_as_deref(deref)->type) > MAX_POINTEE_BYTES)
+        if (!nt_is_deref(deref) || nt_as_deref(deref)->modes & ~(NT_LOCAL_MODES | NT_MODE_shared))
             continue;
+        if ((!writes && instr->op != NT_INTR_printf) ||
+            nt_as_deref(deref)->modes & NT_MODE_shared ||
+            nt_size_of(d->layouts, nt_as_deref(deref)->type) > MAX_POINTEE_BYTES) {
+            *nt_map_slot(d->arena, &d->program->unseen_pointees, (uintptr_t)instr) = d->program;
+            continue;
+        }
         uint32_t local = nt_operand(d, i).vregs[0];
         nt_copy_pointee(d, deref, outside_pointee(d, NT_SPACE_EFFECT, name, i), local);
         if (writes)
@@ -121,6 +125,7 @@ void nt_decode_opaque(nt_decoder *d) {
     uint64_t shape = nt_place_at(d->env, call->place)->hash;
     for (unsigned i = 0; i < instr->num_srcs; i++)
         shape = nt_hash_combine(shape, call->srcs[i].count + 32U * call->srcs[i].bits);
-    nt_note_interface_use(d, NT_INTERFACE_OPERATION, name, shape + instr->bit_size)->counted = true;
+    nt_note_interface_use(d, NT_INTERFACE_OPAQUE, name, shape + instr->bit_size)->counted =
+        !is_pure;
     exchange_pointees(d, name);
 }

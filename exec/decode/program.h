@@ -37,8 +37,9 @@ enum {
 };
 
 typedef struct nt_vreg_info {
-    uint32_t bits; /* of a constant */
-    uint8_t uses;  /* NT_USE_ bits */
+    const nt_instr *def; /* that was being decoded when the vreg was made */
+    uint32_t bits;       /* of a constant */
+    uint8_t uses;        /* NT_USE_ bits */
     bool is_constant;
     bool is_memory; /* a pointer may reach it */
 } nt_vreg_info;
@@ -136,7 +137,7 @@ typedef struct nt_call_uop {
     nt_op op;
     uint32_t place; /* where its results are generated */
     uint32_t trail; /* where its effects are written */
-    bool per_invocation, is_effect, is_pure;
+    bool per_invocation, is_effect, is_pure, takes_derivatives;
     uint8_t uses;
 } nt_call_uop;
 
@@ -162,24 +163,27 @@ typedef struct nt_flat_block {
     uint32_t first, end; /* micro-operations */
     uint32_t targets[2]; /* of a branch: for false, then for true */
     uint32_t condition;
-    uint32_t instructions; /* of the shader that it stands for */
-    uint32_t cover;        /* the number of the shader's block that it starts, or NT_NO_COVER */
-    uint32_t comparisons;  /* how many the program has up to its end */
+    uint32_t instructions;  /* of the shader that it stands for */
+    uint32_t cover;         /* the number of the shader's block that it starts, or NT_NO_COVER */
+    uint32_t comparisons;   /* how many the program has up to its end */
+    const nt_instr *branch; /* the terminator that it branches for */
     uint8_t exit;
 } nt_flat_block;
 
 /* Two 32-bit vregs that are compared, for steering. */
 typedef struct nt_comparison {
     uint32_t vregs[2];
+    const nt_instr *instr;
 } nt_comparison;
 
 /* One way in which a shader meets the outside; check/interface.c has the consequences. */
 typedef enum nt_interface_use_kind {
-    NT_INTERFACE_OPERATION, /* one that is not modelled, or that a driver may know more about */
+    NT_INTERFACE_OPAQUE,    /* an operation that is not modelled */
+    NT_INTERFACE_SYSVAL,    /* a system value, which a driver may know */
+    NT_INTERFACE_OPERATION, /* one whose model tells it from all others, though it may equal one */
     NT_INTERFACE_NAMING,    /* how the resources of `space` are named and laid out */
     NT_INTERFACE_SLOT,      /* an input or an output, at `location` */
     NT_INTERFACE_BLOCK,     /* one whose slots are not printed */
-    NT_INTERFACE_SAMPLING,  /* how the level of detail is given */
     NT_INTERFACE_SUBGROUP,  /* an operation whose result depends on the size of the subgroup */
     NT_INTERFACE_SIZE,      /* the size of a resource is asked for, as a bounds check does */
     NT_INTERFACE_POINTER,   /* the bits of a pointer are looked at */
@@ -188,10 +192,15 @@ typedef enum nt_interface_use_kind {
 typedef struct nt_interface_use {
     uint64_t key;
     const char *what;
-    uint32_t count, location;
+    NT_VEC(const nt_instr *) instrs; /* none for a variable that is only declared */
+    uint32_t location;
     uint8_t kind, space;
     bool counted; /* a driver may merge or split these, so that their number matters */
 } nt_interface_use;
+
+typedef struct nt_word_range {
+    uint32_t first, end;
+} nt_word_range;
 
 typedef struct nt_program {
     nt_shader *shader;
@@ -201,12 +210,16 @@ typedef struct nt_program {
     NT_VEC(nt_comparison) comparisons;
     NT_VEC(nt_interface_use *) interface_uses;
     nt_map interface_use_by_key;
+    nt_map unseen_pointees; /* by address, the opaque operations that are given locals */
     uint32_t num_covers;
+    nt_map cover_by_block; /* the number plus one */
     uint32_t shared_bytes;
+    NT_VEC(nt_word_range) zeroed_shared; /* the variables that start as `null` */
     bool has_barrier, crosses_lanes;
-    bool computes;               /* it does more than move values about */
-    bool has_exact, has_inexact; /* float arithmetic */
-    const char *refusal;         /* why it cannot be run, or NULL */
+    bool has_derivatives; /* of texture coordinates */
+    bool branches;        /* or kills, so that a quad may lose lanes */
+    bool reads_framebuffer, uses_explicit_shared;
+    const char *refusal; /* why it cannot be run, or NULL */
     const nt_instr *refused;
 } nt_program;
 
@@ -228,3 +241,5 @@ bool nt_decode_shader(nt_program *program, nt_shader *shader, nt_environment *en
 
 /* The place that holds a variable which is known by its name. */
 uint32_t nt_variable_place(nt_environment *env, const nt_var *var);
+/* Whether its result is one that a preamble, which runs once for all invocations, cannot have. */
+bool nt_is_invocations_own(const nt_instr *instr);

@@ -87,6 +87,10 @@ void nt_decode_texture(nt_decoder *d) {
         nt_tex_src kind = instr->srcs[i].tex_src;
         if (kind >= NT_NUM_TEX_SRCS)
             continue;
+        if (kind == NT_TEX_SRC_texture_deref_intrinsic)
+            kind = NT_TEX_SRC_texture_deref;
+        else if (kind == NT_TEX_SRC_sampler_deref_intrinsic)
+            kind = NT_TEX_SRC_sampler_deref;
         srcs[kind] = nt_operand(d, i);
         nt_note_uses(d, srcs[kind], nt_tex_src_is_float(instr, kind) ? NT_USE_FLOAT : NT_USE_INDEX);
         nt_texel_role role = nt_texel_role_of(instr, kind);
@@ -99,8 +103,7 @@ void nt_decode_texture(nt_decoder *d) {
                          nt_mix(((uint64_t)kind * 32 + srcs[kind].count) * 128 + srcs[kind].bits);
     }
     bool samples = nt_tex_samples(instr->op);
-    if (samples)
-        nt_note_interface_use(d, NT_INTERFACE_SAMPLING, "sampling", level_srcs)->counted = true;
+    d->program->has_derivatives |= nt_takes_derivatives(d->shader, instr);
     if (instr->op == NT_TEX_txs) {
         nt_note_size_query(d);
     } else {
@@ -112,6 +115,7 @@ void nt_decode_texture(nt_decoder *d) {
     nt_call_uop *call = nt_add_call(d, nt_uop_texture);
     call->srcs = srcs;
     call->resource = texture;
+    call->takes_derivatives = nt_takes_derivatives(d->shader, instr);
     call->axes[0] = axes;
     call->axes[1] = axes | level_srcs;
 }

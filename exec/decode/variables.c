@@ -228,7 +228,19 @@ static uint32_t new_shared(nt_decoder *d, const nt_var *var) {
         nt_cannot_run(d, "it needs too much shared memory");
     else
         d->program->shared_bytes = (uint32_t)end;
+    if (var->init && !strcmp(var->init, "null") && end <= NT_MAX_SHARED_BYTES)
+        nt_push(d->arena, &d->program->zeroed_shared,
+                (nt_word_range){first / 4, (uint32_t)end / 4});
     return nt_pointer(NT_POINTER_SHARED, first);
+}
+
+/* The descriptor set is not printed, so two textures without names may seem to be one. */
+static unsigned rank_of(nt_decoder *d, const nt_var *var, uint32_t place) {
+    unsigned rank = 0;
+    for (const nt_var *other = d->shader->vars; other && other != var; other = other->next)
+        rank += other->mode == var->mode && other->binding == var->binding &&
+                other->type == var->type && nt_variable_place(d->env, other) == place;
+    return rank;
 }
 
 static uint32_t new_home(nt_decoder *d, const nt_var *var) {
@@ -242,6 +254,7 @@ static uint32_t new_home(nt_decoder *d, const nt_var *var) {
     }
     if (var->mode == NT_MODE_shared)
         return new_shared(d, var);
+    d->program->reads_framebuffer |= (var->qualifiers & NT_QUALIFIER_fb_fetch_output) != 0;
     nt_mem_space space = nt_space_of(var->mode, var->type);
     nt_pointer_tag slots = var->mode == NT_MODE_shader_in ? NT_POINTER_INPUT : NT_POINTER_OUTPUT;
     if (var->mode & IO_MODES && has_builtin_slots(d, var)) {
@@ -254,6 +267,10 @@ static uint32_t new_home(nt_decoder *d, const nt_var *var) {
                           (uint64_t)var->location * NT_SLOT_BYTES + 4 * (uint64_t)var->component);
     }
     uint32_t place = nt_variable_place(d->env, var);
+    unsigned rank =
+        space == NT_SPACE_TEXTURE || space == NT_SPACE_IMAGE ? rank_of(d, var, place) : 0;
+    if (rank)
+        place = nt_place_element(d->env, nt_place_member(d->env, place, nt_span_of("set")), rank);
     uint64_t hash = nt_place_at(d->env, place)->hash;
     if (var->mode & IO_MODES)
         nt_note_interface_use(d, NT_INTERFACE_BLOCK, "an input or output without slots", hash)
@@ -290,6 +307,7 @@ void nt_decode_variables(nt_decoder *d, nt_function *fn) {
     nt_foreach_body(each, d->shader)
         settle_used(d, each, false);
     /* An output that is still declared has not been linked away, whether or not it is written. */
+    d->instr = NULL;
     nt_foreach_var(var, d->shader) {
         if (var->mode & IO_MODES)
             settle_variable(d, var);

@@ -15,7 +15,7 @@ uint32_t nt_new_vregs(nt_decoder *d, uint64_t count) {
         count = NT_MIN(count, 2 * (uint64_t)NT_MAX_COMPONENTS);
     }
     while (count--)
-        nt_push(d->arena, &d->program->vregs, (nt_vreg_info){0});
+        nt_push(d->arena, &d->program->vregs, (nt_vreg_info){.def = d->instr});
     return first;
 }
 
@@ -50,7 +50,7 @@ uint32_t nt_constant_vreg(nt_decoder *d, uint64_t bits, unsigned size) {
         uint32_t vreg = nt_new_vregs(d, nt_vregs_for(size));
         for (unsigned half = 0; half < nt_vregs_for(size); half++)
             d->program->vregs.items[vreg + half] =
-                (nt_vreg_info){(uint32_t)(bits >> 32 * half), .is_constant = true};
+                (nt_vreg_info){.bits = (uint32_t)(bits >> 32 * half), .is_constant = true};
         *slot = (void *)(uintptr_t)vreg;
     }
     return (uint32_t)(uintptr_t)*slot;
@@ -155,10 +155,11 @@ nt_interface_use *nt_note_interface_use(nt_decoder *d, nt_interface_use_kind kin
         (nt_interface_use **)nt_map_slot(d->arena, &d->program->interface_use_by_key, key);
     if (!*slot) {
         *slot = nt_new(d->arena, nt_interface_use);
-        **slot = (nt_interface_use){key, what, .kind = kind};
+        **slot = (nt_interface_use){.key = key, .what = what, .kind = kind};
         nt_push(d->arena, &d->program->interface_uses, *slot);
     }
-    (*slot)->count++;
+    if (d->instr)
+        nt_push(d->arena, &(*slot)->instrs, d->instr);
     return *slot;
 }
 
@@ -170,4 +171,12 @@ void nt_note_naming(nt_decoder *d, nt_mem_space space, const char *what, uint64_
     bool by_descriptor = d->has_descriptors && (space == NT_SPACE_UBO || space == NT_SPACE_SSBO);
     detail = nt_hash_combine(detail, 2 * space + by_descriptor);
     nt_note_interface_use(d, NT_INTERFACE_NAMING, what, detail)->space = space;
+}
+
+/* A driver may take a plain derivative for coarse, where the machine takes it for fine. */
+void nt_note_derivative(nt_decoder *d, nt_vregs value) {
+    nt_note_uses(d, value, NT_USE_FLOAT);
+    if (strstr(nt_info(d->instr)->name, "coarse"))
+        nt_note_interface_use(d, NT_INTERFACE_OPERATION, "a coarse derivative", 0)->counted = true;
+    d->program->crosses_lanes = true;
 }

@@ -75,6 +75,7 @@ uint32_t nt_env_resource(nt_environment *env, unsigned side, uint32_t id) {
     }
     if (!place->partner && env->next_resource[space] < env->resources[space].count)
         place->partner = env->resources[space].items[env->next_resource[space]++] + 1;
+    env->has_paired |= place->partner && place->partner - 1 != id;
     return place->partner ? place->partner - 1 : id;
 }
 
@@ -137,6 +138,7 @@ uint32_t nt_cell_initial(nt_environment *env, nt_cell *cell, nt_input_hint hint)
         return 0;
     uint64_t key = place->hash + at.owner * UINT64_C(0x9e3779b97f4a7c15) +
                    (at.word - hint.half) * UINT64_C(0xd1342543de82ef95);
+    key += place->space == NT_SPACE_OPAQUE ? env->guess : 0;
     cell->generated = true;
     return cell->initial = nt_env_generate(env, key, hint);
 }

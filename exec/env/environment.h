@@ -75,6 +75,7 @@ enum {
     NT_USE_BOOL = 1 << 4,
     NT_USE_TAME = 1 << 5, /* a driver may know a bound for it */
     NT_USE_PIXEL = 1 << 6,
+    NT_USE_ALIGNED = 1 << 7, /* it is a term of an address that promises an alignment */
 };
 
 typedef struct nt_input_hint {
@@ -96,6 +97,7 @@ typedef struct nt_word_access {
     bool read;
     bool risky; /* read by a load that may not be speculated */
     bool is_float;
+    uint8_t component; /* of the value that the last writer stored */
 } nt_word_access;
 
 typedef struct nt_cell {
@@ -124,8 +126,9 @@ typedef enum nt_input_profile {
     NT_PROFILE_TAME,   /* small integers and floats with few digits */
     NT_PROFILE_SMOOTH, /* small integers, and floats with many digits */
     NT_PROFILE_EDGY,
-    NT_PROFILE_ALIKE,  /* a handful of values, over and over */
-    NT_PROFILE_SPARSE, /* mostly zero */
+    NT_PROFILE_ALIKE,   /* a handful of values, over and over */
+    NT_PROFILE_SPARSE,  /* mostly zero */
+    NT_PROFILE_SPECIAL, /* many of the floats are zeros, infinities and NaNs */
     NT_PROFILE_ZERO,
 } nt_input_profile;
 
@@ -142,10 +145,20 @@ typedef struct nt_environment {
     nt_constants constants;
     /* The memory spaces, as bits, in which nothing is generated; nor is it in a sized place. */
     uint32_t zeroed;
-    bool ignores_lod; /* texels do not depend on the level of detail */
+    uint64_t guess; /* picks other results for the operations that are not modelled */
+
+    /* Choices of the model. Both shaders of a check are run under the same ones. */
+    bool ignores_lod;       /* texels do not depend on the level of detail */
+    bool rounds_layers;     /* a layer halfway between two may be either */
+    bool interpolates;      /* an input depends on where and how it is interpolated */
+    bool buffers_alias;     /* all storage buffers are one */
+    bool shared_is_outside; /* shared memory is how one stage hands values to the next */
+    bool zero_base_workgroup, zero_base_invocation; /* the dispatch starts at 0 */
+    nt_map kept; /* by address, the names of the instructions whose results count as outputs */
 
     /* The memory spaces, as bits, whose resources the second shader names in another way. */
     uint32_t renamed;
+    bool has_paired; /* some resource was taken for one of another name */
     NT_VEC(uint32_t) resources[NT_NUM_SPACES];
     uint32_t next_resource[NT_NUM_SPACES];
 } nt_environment;
@@ -173,6 +186,7 @@ uint32_t nt_env_resource(nt_environment *env, unsigned side, uint32_t id);
 
 /* Cell pointers are good until the next cell is made. */
 nt_cell *nt_cell_at(nt_environment *env, nt_address at);
+/* NULL if there is none yet. */
 nt_cell *nt_cell_find(const nt_environment *env, nt_address at);
 void nt_env_give(nt_environment *env, const nt_given *given);
 /* Generates the cell's first value if that has not happened yet. */

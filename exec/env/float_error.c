@@ -175,6 +175,10 @@ static estimate estimate_result(const nt_float_site *s, unsigned output, uint64_
 bool nt_is_correctly_rounded(const nt_float_site *s) {
     if (s->shape == NT_SHAPE_FUSED)
         return s->op != NT_ALU_ffma_weak && !s->form->may_split;
+    /* Unless the header picks a rounding mode, a driver may make it f2f16_rtz. */
+    if (s->op == NT_ALU_f2f16)
+        return s->form->call.float_controls &
+               (NT_FLOAT_CONTROLS_round_even16 | NT_FLOAT_CONTROLS_round_zero16);
     if (s->shape == NT_SHAPE_CONVERT)
         return s->op != NT_ALU_f2fmp && s->op != NT_ALU_i2fmp && s->op != NT_ALU_u2fmp;
     return s->shape == NT_SHAPE_SUM || s->shape == NT_SHAPE_PRODUCT ||

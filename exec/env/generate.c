@@ -13,13 +13,10 @@ typedef enum flavour { SMALL, MIDDLING, ANY, EDGE, CONSTANT, ZERO } flavour;
 static flavour pick_flavour(nt_rng *rng, nt_input_profile profile) {
     /* In sixteenths, by flavour; the rest is ZERO. */
     static const uint8_t odds[][ZERO] = {
-        [NT_PROFILE_MIXED] = {4, 4, 2, 2, 4},
-        [NT_PROFILE_TAME] = {14, 0, 0, 0, 2},
-        [NT_PROFILE_SMOOTH] = {1, 15},
-        [NT_PROFILE_EDGY] = {2, 1, 2, 6, 5},
-        [NT_PROFILE_ALIKE] = {7, 3, 1, 2, 3},
-        [NT_PROFILE_SPARSE] = {4, 1, 0, 0, 1},
-        [NT_PROFILE_ZERO] = {0},
+        [NT_PROFILE_MIXED] = {4, 4, 2, 2, 4},   [NT_PROFILE_TAME] = {14, 0, 0, 0, 2},
+        [NT_PROFILE_SMOOTH] = {1, 15},          [NT_PROFILE_EDGY] = {2, 1, 2, 6, 5},
+        [NT_PROFILE_ALIKE] = {7, 3, 1, 2, 3},   [NT_PROFILE_SPARSE] = {4, 1, 0, 0, 1},
+        [NT_PROFILE_SPECIAL] = {4, 4, 0, 7, 0}, [NT_PROFILE_ZERO] = {0},
     };
     unsigned roll = nt_rng_below(rng, 16);
     flavour found = SMALL;
@@ -115,6 +112,15 @@ static uint64_t generate_value(const nt_environment *env, nt_rng *rng, unsigned 
         return nt_rng_below(rng, 2) ? UINT64_MAX : 0;
     if (uses & NT_USE_ADDRESS && bits == 64)
         return nt_rng_below(rng, 6) ? (uint64_t)(1 + nt_rng_below(rng, 255)) << 36 : 0;
+    /* A run with a misaligned address proves nothing. Pointers are also kept well apart. */
+    if (uses & NT_USE_ALIGNED && !(uses & (NT_USE_FLOAT | NT_USE_COUNT)) && env->seed % 16 != 1)
+        return uses & NT_USE_ADDRESS && !(uses & NT_USE_TAME) && env->seed & 16
+                   ? (uint64_t)(1 + nt_rng_below(rng, 255)) << 20
+                   : generate_value(env, rng, uses & ~NT_USE_ALIGNED, bits) * NT_SLOT_BYTES;
+    if (uses & NT_USE_FLOAT && bits >= 16 && kind == EDGE && env->profile == NT_PROFILE_SPECIAL) {
+        const double special[] = {NAN, NAN, INFINITY, -INFINITY, 0.0, -0.0, -0.0};
+        return nt_float_bits(special[nt_rng_below(rng, NT_COUNT(special))], bits);
+    }
     if (uses & NT_USE_FLOAT && bits >= 16)
         return generate_float(env, rng, uses & NT_USE_COUNT && kind == EDGE ? SMALL : kind, bits);
     if (uses & NT_USE_TAME)

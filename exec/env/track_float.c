@@ -155,6 +155,9 @@ static bool has_steps(const nt_float_site *s) {
 static bool is_unprotected(const nt_float_site *s, bool reference, double result) {
     unsigned flags = s->form->flags;
     bool special = s->nan || s->infinite;
+    /* No language defines 0 to the power of 0, and exp2(y * log2(x)) makes it a NaN. */
+    if (s->op == NT_ALU_fpow && s->values[0][0] == 0 && s->values[1][0] == 0)
+        return true;
     if (!special && isfinite(result))
         return false;
     bool overflows = !special && !(s->zero && s->shape == NT_SHAPE_QUOTIENT);
@@ -177,6 +180,13 @@ static bool zero_has_loose_sign(const nt_float_site *s) {
     bool signs_only = s->op == NT_ALU_fneg || s->op == NT_ALU_fabs;
     return s->any_float && (s->loose_sign || !(s->form->flags & NT_PRESERVE_SZ) || has_steps(s) ||
                             (nt_site_is_old(s) && !signs_only));
+}
+
+/* Whether the result is the zero that an infinite operand gives, as in 1 / inf or 2 ^ -inf. Nothing
+ * is rounded on the way, even by an opcode that is otherwise approximate. */
+static bool is_limit(const nt_float_site *s, double result) {
+    return result == 0 && s->infinite && !s->rounded &&
+           (s->shape == NT_SHAPE_QUOTIENT || s->op == NT_ALU_fexp2);
 }
 
 /* No API says how pack_half_2x16 rounds, so a driver may pick the form that rounds to zero. These
@@ -210,12 +220,12 @@ static bool track_output(const nt_float_site *s, bool reference, unsigned output
     uint64_t sign = UINT64_C(1) << (size - 1);
     dest->float_size = size;
     if (isnan(result)) {
-        dest->flags = NT_SHADOW_NAN;
+        dest->flags = NT_SHADOW_NAN | (s->nan ? 0 : NT_SHADOW_NEW_NAN);
         dest->unknown = sign | nt_bit_mask(nt_fraction_bits(size));
     } else if (result == 0 && zero_has_loose_sign(s)) {
         dest->unknown = sign;
     }
-    return !isfinite(result) || nt_bound_error(s, output, result, dest);
+    return !isfinite(result) || is_limit(s, result) || nt_bound_error(s, output, result, dest);
 }
 
 void nt_alu_track_float(const nt_alu_form *form, bool reference, nt_alu_sources *srcs,

@@ -74,6 +74,15 @@ bool nt_words_agree(nt_exec_value before, nt_exec_value after) {
     uint64_t changed = before.bits ^ after.bits;
     if ((before.flags & (NT_SHADOW_NAN | NT_SHADOW_LOW)) == NT_SHADOW_NAN && !after.unknown)
         return isnan(value_of(after.bits, before));
+    /* Any NaN may stand for one that an input held, but a new one not for an integer's bits. */
+    if (after.flags & NT_SHADOW_NEW_NAN && !before.float_size && !before.unknown)
+        return !changed;
+    /* Near a power of two, the least error can flip every bit, so bits do not judge a number. */
+    uint64_t unknown = before.unknown | after.unknown;
+    bool is_number =
+        !before.float_size || !after.float_size || before.float_size == after.float_size;
+    if (is_number && !(unknown & ~UINT64_C(0x80000000)))
+        return !(changed & ~unknown) || within_error(before, after);
     return within_error(before, after) ||
            !(changed & ~(nt_error_to_bits(before).unknown | nt_error_to_bits(after).unknown));
 }

@@ -17,6 +17,7 @@ enum {
     NT_SHADOW_UNDEFINED = 1 << 2, /* made from something undefined; only messages depend on it */
     NT_SHADOW_LOW = 1 << 3,       /* the halves of a 64-bit float */
     NT_SHADOW_HIGH = 1 << 4,
+    NT_SHADOW_NEW_NAN = 1 << 5, /* with NT_SHADOW_NAN: no operand was a NaN */
 };
 
 /* Zeroed is wholly known. */

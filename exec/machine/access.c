@@ -25,7 +25,8 @@ static nt_spot load_lane(nt_machine *m, const nt_uop *uop, unsigned lane) {
 /* Whether every lane reaches whole words of shared memory; `end` is then past the last of them. */
 static bool reaches_shared_words(const nt_machine *m, const nt_access_uop *access, uint32_t *end) {
     if (access->reach != NT_REACH_SHARED || !m->dense || m->tracking || access->bits != 32 ||
-        access->offset.bits != 32 || access->scale != 1 || access->base < 0)
+        access->offset.bits != 32 || access->scale != 1 || access->base < 0 ||
+        m->env->shared_is_outside)
         return false;
     const uint32_t *offsets = nt_vreg(m, access->offset.vregs[0]);
     uint32_t seen[NT_LANE_GROUP] = {0}, all = 0;
@@ -81,7 +82,7 @@ static void scatter(nt_machine *m, const nt_access_uop *access) {
         for (size_t lane = m->low, end = m->high; lane < end; lane++)
             memory[offsets[lane] / 4] = values[lane];
     }
-    m->wave->wrote |= m->active;
+    nt_note_write(m, m->active, true);
 }
 
 void nt_uop_store(nt_machine *m, const nt_uop *uop) {
@@ -96,6 +97,7 @@ void nt_uop_store(nt_machine *m, const nt_uop *uop) {
         nt_spot spot = nt_locate(m, access, lane);
         nt_foreach_lane(c, access->mask & nt_bit_mask(access->count)) {
             nt_visit visit = visit_of(m, uop, access->value.vregs[c], lane);
+            visit.component = (uint8_t)c;
             nt_mem_write(m, &spot, c * access->stride, &visit,
                          nt_component(m, access->value, c, lane));
         }
@@ -159,6 +161,7 @@ void nt_uop_atomic(nt_machine *m, const nt_uop *uop) {
             uint32_t vreg = uop->dest + c * nt_vregs_for(access->bits);
             uint64_t offset = (uint64_t)c * access->stride;
             nt_visit visit = visit_of(m, uop, vreg, lane);
+            visit.is_atomic = true;
             visit.blind_atomic = blind ? access->atomic + 1 : 0;
             nt_exec_value old = nt_mem_read(m, &spot, offset, &visit);
             nt_mem_write(m, &spot, offset, &visit,

@@ -2,7 +2,9 @@
 #include "exec/machine/machine.h"
 
 static void run_by_lane(nt_machine *m, const nt_uop *uop) {
-    const nt_alu_form *form = &uop->alu->form;
+    nt_alu_form own = uop->alu->form;
+    const nt_alu_form *form = &own;
+    own.flags |= m->added_flags;
     unsigned spacing = nt_vregs_for(form->dest_bits);
     nt_foreach_lane(lane, m->active) {
         nt_alu_sources srcs;
@@ -13,7 +15,7 @@ static void run_by_lane(nt_machine *m, const nt_uop *uop) {
         nt_exec_value results[NT_MAX_COMPONENTS];
         uint64_t bits[NT_MAX_COMPONENTS];
         if (m->tracking)
-            nt_alu_track(form, m->side == 0, &srcs, results);
+            nt_alu_track(form, m->side == 0 || m->tracks_freedom, &srcs, results);
         else
             nt_alu_evaluate(form, &srcs, bits);
         for (unsigned c = 0; c < form->outputs; c++)
@@ -24,10 +26,6 @@ static void run_by_lane(nt_machine *m, const nt_uop *uop) {
 
 void nt_track_alu(nt_machine *m, const nt_uop *uop) {
     run_by_lane(m, uop);
-    if (m->observer) {
-        nt_foreach_lane(lane, m->active)
-            m->observer(m->observer_data, m, uop, lane);
-    }
 }
 
 /* The lanes pass for the components of one wide instruction. */
@@ -81,21 +79,6 @@ void nt_uop_mark_printed_float(nt_machine *m, const nt_uop *uop) {
         number.flags = NT_SHADOW_ROUNDED;
         number.float_size = (uint8_t)uop->imm;
         nt_lane_set(m, uop->dest, uop->imm, lane, number);
-    }
-}
-
-bool nt_rounds(const nt_alu_form *form) {
-    switch (nt_eval_family(form->call.info->op)) {
-    case NT_ALU_fadd:
-    case NT_ALU_fsub:
-    case NT_ALU_fmul:
-    case NT_ALU_ffma:
-    case NT_ALU_ffma_weak:
-    case NT_ALU_fmad:
-    case NT_ALU_fdiv:
-    case NT_ALU_flrp:
-    case NT_ALU_fdot2: return true;
-    default: return false;
     }
 }
 

@@ -78,7 +78,7 @@ void nt_uop_effect_pointer(nt_machine *m, const nt_uop *uop) {
 void nt_uop_kill(nt_machine *m, const nt_uop *uop) {
     const nt_call_uop *call = uop->call;
     bool ends = call->op == NT_INTR_terminate || call->op == NT_INTR_terminate_if ||
-                !m->program->crosses_lanes;
+                !(m->program->crosses_lanes || m->whole_quads);
     nt_foreach_lane(lane, m->active) {
         nt_exec_value taint = {0};
         bool kills = !call->num_srcs || nt_integer(m, call->srcs[0], 0, lane, &taint);
@@ -100,20 +100,47 @@ void nt_uop_next_vertex(nt_machine *m, const nt_uop *uop) {
         nt_invocation_at(m, lane)->vertices++;
 }
 
-static bool fences_buffers(const nt_instr *barrier) {
-    if (!nt_find_index(barrier, NT_IDX_memory_modes))
-        return barrier->op != NT_INTR_control_barrier &&
-               barrier->op != NT_INTR_memory_barrier_shared;
-    return nt_index_value(barrier, NT_IDX_memory_modes) &
-           (NT_MODE_ssbo | NT_MODE_global | NT_MODE_image | NT_MODE_task_payload);
+/* The nt_fence bits of a barrier. Up to 22.3 its name tells the memory. */
+static unsigned fences_of(const nt_instr *barrier) {
+    enum {
+        BUFFER_MODES = NT_MODE_ssbo | NT_MODE_global | NT_MODE_image | NT_MODE_task_payload,
+        SHARED = 1 << NT_RELEASE_SHARED | 1 << NT_ACQUIRE_SHARED,
+        BUFFERS = 1 << NT_RELEASE_BUFFERS | 1 << NT_ACQUIRE_BUFFERS | 1 << NT_RELEASE_TO_DEVICE,
+        ACQUIRES = 1 << NT_ACQUIRE_SHARED | 1 << NT_ACQUIRE_BUFFERS,
+    };
+    unsigned fences = SHARED | BUFFERS;
+    if (nt_find_index(barrier, NT_IDX_memory_modes)) {
+        int32_t modes = nt_index_value(barrier, NT_IDX_memory_modes);
+        fences = (modes & NT_MODE_shared ? SHARED : 0) | (modes & BUFFER_MODES ? BUFFERS : 0);
+    } else if (barrier->op == NT_INTR_control_barrier) {
+        fences = 0;
+    } else if (barrier->op == NT_INTR_memory_barrier_shared) {
+        fences = SHARED;
+    }
+    const nt_index *semantics = nt_find_index(barrier, NT_IDX_memory_semantics);
+    const nt_index *scope = nt_find_index(barrier, NT_IDX_memory_scope);
+    if (semantics && !(semantics->value & NT_MEM_SEMANTICS_REL))
+        fences &= ACQUIRES;
+    if (semantics && !(semantics->value & NT_MEM_SEMANTICS_ACQ))
+        fences &= ~ACQUIRES;
+    if (scope ? scope->value <= NT_SCOPE_WORKGROUP : barrier->op == NT_INTR_group_memory_barrier)
+        fences &= ~(1U << NT_RELEASE_TO_DEVICE);
+    return fences | 1 << NT_ANY_FENCE;
 }
 
 void nt_uop_fence(nt_machine *m, const nt_uop *uop) {
+    unsigned fences = fences_of(uop->instr);
     m->tick++;
-    m->fence_pending |= fences_buffers(uop->instr);
-    m->barriers += (unsigned)__builtin_popcountll(m->active);
-    m->useful_barriers += (unsigned)__builtin_popcountll(m->active & m->wave->wrote);
-    if (!m->first_barrier && m->active & m->wave->wrote)
-        m->first_barrier = uop->instr;
-    m->wave->wrote &= ~m->active;
+    m->fence_pending |= fences & (1 << NT_RELEASE_BUFFERS | 1 << NT_ACQUIRE_BUFFERS) ||
+                        (fences & 1 << NT_RELEASE_SHARED && m->env->shared_is_outside);
+    nt_foreach_lane(fence, fences) {
+        uint64_t useful = m->active & m->wave->wrote[fence];
+        if (useful && !m->useful_fences[fence])
+            m->first_fences[fence] = uop->instr;
+        m->fences[fence] += (unsigned)__builtin_popcountll(m->active);
+        m->useful_fences[fence] += (unsigned)__builtin_popcountll(useful);
+        m->wave->wrote[fence] &= ~m->active;
+    }
+    nt_foreach_lane(lane, fences & 1 << NT_RELEASE_BUFFERS ? m->active : 0)
+        nt_invocation_at(m, lane)->has_released = true;
 }

@@ -1,7 +1,7 @@
 /* Sets waves up and schedules their blocks. */
 #include "exec/machine/machine.h"
 
-enum { BATCH = 16, DEFAULT_SUBGROUP_SIZE = 8, MAX_WORDS = 1 << 25, MIN_COSTED_LANES = 4 };
+enum { BATCH = 16, QUAD = 4, DEFAULT_SUBGROUP_SIZE = 8, MAX_WORDS = 1 << 25, MIN_COSTED_LANES = 4 };
 
 bool nt_gives_workgroup_size(const nt_shader *shader) {
     return shader->info.has_workgroup_size &&
@@ -10,9 +10,26 @@ bool nt_gives_workgroup_size(const nt_shader *shader) {
             shader->info.stage == NT_STAGE_UNKNOWN);
 }
 
+uint32_t nt_subgroup_sizes(const nt_shader *shader) {
+    const nt_shader_info *info = &shader->info;
+    uint32_t sizes = 0;
+    for (uint32_t size = QUAD; size <= NT_MAX_LANES; size *= 2) {
+        bool allowed = info->api_subgroup_size
+                           ? size == info->api_subgroup_size
+                           : size >= info->min_subgroup_size && size <= info->max_subgroup_size;
+        sizes |= allowed ? size : 0;
+    }
+    bool too_wide = NT_MAX(info->api_subgroup_size, info->min_subgroup_size) > NT_MAX_LANES;
+    return sizes ? sizes : too_wide ? NT_MAX_LANES : DEFAULT_SUBGROUP_SIZE;
+}
+
 static uint32_t subgroup_size_of(const nt_shader *shader) {
-    uint32_t size = shader->info.api_subgroup_size;
-    return nt_is_pow2(size) && size >= 8 && size <= NT_MAX_LANES ? size : DEFAULT_SUBGROUP_SIZE;
+    uint32_t sizes = nt_subgroup_sizes(shader);
+    return sizes & DEFAULT_SUBGROUP_SIZE ? DEFAULT_SUBGROUP_SIZE : sizes & -sizes;
+}
+
+bool nt_shares_with_other_stages(const nt_shader *shader) {
+    return shader->info.stage <= NT_STAGE_FRAGMENT;
 }
 
 nt_launch nt_default_launch(const nt_shader *shader) {
@@ -20,10 +37,13 @@ nt_launch nt_default_launch(const nt_shader *shader) {
     const uint32_t *size = shader->info.workgroup_size;
     uint64_t count = (uint64_t)NT_MIN(size[0], UINT16_MAX) * NT_MIN(size[1], UINT16_MAX) *
                      NT_MIN(size[2], UINT16_MAX);
+    uint32_t patch = shader->info.tess.tcs_vertices_out;
     if (nt_gives_workgroup_size(shader))
         memcpy(launch.size, size, sizeof launch.size);
+    else if (shader->info.stage == NT_STAGE_TESS_CTRL)
+        count = launch.size[0] = patch ? NT_MIN(patch, NT_MAX_LANES) : 3;
     else
-        count = launch.size[0] = shader->info.stage == NT_STAGE_TESS_CTRL ? 3 : BATCH;
+        count = BATCH;
     launch.count = (uint32_t)NT_MIN(count, NT_MAX_INVOCATIONS);
     return launch;
 }
@@ -41,6 +61,7 @@ static void add_wave(nt_machine *m) {
     nt_wave wave = {nt_new_array(arena, uint32_t, words_of_wave(m)),
                     .waiting = nt_new_array(arena, uint64_t, m->program->blocks.count),
                     .awaited = nt_new_array(arena, uint64_t, awaited_words(m)),
+                    .forced = nt_new_array(arena, uint64_t, m->program->blocks.count),
                     .first = m->waves.count * m->width};
     for (uint32_t vreg = 0; vreg < m->program->vregs.count; vreg++) {
         uint32_t bits = m->program->vregs.items[vreg].bits;
@@ -61,6 +82,9 @@ bool nt_machine_init(nt_machine *m, const nt_program *program, nt_environment *e
         add_wave(m);
     m->shared = nt_new_array(&env->arena, uint32_t, program->shared_bytes / 4);
     m->covered = nt_new_array(&env->arena, uint8_t, program->num_covers);
+    m->ran = nt_new_array(&env->arena, uint64_t, program->num_covers);
+    m->whole_quads = program->has_derivatives && program->branches;
+    m->outside_shared = nt_place_by_name(env, NT_SPACE_MEMORY, nt_span_of("shared"));
     m->slots[0] = nt_place_by_handle(env, NT_SPACE_INPUT, 0);
     m->slots[1] = nt_place_by_handle(env, NT_SPACE_OUTPUT, 0);
     return true;
@@ -76,13 +100,16 @@ static void prepare_wave(nt_machine *m, nt_wave *wave) {
     static const uint8_t undef_fill_bits[NT_FIRST_FREE_VREG] = {32, 32, 16, 8, 1};
     uint32_t left = m->launch.count - NT_MIN(wave->first, m->launch.count);
     wave->launched = nt_bit_mask(NT_MIN(left, m->width));
-    wave->stopped = wave->demoted = wave->wrote = 0;
+    wave->stopped = wave->demoted = 0;
+    memset(wave->wrote, 0, sizeof wave->wrote);
     if (!left)
         return;
     if (m->tracking && !wave->shadows)
         wave->shadows = nt_new_array(&m->env->arena, nt_shadow, words_of_wave(m));
     memset(wave->waiting, 0, m->program->blocks.count * sizeof *wave->waiting);
     memset(wave->awaited, 0, awaited_words(m) * sizeof *wave->awaited);
+    if (m->forced)
+        memset(wave->forced, 0, m->program->blocks.count * sizeof *wave->forced);
     enter_wave(m, wave);
     for (uint32_t vreg = 0; vreg < NT_FIRST_FREE_VREG; vreg++) {
         nt_exec_value undef_fill = nt_undefined_number(m, undef_fill_bits[vreg]);
@@ -102,6 +129,14 @@ static void prepare_shared(nt_machine *m) {
         m->shared[i] = m->undef_fill;
     m->shared_fill = m->undef_fill;
     m->shared_dirty = 0;
+    nt_foreach_item(range, &m->program->zeroed_shared) {
+        for (uint32_t i = range->first; i < range->end; i++) {
+            m->shared[i] = 0;
+            if (m->shared_history)
+                m->shared_history[i].is_initialised = true;
+        }
+        m->shared_dirty = range->end;
+    }
 }
 
 void nt_machine_prepare(nt_machine *m, const nt_launch *launch, bool tracking) {
@@ -114,10 +149,12 @@ void nt_machine_prepare(nt_machine *m, const nt_launch *launch, bool tracking) {
     nt_foreach_item(wave, &m->waves)
         prepare_wave(m, wave);
     prepare_shared(m);
-    m->work = m->instructions = m->barriers = m->useful_barriers = 0;
+    m->work = m->instructions = 0;
+    memset(m->fences, 0, sizeof m->fences);
+    memset(m->useful_fences, 0, sizeof m->useful_fences);
+    memset(m->ran, 0, m->program->num_covers * sizeof *m->ran);
     m->tick = m->phase_tick = m->fence_tick = 0;
     m->fence_pending = m->unsure_addresses = false;
-    m->first_barrier = NULL;
     m->out_of_bounds = m->diverged = (nt_sighting){0};
 }
 
@@ -166,9 +203,12 @@ static inline void run_block(nt_machine *m, const nt_flat_block *block, uint64_t
     m->dense = count == m->high - m->low;
     m->instructions += count * block->instructions;
     m->work += NT_MAX(count, MIN_COSTED_LANES) * (block->end - block->first + 1);
-    if (block->cover != NT_NO_COVER && !m->covered[block->cover]) {
-        m->covered[block->cover] = true;
-        m->num_covered++;
+    if (block->cover != NT_NO_COVER) {
+        m->ran[block->cover] |= lanes;
+        if (!m->forced && !m->covered[block->cover]) {
+            m->covered[block->cover] = true;
+            m->num_covered++;
+        }
     }
     const nt_uop *uops = m->program->uops.items;
     if (m->tracking) {
@@ -180,12 +220,18 @@ static inline void run_block(nt_machine *m, const nt_flat_block *block, uint64_t
     }
 }
 
-static uint64_t taken_lanes(nt_machine *m, uint32_t condition) {
+static uint64_t taken_lanes(nt_machine *m, uint32_t number) {
+    uint32_t condition = m->program->blocks.items[number].condition;
+    uint64_t forced = 0;
+    if (m->forced && m->forced[number]) {
+        forced = m->active & ~m->wave->forced[number];
+        m->wave->forced[number] |= forced;
+    }
     if (m->tracking) {
-        nt_foreach_lane(lane, m->active)
+        nt_foreach_lane(lane, m->active & ~forced)
             nt_exclude_if_tainted(m, lane, nt_error_to_bits(nt_lane_get_word(m, condition, lane)));
     }
-    return nt_true_lanes(m, condition);
+    return (nt_true_lanes(m, condition) & ~forced) | (forced && m->forced[number] > 1 ? forced : 0);
 }
 
 /* As far as its next barrier. False if the budget ran out. */
@@ -195,12 +241,12 @@ static bool run_strand(nt_machine *m, nt_strand *strand) {
     for (uint64_t lanes; (lanes = take_next(m, strand));) {
         const nt_flat_block *block = &m->program->blocks.items[strand->cursor];
         run_block(m, block, lanes);
-        if (m->work > m->budget || m->env->cells.count > NT_MAX_CELLS ||
-            m->env->places.count > NT_MAX_CELLS)
+        m->out_of_words = m->env->cells.count > NT_MAX_CELLS || m->env->places.count > NT_MAX_CELLS;
+        if (m->work > m->budget || m->out_of_words)
             return false;
         if (block->exit == NT_EXIT_END)
             continue;
-        uint64_t taken = block->exit == NT_EXIT_BRANCH ? taken_lanes(m, block->condition) : 0;
+        uint64_t taken = block->exit == NT_EXIT_BRANCH ? taken_lanes(m, strand->cursor) : 0;
         send(strand, block->targets[0], lanes & ~taken);
         send(strand, block->targets[1], taken);
         if (block->exit == NT_EXIT_BARRIER)
@@ -213,7 +259,7 @@ static bool run_strand(nt_machine *m, nt_strand *strand) {
 static void make_strands(nt_machine *m) {
     bool together = m->program->crosses_lanes || m->whole_subgroups;
     uint32_t subgroup = NT_MIN(NT_MAX(m->launch.subgroup_size, 4), m->width);
-    m->strand_size = !m->launch.serial ? m->width : together ? subgroup : 1;
+    m->strand_size = !m->launch.serial ? m->width : together ? subgroup : m->whole_quads ? QUAD : 1;
     m->strands.count = 0;
     for (uint32_t first = 0; first < m->launch.count; first += m->strand_size) {
         nt_wave *wave = &m->waves.items[first / m->width];

@@ -33,6 +33,10 @@ typedef struct nt_invocation {
     bool killed;
     uint32_t effects, vertices; /* so far */
     const nt_instr *killer;
+    uint64_t lone_textures; /* a Bloom filter of those sampled without the rest of the quad */
+    /* Its stores to buffers are numbered by the releases between them. */
+    uint16_t epoch;
+    bool has_released;
 } nt_invocation;
 
 /* What a tracked run keeps beside a word of memory. Invocations count from 1 here. */
@@ -40,8 +44,21 @@ typedef struct nt_history {
     nt_shadow shadow;
     uint32_t write_tick, read_tick;
     uint16_t writer, reader, frozen_by;
+    uint16_t epoch; /* of the writer */
+    bool is_initialised;
     uint8_t atomic; /* the nt_atomic_op of its last write plus one, if its result went unused */
 } nt_history;
+
+/* What a barrier can do to memory. */
+typedef enum nt_fence {
+    NT_RELEASE_SHARED,
+    NT_ACQUIRE_SHARED,
+    NT_RELEASE_BUFFERS,
+    NT_ACQUIRE_BUFFERS,
+    NT_RELEASE_TO_DEVICE, /* buffers, to other workgroups too */
+    NT_ANY_FENCE,         /* every barrier is one */
+    NT_NUM_FENCES,
+} nt_fence;
 
 typedef struct nt_wave {
     uint32_t *vregs;
@@ -49,8 +66,9 @@ typedef struct nt_wave {
     uint64_t *waiting;  /* lanes, by block */
     uint64_t *awaited;  /* a bit for each block that has any */
     uint64_t launched, stopped, demoted;
-    uint64_t wrote; /* to memory that others see, since their last barrier */
-    uint32_t first; /* counted from the launch's first */
+    uint64_t wrote[NT_NUM_FENCES]; /* to such memory, since their last such fence */
+    uint64_t *forced;              /* by block, the lanes that have been forced there */
+    uint32_t first;                /* counted from the launch's first */
 } nt_wave;
 
 typedef struct nt_strand {
@@ -67,9 +85,6 @@ typedef struct nt_sighting {
     uint64_t values[2];
 } nt_sighting;
 
-/* Told of each evaluation in a tracked run. */
-typedef void nt_observer(void *data, const nt_machine *m, const nt_uop *uop, unsigned lane);
-
 struct nt_machine {
     /* Of the block that is running. Pure operations may work on all lanes from `low` to `high`:
      * in a lane that is waiting elsewhere they compute again what they computed before. */
@@ -85,14 +100,19 @@ struct nt_machine {
     nt_environment *env;
     unsigned side; /* 0 is the reference */
     bool tracking;
-    bool whole_subgroups; /* even the serial schedule runs whole subgroups */
-    bool never_excludes;  /* no invocation is ever excluded */
+    bool whole_subgroups;        /* even the serial schedule runs whole subgroups */
+    bool whole_quads;            /* or at least whole quads */
+    bool never_excludes;         /* no invocation is ever excluded */
+    const nt_machine *reference; /* side 0, for side 1 */
+    /* By block, or NULL: one more than the way that each lane's first branch there must go. */
+    const uint8_t *forced;
+    /* For finding lost float flags: side 1 is tracked as side 0 is, with these flags added. */
+    bool tracks_freedom;
+    uint16_t added_flags;
     nt_launch launch;
     uint32_t undef_fill;
     uint64_t budget;          /* of `work` */
     struct nt_bridge *bridge; /* which both sides share, or NULL */
-    nt_observer *observer;
-    void *observer_data;
 
     NT_VEC(nt_wave) waves;
     NT_VEC(nt_strand) strands;
@@ -107,13 +127,17 @@ struct nt_machine {
      * last ordered its accesses to buffers. */
     uint32_t tick, phase_tick, fence_tick;
     bool fence_pending;
-    uint32_t slots[2]; /* the places of the lowered inputs and outputs */
+    uint32_t slots[2];       /* the places of the lowered inputs and outputs */
+    uint32_t outside_shared; /* and the one that is shared memory, if that is outside */
 
     /* What the last run did. */
     uint64_t work; /* about one unit for each operation or word in each lane */
     uint64_t instructions;
-    uint64_t barriers, useful_barriers; /* passed, summed over the lanes; useful after a write */
-    const nt_instr *first_barrier;
+    /* Passed, summed over the lanes. A fence is useful after a write that it orders. */
+    uint64_t fences[NT_NUM_FENCES], useful_fences[NT_NUM_FENCES];
+    const nt_instr *first_fences[NT_NUM_FENCES]; /* that were useful */
+    uint64_t *ran;                               /* by cover: the lanes, of any wave */
+    bool out_of_words;     /* it did not end because the environment is full */
     bool unsure_addresses; /* some load's address was not known */
     nt_sighting out_of_bounds, diverged;
     uint8_t *covered; /* by cover, over all runs */
@@ -135,6 +159,10 @@ bool nt_machine_run(nt_machine *m);
 /* A whole workgroup; for other stages, or a shader that gives no size, a batch. */
 nt_launch nt_default_launch(const nt_shader *shader);
 bool nt_gives_workgroup_size(const nt_shader *shader);
+/* The subgroup sizes that the header allows and the machine can run, as bits. */
+uint32_t nt_subgroup_sizes(const nt_shader *shader);
+/* Whether it is of a stage that has no shared memory of its own, but may be lowered to some. */
+bool nt_shares_with_other_stages(const nt_shader *shader);
 /* These stop an invocation, which need not be active, at the end of its block. */
 void nt_stop_invocation(nt_machine *m, uint32_t invocation);
 void nt_exclude(nt_machine *m, uint32_t invocation, nt_exclusion exclusion);
@@ -277,8 +305,6 @@ nt_uop_fn nt_uop_undefine;            /* imm vregs from dest on */
 nt_uop_fn nt_uop_mark_printed_float;  /* marks dest as a float of imm bits that was printed with six
                                          decimals */
 nt_uop_fn nt_uop_alu, nt_track_alu;
-/* Whether it is float arithmetic whose result an `exact` mark protects. */
-bool nt_rounds(const nt_alu_form *form);
 /* A binary opcode on two numbers, tracked if the run is. */
 nt_exec_value nt_combine(const nt_machine *m, nt_op op, unsigned bits, nt_exec_value a,
                          nt_exec_value b);
@@ -308,6 +334,8 @@ typedef struct nt_visit {
     nt_input_hint hint;
     bool risky, frozen;
     uint8_t blind_atomic; /* as nt_history.atomic */
+    uint8_t component;
+    bool is_atomic;
 } nt_visit;
 
 /* `offset` is added to the spot's. The size is visit->hint.bits. */
@@ -317,6 +345,10 @@ void nt_mem_write(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_
                   nt_exec_value value);
 /* What the last run left in a cell. */
 nt_exec_value nt_final_word(nt_machine *m, nt_cell *cell);
+/* What the last run, a tracked one, knows of a cell. */
+const nt_history *nt_cell_history(nt_machine *m, const nt_cell *cell);
+/* Notes for the barriers that these lanes wrote to shared memory, or else to buffers. */
+void nt_note_write(nt_machine *m, uint64_t lanes, bool shared);
 /* False for an output of an invocation that was discarded, or of a vertex that was not emitted. */
 bool nt_is_observed(const nt_machine *m, const nt_cell *cell);
 nt_uop_fn nt_uop_load, nt_uop_store, nt_uop_atomic, nt_uop_memcpy;
@@ -337,6 +369,7 @@ bool nt_is_modelled_sysval(nt_op op, unsigned stage);
 /* Whether a driver may know it when it compiles. */
 bool nt_driver_may_fix(nt_op op);
 nt_uop_fn nt_uop_sysval;
+nt_uop_fn nt_uop_interpolate; /* an input, and the barycentrics, offset or sample */
 
 /* ---- Textures and sizes (texture.c) */
 
@@ -351,6 +384,8 @@ nt_texel_role nt_texel_role_of(const nt_instr *tex, nt_tex_src kind);
 bool nt_tex_src_is_float(const nt_instr *tex, nt_tex_src kind);
 /* Whether it filters: the operations that differ only in how they give the level. */
 bool nt_tex_samples(nt_op op);
+/* Whether it finds the level from the other lanes of its quad, which only some stages have. */
+bool nt_takes_derivatives(const nt_shader *shader, const nt_instr *tex);
 nt_uop_fn nt_uop_texture, nt_uop_image_size, nt_uop_buffer_size;
 
 /* ---- The rest (effects.c, watch.c) */

@@ -15,6 +15,18 @@ static nt_history *history_of(nt_machine *m, const nt_cell *cell) {
     return &m->history.items[index];
 }
 
+const nt_history *nt_cell_history(nt_machine *m, const nt_cell *cell) {
+    return history_of(m, cell);
+}
+
+void nt_note_write(nt_machine *m, uint64_t lanes, bool shared) {
+    uint64_t *wrote = m->wave->wrote;
+    wrote[NT_ANY_FENCE] |= lanes;
+    for (unsigned fence = shared ? NT_RELEASE_SHARED : NT_RELEASE_BUFFERS;
+         fence <= (shared ? NT_ACQUIRE_SHARED : NT_RELEASE_TO_DEVICE); fence++)
+        wrote[fence] |= lanes;
+}
+
 static uint16_t visitor(const nt_machine *m, const nt_visit *visit) {
     return (uint16_t)(m->wave->first + visit->lane + 1);
 }
@@ -48,6 +60,7 @@ static void remember(nt_machine *m, nt_history *history, nt_exec_value word,
         nt_exclude(m, history->frozen_by - 1U, NT_EXCLUDED_UNDEFINED);
     if (races(m, history->reader, history->read_tick, visit))
         nt_exclude(m, history->reader - 1U, NT_EXCLUDED_UNSTABLE);
+    history->epoch = nt_invocation_at(m, visit->lane)->epoch;
     history->shadow = nt_shadow_of(word);
     history->writer = visitor(m, visit);
     history->write_tick = m->tick;
@@ -93,8 +106,9 @@ static nt_exec_value shared_word(nt_machine *m, uint64_t word) {
     if (!m->tracking)
         return nt_known(m->shared[word]);
     const nt_history *history = &m->shared_history[word];
-    return history->writer ? nt_with_shadow(m->shared[word], history->shadow)
-                           : nt_undefined_number(m, 32);
+    return history->writer || history->is_initialised
+               ? nt_with_shadow(m->shared[word], history->shadow)
+               : nt_undefined_number(m, 32);
 }
 
 static nt_cell *cell_of(nt_machine *m, const nt_spot *spot, uint64_t word) {
@@ -110,7 +124,8 @@ static nt_exec_value read_cell(nt_machine *m, nt_cell *cell, const nt_visit *vis
         access->by = visit->instr;
     access->read = true;
     access->risky |= visit->risky;
-    if (!access->written && !nt_space_starts_empty(space)) {
+    bool fetches = space == NT_SPACE_OUTPUT && m->program->reads_framebuffer;
+    if (!access->written && (fetches || !nt_space_starts_empty(space))) {
         if (space == NT_SPACE_INPUT && cell->at.place == m->slots[0] &&
             m->program->shader->info.stage == NT_STAGE_FRAGMENT &&
             cell->at.word / 2 == 2 * (uint64_t)NT_VARYING_SLOT_POS)
@@ -252,10 +267,20 @@ static void write_part(nt_machine *m, const nt_spot *spot, uint64_t at, const nt
         !cell ? shared_word(m, index)
               : nt_with_shadow(access->bits, history ? history->shadow : (nt_shadow){0});
     nt_exec_value word = with_part(old, part, shift, bits);
+    unsigned space = cell ? nt_place_at(m->env, spot->place)->space : NT_NUM_SPACES;
+    bool is_shared = !cell || spot->place == m->outside_shared;
+    if (history && !is_shared && !spot->owner) {
+        nt_invocation *writer = nt_invocation_at(m, lane);
+        writer->epoch += writer->has_released;
+        writer->has_released = false;
+    }
     if (history)
         remember(m, history, bits == 32 ? contested(m, history, old, word, visit) : word, visit);
-    if (!spot->owner)
-        m->wave->wrote |= UINT64_C(1) << lane;
+    /* Atomics need no fence to be seen, and no mode of a barrier is modelled for outputs. */
+    if (!spot->owner && (visit->is_atomic || space == NT_SPACE_OUTPUT))
+        m->wave->wrote[NT_ANY_FENCE] |= UINT64_C(1) << lane;
+    else if (!spot->owner)
+        nt_note_write(m, UINT64_C(1) << lane, is_shared);
     if (!cell) {
         m->shared[index] = (uint32_t)word.bits;
         return;
@@ -263,6 +288,7 @@ static void write_part(nt_machine *m, const nt_spot *spot, uint64_t at, const nt
     access->bits = (uint32_t)word.bits;
     access->written |= (uint32_t)(nt_bit_mask(bits) << shift);
     access->by = visit->instr;
+    access->component = visit->component;
     access->is_float = visit->hint.uses & NT_USE_FLOAT && bits == 32;
 }
 

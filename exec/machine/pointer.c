@@ -200,8 +200,12 @@ nt_spot nt_locate(nt_machine *m, const nt_access_uop *access, unsigned lane) {
         follow_pointer(m, &spot, (uint32_t)nt_integer(m, access->handle, 0, lane, &spot.taint),
                        lane);
         break;
-    case NT_REACH_PRIVATE:
     case NT_REACH_SHARED:
+        if (m->env->shared_is_outside) {
+            settle_in(m, &spot, m->outside_shared, lane);
+            break;
+        } /* fall through */
+    case NT_REACH_PRIVATE:
         if (spot.offset < access->size)
             spot.tag = access->reach == NT_REACH_SHARED ? NT_POINTER_SHARED : NT_POINTER_PRIVATE;
         spot.offset += access->origin;
@@ -211,6 +215,8 @@ nt_spot nt_locate(nt_machine *m, const nt_access_uop *access, unsigned lane) {
         resource.space = NT_SPACE_IMAGE;
         resource.is_pointer = access->is_pointer; /* fall through */
     case NT_REACH_BUFFER:
+        if (resource.space == NT_SPACE_SSBO && m->env->buffers_alias)
+            resource.handle.count = 0;
         settle_in(m, &spot, nt_resolve_resource(m, &resource, lane, &spot.taint), lane);
         break;
     }

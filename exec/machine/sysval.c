@@ -1,5 +1,8 @@
 /* System values that must agree with each other, since passes compute some from the others. */
+#include <math.h>
+
 #include "exec/machine/machine.h"
+#include "utils/floats.h"
 
 bool nt_is_modelled_sysval(nt_op op, unsigned stage) {
     switch ((unsigned)op) {
@@ -53,16 +56,35 @@ static uint64_t group_count(nt_machine *m, unsigned c) {
                              : group_id(m, c) + 1 + input(m, "later_workgroups", c, 0);
 }
 
+static uint64_t dispatch_base(nt_machine *m, const char *name, bool is_zero, unsigned c) {
+    return is_zero || m->launch.in_grid ? 0 : input(m, name, c, 0);
+}
+
+static uint64_t base_group(nt_machine *m, unsigned c) {
+    return dispatch_base(m, "base_workgroup_id", m->env->zero_base_workgroup, c);
+}
+
+/* Four lanes in a row are a quad. Where the header makes a quad a square of local ids, the squares
+ * are dealt out row by row. */
+static uint32_t local_index(const nt_machine *m, unsigned lane) {
+    uint32_t index = nt_lane_index(m, lane), width = m->launch.size[0];
+    if (m->program->shader->info.derivative_group != NT_DERIVATIVE_GROUP_quads || width % 2 ||
+        m->launch.size[1] % 2)
+        return index;
+    uint32_t quad = index / 4, x = quad % (width / 2) * 2 + (index & 1);
+    return (quad / (width / 2) * 2 + (index >> 1 & 1)) * width + x;
+}
+
 static uint64_t local_id(const nt_machine *m, unsigned c, unsigned lane) {
     const uint32_t *size = m->launch.size;
-    uint32_t index = nt_lane_index(m, lane);
+    uint32_t index = local_index(m, lane);
     return c == 0   ? index % size[0]
            : c == 1 ? index / size[0] % size[1]
                     : index / size[0] / size[1];
 }
 
 static uint64_t global_id(nt_machine *m, unsigned c, unsigned lane) {
-    return group_id(m, c) * m->launch.size[c] + local_id(m, c, lane);
+    return (group_id(m, c) + base_group(m, c)) * m->launch.size[c] + local_id(m, c, lane);
 }
 
 static uint64_t global_index(nt_machine *m, unsigned lane) {
@@ -88,8 +110,11 @@ static uint64_t value_of(nt_machine *m, const nt_call_uop *call, unsigned c, uns
     uint32_t index = nt_lane_index(m, lane), subgroup = m->launch.subgroup_size;
     unsigned axis = NT_MIN(c, 2), shift = c * call->result.bits;
     switch ((unsigned)call->op) {
-    case NT_INTR_load_invocation_id:
-    case NT_INTR_load_local_invocation_index: return index;
+    case NT_INTR_load_invocation_id: return index;
+    case NT_INTR_load_local_invocation_index: return local_index(m, lane);
+    case NT_INTR_load_base_workgroup_id: return base_group(m, axis);
+    case NT_INTR_load_base_global_invocation_id:
+        return dispatch_base(m, "base_global_invocation_id", m->env->zero_base_invocation, axis);
     case NT_INTR_load_local_invocation_id: return local_id(m, axis, lane);
     case NT_INTR_load_global_invocation_id: return global_id(m, axis, lane);
     case NT_INTR_load_global_invocation_index: return global_index(m, lane);
@@ -107,6 +132,7 @@ static uint64_t value_of(nt_machine *m, const nt_call_uop *call, unsigned c, uns
     case NT_INTR_load_vertex_id: return vertex_number(m, lane) + input(m, "first_vertex", 0, 0);
     case NT_SYSVAL_INSTANCE_INDEX:
         return input(m, "instance_id", 0, 0) + input(m, "base_instance", 0, 0);
+    case NT_INTR_load_helper_invocation:
     case NT_INTR_is_helper_invocation: return nt_truth(m->wave->demoted >> lane & 1).bits;
     default: return shift < 64 ? lane_mask(call->op, index % subgroup, subgroup) >> shift : 0;
     }
@@ -118,5 +144,37 @@ void nt_uop_sysval(nt_machine *m, const nt_uop *uop) {
         for (unsigned c = 0; c < call->result.count; c++)
             nt_set_result(m, call, c, lane, nt_known(value_of(m, call, c, lane)),
                           (nt_exec_value){0});
+    }
+}
+
+/* An input is a plane over the primitive, with one slope for all inputs. */
+void nt_uop_interpolate(nt_machine *m, const nt_uop *uop) {
+    const nt_call_uop *call = uop->call;
+    nt_vregs input = call->srcs[0], where = call->srcs[1];
+    if (!m->env->interpolates || input.bits < 16) {
+        for (unsigned i = 0; i < input.count * nt_vregs_for(input.bits); i++) {
+            nt_uop copy = {
+                .dest = call->result.vregs[0] + i, .src = {input.vregs[0] + i}, .imm = ~0U};
+            (m->tracking ? nt_track_copy : nt_uop_copy)(m, &copy);
+        }
+        return;
+    }
+    nt_foreach_lane(lane, m->active) {
+        nt_exec_value taint = {0};
+        double shift = where.count ? 0 : 0.25;
+        for (unsigned c = 0; c < where.count; c++) {
+            uint64_t bits = nt_integer(m, where, c, lane, &taint);
+            double at =
+                call->uses && where.bits >= 16 ? nt_float_value(bits, where.bits) : (double)bits;
+            /* The slope is kept to few digits, and the shift small, so that sums stay exact. */
+            shift += fabs(at) <= 8 ? rint(at * 16) / 16 * (c ? -0.5 : 1) : 0;
+        }
+        for (unsigned c = 0; c < input.count; c++) {
+            nt_exec_value value = nt_component(m, input, c, lane);
+            if (shift != 0)
+                value.bits =
+                    nt_float_bits(nt_float_value(value.bits, input.bits) + shift, input.bits);
+            nt_set_result(m, call, c, lane, value, taint);
+        }
     }
 }

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "exec/machine/machine.h"
+#include "ir/query.h"
 #include "utils/floats.h"
 
 enum { COST = 16, CUBE_FACES = 6, MAX_LEVELS = 16 };
@@ -34,6 +35,11 @@ bool nt_tex_src_is_float(const nt_instr *tex, nt_tex_src kind) {
 
 bool nt_tex_samples(nt_op op) {
     return op == NT_TEX_tex || op == NT_TEX_txb || op == NT_TEX_txl || op == NT_TEX_txd;
+}
+
+bool nt_takes_derivatives(const nt_shader *shader, const nt_instr *tex) {
+    return nt_tex_has_implicit_derivative(tex) &&
+           (shader->info.stage == NT_STAGE_FRAGMENT || shader->info.derivative_group);
 }
 
 static uint32_t generated_size(nt_machine *m, uint32_t resource, const char *what, unsigned c) {
@@ -109,10 +115,19 @@ typedef struct angle {
     uint64_t seed, exact; /* the hash of the operands' bits, for a texel that is an integer */
     nt_exec_value taint, blur;
     unsigned dim;
+    bool has_floats;
 } angle;
 
 static double unit_of(uint64_t hash) {
     return (double)(nt_mix(hash) >> 11) * 0x1p-53;
+}
+
+/* Returns how far the angle turns for each unit of that axis. */
+static double move_along(angle *at, uint64_t axis, double value) {
+    double pitch = 0.5 + 2 * unit_of(axis);
+    at->value += pitch * value;
+    at->exact += nt_mix(axis) * (uint64_t)(int64_t)(fabs(value) < 0x1p48 ? value * 4096 : 0);
+    return pitch;
 }
 
 static double operand_value(const nt_machine *m, const nt_uop *uop, nt_tex_src kind, unsigned c,
@@ -121,6 +136,7 @@ static double operand_value(const nt_machine *m, const nt_uop *uop, nt_tex_src k
     nt_exec_value number = nt_component(m, value, c, lane);
     bool is_float = nt_tex_src_is_float(uop->instr, kind) && value.bits >= 16;
     nt_add_taint(&at->blur, number);
+    at->has_floats |= is_float;
     if (!is_float || number.float_size != value.bits)
         number = nt_error_to_bits(number);
     at->taint.unknown |= number.unknown;
@@ -141,10 +157,13 @@ static double major_axis(const nt_machine *m, const nt_uop *uop, unsigned lane, 
     return major;
 }
 
-/* The nearest one; drivers break a tie in either way. */
-static double layer_at(double value, double *error, angle *at) {
+/* The nearest one; drivers break a tie in either way. But where the hardware truncates, a driver
+ * adds a half, and from then on every layer is a tie. */
+static double layer_at(const nt_machine *m, double value, bool is_rounded, double *error,
+                       angle *at) {
     double layer = rint(value);
-    if (0.5 - fabs(value - layer) <= NT_SAFETY * *error + fabs(value) * 0x1p-22)
+    if ((is_rounded || m->env->rounds_layers) &&
+        0.5 - fabs(value - layer) <= NT_SAFETY * *error + fabs(value) * 0x1p-22)
         at->taint.unknown = 1;
     *error = 0;
     return layer < 0 ? 0 : layer;
@@ -171,21 +190,28 @@ static void add_operand(const nt_machine *m, const nt_uop *uop, nt_tex_src kind,
         double error, value = operand_value(m, uop, kind, c, lane, at, &error);
         bool is_layer =
             is_point && at->dim != NT_DIM_UNKNOWN && c >= (is_direction ? 3 : axes_of(at->dim));
-        value = is_layer ? layer_at(value, &error, at) : value / divisor;
-        double pitch = 0.5 + 2 * unit_of(axis);
+        bool is_rounded =
+            is_layer && nt_component(m, srcs[kind], c, lane).flags & NT_SHADOW_ROUNDED;
+        value = is_layer ? layer_at(m, value, is_rounded, &error, at) : value / divisor;
         if (!isfinite(value) || slack > 0.25) {
             at->taint.unknown = 1;
             continue;
         }
-        at->value += pitch * value;
-        at->error += pitch * (error / fabs(divisor) + fabs(value) * (slack + 0x1p-50));
-        at->exact += nt_mix(axis) * (uint64_t)(int64_t)fmod(value * 4096, 0x1p60);
+        at->error +=
+            move_along(at, axis, value) * (error / fabs(divisor) + fabs(value) * (slack + 0x1p-50));
     }
 }
 
 static nt_exec_value texel(const angle *at, unsigned c, unsigned bits, bool is_float) {
-    if (!is_float)
-        return nt_tainted(nt_known(nt_mix(at->seed + at->exact + c) & 0x3f), bits, at->blur);
+    if (!is_float) {
+        /* An integer texel is the same along a stretch of the angle. */
+        double stretch = at->value * 16 + 0.37, nearest = fabs(stretch - rint(stretch));
+        nt_exec_value doubt = {.unknown = !(nearest > 16 * NT_SAFETY * at->error)};
+        uint64_t where =
+            at->has_floats ? (uint64_t)(int64_t)floor(fmod(stretch, 0x1p60)) : at->exact;
+        return nt_tainted(nt_known(nt_mix(at->seed + 8 * where + c) & 0x3f), bits,
+                          at->has_floats ? doubt : at->blur);
+    }
     double value = 0.5 + 0.5 * sin(at->value + 6.3 * unit_of(at->seed - 1 - c));
     nt_exec_value number = nt_known(nt_float_bits(value, bits));
     if (at->blur.unknown || at->error > 0x1p-40 || bits == 16) {
@@ -194,6 +220,53 @@ static nt_exec_value texel(const angle *at, unsigned c, unsigned bits, bool is_f
         number.float_size = (uint8_t)bits;
     }
     return number;
+}
+
+/* 0 for the sampler that comes with the texture. Where a step names textures anew, it names
+ * samplers anew too, and nothing tells which is which. */
+static uint64_t sampler_of(const nt_machine *m, const nt_uop *uop, unsigned lane, angle *at) {
+    static const uint8_t kinds[] = {NT_TEX_SRC_sampler_handle, NT_TEX_SRC_sampler_heap_offset,
+                                    NT_TEX_SRC_sampler_offset};
+    const nt_call_uop *call = uop->call;
+    if (!(nt_info(uop->instr)->flags & NT_NEEDS_SAMPLER) || m->env->renamed & 1 << NT_SPACE_TEXTURE)
+        return 0;
+    if (call->srcs[NT_TEX_SRC_sampler_deref].count) {
+        uint32_t pointer =
+            (uint32_t)nt_integer(m, call->srcs[NT_TEX_SRC_sampler_deref], 0, lane, &at->taint);
+        bool is_own =
+            pointer == (uint32_t)nt_integer(m, call->resource.handle, 0, lane, &at->taint);
+        return is_own || nt_pointer_tag_of(pointer) != NT_POINTER_PLACE ||
+                       nt_pointer_offset(pointer) >= m->env->places.count
+                   ? 0
+                   : nt_place_at(m->env, nt_pointer_offset(pointer))->hash;
+    }
+    uint64_t sampler = call->resource.handle.count ? 0 : nt_as_tex(uop->instr)->sampler_index;
+    for (unsigned i = 0; i < NT_COUNT(kinds); i++) {
+        for (unsigned c = 0; c < call->srcs[kinds[i]].count; c++)
+            sampler += nt_integer(m, call->srcs[kinds[i]], c, lane, &at->taint) * (1 + nt_mix(c));
+    }
+    return sampler;
+}
+
+/* A derivative is undefined unless the whole quad takes it. Real shaders do sample under branches
+ * that real quads take together, and random inputs part those quads. So the first shader is not
+ * held to the rule, and the second only for the textures on which the first kept it. */
+static bool lacks_derivatives(const nt_machine *m, unsigned lane, uint32_t texture) {
+    if (!m->whole_quads || !(nt_lanes_around(lane, 4) & m->wave->launched & ~m->active))
+        return false;
+    uint64_t bit = UINT64_C(1) << (texture & 63);
+    nt_invocation_at(m, lane)->lone_textures |= bit;
+    if (!m->reference)
+        return m->never_excludes;
+    return !(m->reference->invocations.items[m->wave->first + lane].lone_textures & bit);
+}
+
+/* With four offsets, each component is the last of a gather at an offset of its own. */
+static nt_exec_value gathered(angle at, const nt_tex *tex, unsigned c, unsigned bits,
+                              bool is_float) {
+    for (unsigned axis = 0; axis < 2; axis++)
+        move_along(&at, at.seed + 16 * (uint64_t)NT_TEX_SRC_offset + axis, tex->offsets[c][axis]);
+    return texel(&at, 3, bits, is_float);
 }
 
 static void sample(nt_machine *m, const nt_uop *uop, unsigned lane) {
@@ -208,14 +281,22 @@ static void sample(nt_machine *m, const nt_uop *uop, unsigned lane) {
         place->dim = call->resource.dim + 1;
     at.dim = place->dim ? place->dim - 1U : NT_DIM_UNKNOWN;
     unsigned kind_of_read = nt_tex_samples(instr->op) ? 0 : 4U * instr->op + tex->gather_component;
-    at.seed = nt_hash_combine(place->hash + kind_of_read, m->env->seed);
+    at.seed = nt_hash_combine(place->hash + kind_of_read + nt_mix(sampler_of(m, uop, lane, &at)),
+                              m->env->seed + m->env->guess);
     nt_foreach_lane(kind, call->axes[!m->env->ignores_lod])
         add_operand(m, uop, (nt_tex_src)kind, lane, &at);
+    /* A level that the derivatives give is not level 0, but the same for the whole texture. */
+    if (call->takes_derivatives && !m->env->ignores_lod)
+        move_along(&at, at.seed + 16 * (uint64_t)NT_TEX_SRC_lod, 0.7);
+    bool is_undefined = call->takes_derivatives && lacks_derivatives(m, lane, texture);
     bool is_float = nt_type_base(tex->dest_type) == NT_TYPE_float && call->result.bits >= 16;
-    for (unsigned c = 0; c < call->result.count; c++) {
+    for (unsigned c = 0, bits = call->result.bits; c < call->result.count; c++) {
         /* The residency code comes last, however many components stand before it. */
         bool is_code = tex->sparse && c + 1 == call->result.count;
-        nt_exec_value number = texel(&at, is_code ? 4 : c, call->result.bits, is_float && !is_code);
+        nt_exec_value number = is_undefined                ? nt_undefined_number(m, bits)
+                               : is_code                   ? texel(&at, 4, bits, false)
+                               : tex->has_offsets && c < 4 ? gathered(at, tex, c, bits, is_float)
+                                                           : texel(&at, c, bits, is_float);
         nt_set_result(m, call, c, lane, number, at.taint);
     }
 }

@@ -20,7 +20,7 @@ void nt_describe_number(nt_exec_value number, unsigned bits, bool is_float, nt_b
 
 void nt_uop_trace(nt_machine *m, const nt_uop *uop) {
     uint32_t lane = m->traced - nt_lane_index(m, 0);
-    if (!m->trace || lane >= m->width || !(m->active >> lane & 1))
+    if (!m->trace || !uop->call->result.count || lane >= m->width || !(m->active >> lane & 1))
         return;
     const nt_instr *instr = uop->instr;
     nt_vregs value = uop->call->result;

@@ -58,7 +58,8 @@ static bool run_group(nt_runner *r, const nt_scenario *trial, uint64_t *budget) 
     report_divergence(r);
     report_stray_store(r);
     return ended || give_up(r, nt_runner_loc(r, r->line),
-                            "it does not end within the step budget; see -steps");
+                            m->out_of_words ? "it reaches more than 4194304 words of memory"
+                                            : "it does not end within the step budget; see -steps");
 }
 
 static uint64_t dispatch_budget(const nt_runner *r) {
@@ -123,13 +124,18 @@ static bool script_subgroup(nt_runner *r) {
     return nt_is_pow2(size) || nt_script_error(r, word, "a power of two");
 }
 
+/* A batch of vertices or fragments may be as large as any subgroup. */
+static uint32_t most_invocations(const nt_runner *r) {
+    return nt_gives_workgroup_size(r->shader) ? nt_default_launch(r->shader).count : NT_MAX_LANES;
+}
+
 static bool run_trial_line(nt_runner *r, nt_span line) {
     nt_buf message = {0};
     switch (nt_scenario_read_line(&r->trial, &r->env, line)) {
     case NT_LINE_UNKNOWN: return nt_script_error(r, nt_span_word(&line), "a command");
     case NT_LINE_MALFORMED: return nt_script_error(r, line, "the form that nir-check prints");
     case NT_LINE_RUN:
-        if (r->trial.launch.first + r->trial.launch.count > nt_default_launch(r->shader).count)
+        if (r->trial.launch.first + r->trial.launch.count > most_invocations(r))
             return nt_script_error(r, line, "invocations of one workgroup or batch");
         return run_once(r, &r->trial);
     case NT_LINE_EXPECT:
@@ -244,11 +250,11 @@ static bool start(nt_runner *r) {
     r->trial = (nt_scenario){nt_default_launch(r->shader), UNDEF_FILL};
     /* A script may ask for any subgroup size. */
     uint32_t lanes = r->program.crosses_lanes ? NT_MAX_LANES : 1;
-    if (!nt_machine_init(&r->machine, &r->program, &r->env, 0,
-                         NT_MAX(r->trial.launch.count, lanes)))
+    if (!nt_machine_init(&r->machine, &r->program, &r->env, 0, NT_MAX(most_invocations(r), lanes)))
         return give_up(r, whole, NT_TOO_LARGE);
     r->machine.traced = r->options.traced;
     r->machine.never_excludes = true;
+    r->env.shared_is_outside = nt_shares_with_other_stages(r->shader);
     return true;
 }
 

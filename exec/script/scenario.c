@@ -88,6 +88,10 @@ nt_scenario_line nt_scenario_read_line(nt_scenario *trial, nt_environment *env, 
         env->profile = NT_PROFILE_ZERO;
     } else if (nt_span_is(command, "lod")) {
         read = env->ignores_lod = nt_span_take(&line, "ignored");
+    } else if (nt_span_is(command, "inputs")) {
+        read = env->interpolates = nt_span_take(&line, "interpolated");
+    } else if (nt_span_is(command, "buffers")) {
+        read = env->buffers_alias = nt_span_take(&line, "alias");
     } else if (nt_span_is(command, "set")) {
         read = read_set(env, &line);
     } else if (nt_span_is(command, "run")) {
@@ -119,6 +123,10 @@ void nt_scenario_write(const nt_scenario *trial, const nt_environment *env, unsi
     nt_buf_printf(out, "undefined 0x%" PRIx32 "\nothers zero\n", trial->undef_fill);
     if (env->ignores_lod)
         nt_buf_puts(out, "lod ignored\n");
+    if (env->interpolates)
+        nt_buf_puts(out, "inputs interpolated\n");
+    if (env->buffers_alias)
+        nt_buf_puts(out, "buffers alias\n");
     nt_foreach_item(cell, &env->cells) {
         if (cell->generated && cell->initial)
             write_set(env, stage, cell, out);

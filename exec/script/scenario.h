@@ -4,6 +4,8 @@
  *     undefined 0xdeadbeef                     what undefined values hold
  *     others zero                              whatever is not set is 0, not generated
  *     lod ignored                              all levels of a texture are alike
+ *     inputs interpolated                      an input depends on its barycentrics
+ *     buffers alias                            all storage buffers are buffer 0
  *     set ssbo 0:1 byte 16 = 0x3f800000
  *     skip 9                                   an invocation that is not to run
  *     run first 8 count 1 subgroup 8 serial    these invocations of one workgroup

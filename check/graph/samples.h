@@ -1,0 +1,27 @@
+/* Evaluates the arithmetic of a graph on samples, with no regard for control flow.
+ *
+ * Whatever is not arithmetic, such as a load or a carried value, gets samples that depend on its
+ * number alone. A node is then numbered by its samples, so `x * 2` and `x << 1` get one number, and
+ * `x == x` is a constant, even in code that no input reaches. This is a test and no proof. */
+#pragma once
+
+#include "check/graph/graph.h"
+#include "ir/eval/eval.h"
+
+enum { NT_SAMPLES = 128 };
+
+typedef uint64_t nt_samples[NT_SAMPLES];
+
+/* Fills samples[id] from those of its operands. It may change the node's number, or make it a
+ * constant. */
+void nt_sample_node(const nt_graph *graph, uint32_t id, nt_samples *samples);
+
+/* The opcode as that instruction uses it, on one component. */
+nt_alu_call nt_alu_call_of(const nt_shader *shader, const nt_instr *alu);
+
+/* ---- Numbers (numbers.c) */
+
+/* By structure alone if `samples` is NULL. It may reset `scratch`. */
+void nt_number_graphs(nt_graph graphs[2], nt_samples *samples, nt_arena *scratch);
+/* Of what it is and of its operands' numbers. `loosely` takes all unmatched operands for one. */
+uint64_t nt_hash_node(const nt_graph *graph, const nt_node *node, bool loosely);

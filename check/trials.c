@@ -1,0 +1,167 @@
+/* Tries inputs until one shows a difference, the evidence is in, or the work runs out. */
+#include "check/checker.h"
+#include "utils/span.h"
+
+/* Once the evidence is in, a check still looks for a rare input: through USUAL_TRIALS if arithmetic
+ * changed, and else through FEW_TRIALS. A costly one stops sooner, once it has spent USUAL_WORK and
+ * compared MIN_COMPARED trials. While a changed value has not been seen, it goes on much longer. */
+enum { USUAL_TRIALS = 192, USUAL_INPUTS = 512, FEW_TRIALS = 32, MIN_COMPARED = 12 };
+enum { MAX_TRIALS = 512, FIRST_STEERED = 8 };
+/* These many go on looking for a difference that is not excused, after one that is. */
+enum { TRIALS_AFTER_EXCUSE = 12 };
+#define USUAL_WORK UINT64_C(3000000)
+#define SEARCHING_WORK UINT64_C(12000000)
+#define MAX_WORK UINT64_C(200000000)
+#define LAST_BUDGET UINT64_C(32000000)
+
+typedef struct search {
+    nt_checker *c;
+    nt_check_result *result;
+    nt_rng rng;
+    bool changes_arithmetic;
+    uint32_t excused_at; /* the count of trials when the first excused difference was met */
+} search;
+
+void nt_count_trial(const nt_checker *c, nt_check_cause cause, nt_check_result *result) {
+    result->trials++;
+    result->work = c->spent;
+    result->undefined += c->met_undefined;
+    result->undefined_outputs += c->let_undefined_out;
+    if (cause && !nt_cause_differs(cause))
+        return;
+    result->compared++;
+    for (uint32_t i = 0; i < c->trial.launch.count; i++)
+        result->inputs += !nt_scenario_skips(&c->trial, c->trial.launch.first + i);
+}
+
+static bool changes_arithmetic(const nt_checker *c) {
+    for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
+        nt_foreach_item(node, &c->graphs[side].nodes) {
+            if (node->changed && node->kind != NT_NODE_PLAIN && node->kind != NT_NODE_EFFECT &&
+                node->kind != NT_NODE_STORED)
+                return true;
+        }
+    }
+    return c->graphs[NT_BEFORE].is_flat || c->graphs[NT_AFTER].is_flat;
+}
+
+static bool lacks_evidence(const nt_checker *c) {
+    return !c->is_settled &&
+           (nt_evidence_lacking(c, NT_BEFORE) || nt_evidence_lacking(c, NT_AFTER));
+}
+
+static bool has_seen_enough(const search *s) {
+    const nt_checker *c = s->c;
+    const nt_check_result *result = s->result;
+    if (c->options.max_work && c->spent >= c->options.max_work)
+        return true;
+    if (s->excused_at) {
+        const nt_excused *after = &c->excused[NT_AFTER];
+        return (after->outputs && after->memory) || c->spent > USUAL_WORK ||
+               result->trials >= s->excused_at + TRIALS_AFTER_EXCUSE;
+    }
+    /* A count that the user gives is the least: evidence may take more. */
+    if (c->options.trials && (result->trials < c->options.trials || !lacks_evidence(c)))
+        return result->trials >= c->options.trials;
+    if (result->trials >= MAX_TRIALS || c->spent > MAX_WORK)
+        return true;
+    if (result->compared < MIN_COMPARED)
+        return false;
+    if (lacks_evidence(c))
+        return c->spent > 4 * SEARCHING_WORK;
+    bool is_thorough = result->trials >= USUAL_TRIALS && result->inputs >= USUAL_INPUTS;
+    if (!nt_evidence_is_in(c))
+        return is_thorough || c->spent > SEARCHING_WORK;
+    return is_thorough || c->spent > USUAL_WORK ||
+           (!s->changes_arithmetic && result->trials >= FEW_TRIALS);
+}
+
+/* Tracking is dear, so after it has often been in vain it is tried less and less. */
+static bool is_worth_tracking(const search *s) {
+    return s->result->trials % (1 + s->c->evidence.fruitless / 4) == 0;
+}
+
+static nt_check_cause compare_and_note(search *s) {
+    nt_checker *c = s->c;
+    static const uint64_t none[NT_COUNT(c->trial.skipped)];
+    nt_check_cause cause = nt_compare_runs(c);
+    bool is_forced = c->machines[NT_BEFORE].forced;
+    if (c->machines[NT_BEFORE].tracking && !is_forced &&
+        (cause || c->compared_undefined || memcmp(c->trial.skipped, none, sizeof none) != 0))
+        nt_evidence_forgive(c);
+    if (cause || c->met_excused || !nt_evidence_note(c) || !is_worth_tracking(s))
+        return cause;
+    bool has_written = c->compared_defined;
+    if (!(cause = nt_compare_tracked(c)))
+        nt_evidence_note(c);
+    else
+        c->evidence.fruitless++;
+    if ((!cause || cause == NT_CAUSE_UNSTABLE) && !c->met_undefined && !c->let_undefined_out &&
+        !is_forced && has_written)
+        nt_evidence_note_exact(c);
+    return cause;
+}
+
+/* If the two agree even where their branches are forced, the code behind those has had its test.
+ * If they do not, that proves nothing, for no input need lead there. */
+static void try_forced(search *s) {
+    nt_checker *c = s->c;
+    if (!nt_force_branches(c, &s->rng))
+        return;
+    bool met_excused = c->met_excused;
+    const nt_instr *weakened = c->weakened_barrier;
+    nt_choose_input(c, nt_rng_below(&s->rng, MAX_TRIALS), &s->rng, false);
+    nt_check_cause cause = compare_and_note(s);
+    if (nt_cause_differs(cause) || c->met_excused != met_excused)
+        nt_evidence_distrust(c);
+    c->met_excused = met_excused;
+    c->weakened_barrier = weakened;
+    c->machines[NT_BEFORE].forced = c->machines[NT_AFTER].forced = NULL;
+}
+
+nt_check_cause nt_try_inputs(nt_checker *c, nt_check_result *result) {
+    search s = {.c = c, .result = result, .rng = {c->options.seed}};
+    s.changes_arithmetic = changes_arithmetic(c);
+    c->met_excused = false;
+    nt_evidence_start(c);
+    uint32_t first_steered = NT_MIN(c->options.trials ?: FIRST_STEERED, FIRST_STEERED);
+    nt_check_cause cause = NT_CAUSE_NONE;
+    for (bool promising = false; !nt_cause_differs(cause) && !has_seen_enough(&s);) {
+        uint32_t number = result->trials, covered = c->machines[NT_BEFORE].num_covered;
+        if (number == first_steered && lacks_evidence(c) && !c->met_excused)
+            nt_evidence_sample(c);
+        bool is_wanting = !nt_evidence_is_in(c) && !c->met_excused;
+        /* The pairing of a bridge would learn addresses from a forced run. */
+        bool may_force = is_wanting && !c->machines->bridge, is_late = number >= first_steered;
+        bool steer =
+            is_late && !cause && (promising || number % 4 == 3 || (is_wanting && number % 2));
+        if (may_force && is_late && !steer)
+            try_forced(&s);
+        nt_choose_input(c, number, &s.rng, steer);
+        cause = compare_and_note(&s);
+        nt_count_trial(c, cause, result);
+        promising = c->machines[NT_BEFORE].num_covered > covered;
+        s.excused_at = s.excused_at || !c->met_excused ? s.excused_at : result->trials;
+        c->overruns += cause == NT_CAUSE_BUDGET;
+        /* A shader that is long on every input gets more room. */
+        if (cause == NT_CAUSE_BUDGET && number % 2 && 2 * result->compared <= number)
+            c->budget = NT_MIN(4 * c->budget, result->compared ? 4 * NT_FIRST_BUDGET : LAST_BUDGET);
+    }
+    return nt_cause_differs(cause) || !result->compared ? cause : NT_CAUSE_NONE;
+}
+
+nt_check_cause nt_try_given(nt_checker *c, nt_check_result *result) {
+    c->trial = (nt_scenario){c->whole};
+    c->budget = 4 * NT_FIRST_BUDGET;
+    nt_evidence_start(c);
+    for (nt_span text = c->options.input; text.length;)
+        nt_scenario_read_line(&c->trial, &c->env, nt_span_cut(&text, '\n'));
+    nt_launch *launch = &c->trial.launch;
+    launch->count = NT_MIN(launch->count, c->whole.count);
+    nt_check_cause cause = nt_compare_runs(c);
+    /* A store that has crossed a release shows only in a tracked run. */
+    if (!cause && c->machines[NT_BEFORE].fences[NT_RELEASE_BUFFERS])
+        cause = nt_compare_tracked(c);
+    nt_count_trial(c, cause, result);
+    return cause;
+}

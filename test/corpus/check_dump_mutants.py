@@ -1,0 +1,165 @@
+#!/usr/bin/env python3
+"""Makes one change to a live instruction of a real driver's dump, and asks nir-check -driver."""
+
+import collections
+import lzma
+import pathlib
+import random
+import re
+from typing import Callable, Dict, List, NamedTuple, Optional, Set, Tuple
+
+import harness
+
+SEED = 1
+MUTANTS_PER_LOG = 6
+MAX_DUMP_BYTES = 1 << 20
+
+DEFINITION = re.compile(r"\s*(?:con |div )?(\d+(?:x\d+)?) +(%\d+) = (\S+)")
+# An opcode is changed to the next of its group.
+GROUPS = [group.split() for group in (
+    "fadd fmul fmin", "fmax fsub", "ffma flrp", "fneg fsat fabs", "frcp fsqrt frsq", "fsin fcos",
+    "fexp2 flog2", "ffloor ffract fceil", "iadd isub imul", "ishl ushr", "ishr udiv umod",
+    "iand ior ixor", "imin imax", "umin umax", "flt fge", "feq fneu", "ieq ine", "ilt ige",
+    "ult uge", "flt32 fge32", "feq32 fneu32", "ieq32 ine32", "ilt32 ige32", "ult32 uge32",
+    "@ddx @ddy", "@inclusive_scan @exclusive_scan")]
+NEXT_OPCODE = {op: group[(i + 1) % len(group)] for group in GROUPS for i, op in enumerate(group)}
+
+
+class Dump(NamedTuple):
+    lines: List[str]
+    live: List[int]
+    types: Dict[str, str]
+
+
+def read_dump(text: str) -> Dump:
+    """Drops the comments, and the values printed beside operands. Locals count as live."""
+    text = re.sub(r"(%\d+)(\.[a-z]+)? \([-0-9tf][^)]*\)(?<!handle\))(?<!deref\))(?<!offset\))"
+                  r"(?<!intrinsic\))", r"\1\2", text)
+    lines = [re.sub(r" +// (?!exact|preserve|don't|flatten|unroll|no).*", "", line)
+             for line in text.splitlines(True)]
+    start = max(i for i, line in enumerate(lines) if line.startswith("impl "))
+    body = range(start, len(lines))
+    matches = {i: DEFINITION.match(lines[i]) for i in body}
+    defined = {match[2]: i for i, match in matches.items() if match}
+    live: Set[int] = set()
+    pending = [i for i in body if "atomic" in lines[i] or not matches[i] and "%" in lines[i]]
+    while pending:
+        i = pending.pop()
+        if i not in live:
+            live.add(i)
+            pending += [defined[name] for name in re.findall(r"%\d+", lines[i]) if name in defined]
+    return Dump(lines, sorted(live), {match[2]: match[1] for match in matches.values() if match})
+
+
+def change_opcode(dump: Dump, at: int, rng: random.Random) -> Optional[str]:
+    match = DEFINITION.match(dump.lines[at])
+    opcode = match[3].split(".")[0] if match else ""
+    if opcode not in NEXT_OPCODE:
+        return None
+    return dump.lines[at].replace(f"= {opcode}", f"= {NEXT_OPCODE[opcode]}")
+
+
+def change_operand(dump: Dump, at: int, rng: random.Random) -> Optional[str]:
+    """To another value of that type from the same block."""
+    line = dump.lines[at]
+    uses = [use for use in re.finditer(r"%\d+\b(?! =)", line) if use[0] in dump.types]
+    if not uses or re.search(r"deref_|= phi|_reg", line):
+        return None
+    use = rng.choice(uses)
+    others = []
+    for earlier in reversed(dump.lines[:at]):
+        if "block b" in earlier:
+            break
+        match = DEFINITION.match(earlier)
+        if match and match[1] == dump.types[use[0]] and match[2] != use[0] and \
+                not re.match("load_const|undefined|deref_|mov|@decl_reg", match[3]):
+            others.append(match[2])
+    return line[:use.start()] + rng.choice(others) + line[use.end():] if others else None
+
+
+def change_index(dump: Dump, at: int, rng: random.Random) -> Optional[str]:
+    """The `base` of an input or output only numbers its slot for the driver."""
+    line = dump.lines[at]
+    changes = [(r"\b(binding|desc_set|offset0|offset1|target)=(\d+)", 1, "{}={}"),
+               (r"(location=\w+?(?:VAR|GENERIC|DATA))(\d+)", 1, "{}{}")]
+    if "io location" not in line and "_reg" not in line:
+        changes.append((r"\b(base)=(\d+)", 16, "{}={}"))
+    for pattern, step, form in rng.sample(changes, len(changes)):
+        match = re.search(pattern, line)
+        if match:
+            return line.replace(match[0], form.format(match[1], int(match[2]) + step), 1)
+    return re.sub(r"_op=iadd", "_op=umax", line) if "_op=iadd" in line else None
+
+
+def change_component(dump: Dump, at: int, rng: random.Random) -> Optional[str]:
+    line = dump.lines[at]
+    swizzles = [s for s in re.finditer(r"(%\d+)\.([xyzw])\b", line) if "x" in dump.types[s[1]]]
+    if swizzles:
+        swizzle = rng.choice(swizzles)
+        letters = "xyzw"[:int(dump.types[swizzle[1]].split("x")[1])].replace(swizzle[2], "")
+        return line[:swizzle.start(2)] + rng.choice(letters) + line[swizzle.end(2):]
+    match = re.search(r", component=(\d)", line)
+    return line.replace(match[0], f", component={int(match[1]) ^ 1}") if match else None
+
+
+def drop_store(dump: Dump, at: int, rng: random.Random) -> Optional[str]:
+    return "" if re.match(r"\s*@\w*(store|export)", dump.lines[at]) else None
+
+
+Mutation = Callable[[Dump, int, random.Random], Optional[str]]
+MUTATIONS: List[Mutation] = [
+    change_opcode, change_operand, change_index, change_component, drop_store]
+
+
+def dumps_of(log: pathlib.Path) -> List[Tuple[int, str]]:
+    """With their numbers. A driver's own shaders are left out."""
+    text = lzma.decompress(log.read_bytes()).decode("utf-8", "replace")
+    pieces = re.split(r"^(?=shader: )", text, flags=re.M)[1:]
+    return [(number, piece[:piece.rindex("\n}\n") + 3]) for number, piece in enumerate(pieces, 1)
+            if "\n}\n" in piece and "\nimpl " in piece and len(piece) < MAX_DUMP_BYTES and
+            "internal: true" not in piece and "name: TTN" not in piece]
+
+
+def judge_log(check: harness.Check, log: pathlib.Path) -> List[Tuple[str, str]]:
+    """The verdict and a description of each mutant that is valid."""
+    rng = random.Random(f"{SEED} {log.name}")
+    dumps, results = dumps_of(log), []
+    for _ in range(4 * MUTANTS_PER_LOG if dumps else 0):
+        number, text = rng.choice(dumps)
+        dump, mutate = read_dump(text), rng.choice(MUTATIONS)
+        sites = [(at, line) for at in dump.live for line in [mutate(dump, at, rng)]
+                 if line is not None and line != dump.lines[at]]
+        if not sites:
+            continue
+        at, line = rng.choice(sites)
+        before = check.scratch / f"{log.name}.nir"
+        before.write_text("".join(dump.lines))
+        run = check.run("nir-check", "-driver", before, "-",
+                        stdin="".join([*dump.lines[:at], line, *dump.lines[at + 1:]]))
+        if run.returncode != 1:
+            verdict = run.stdout.splitlines()[-1] if run.stdout else f"status {run.returncode}"
+            results.append((verdict, f"{log.name} dump {number} line {at + 1}: "
+                            f"{dump.lines[at].strip()[:90]} => {line.strip()[:90]}"))
+        if len(results) == MUTANTS_PER_LOG:
+            break
+    return results
+
+
+def main() -> None:
+    check = harness.Check(__doc__)
+    logs = check.sample(check.files("driver-logs/*/clean/*.log.xz"), 48)
+    results = [each for found in check.map(lambda log: judge_log(check, log), logs)
+               for each in found]
+    counts = collections.Counter(verdict.split(":")[0] for verdict, _ in results)
+    check.note("\n".join(f"{verdict}: {what}" for verdict, what in sorted(results)
+                         if verdict != "differs"))
+    check.none("mutants without a verdict",
+               [what for verdict, what in results if "status" in verdict])
+    check.at_most(f"percent the same of {len(results)} mutants",
+                  round(100 * counts["same"] / len(results), 1), 3)
+    check.at_least("percent that differ", round(100 * counts["differs"] / len(results), 1), 88)
+    check.finish()
+
+
+if __name__ == "__main__":
+    main()
