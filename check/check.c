@@ -140,6 +140,10 @@ static void check_pair(nt_checker *c, nt_shader *const shaders[2], nt_check_resu
     if (c->is_settled && !c->options.always_track) {
         conclude_alike(c, result);
         result->settled = result->verdict == NT_VERDICT_SAME;
+    } else if (shaders[NT_BEFORE]->info.float_controls !=
+               shaders[NT_BEFORE]->info.possible_float_controls) {
+        conclude(result, NT_CAUSE_UNSUPPORTED,
+                 "the releases that this dump may be of read its float controls differently");
     } else if ((cause = nt_prepare_machines(c, shaders, 2, 0, &reason))) {
         conclude(result, cause, reason);
     } else {
