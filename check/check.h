@@ -6,7 +6,7 @@
  * arguments give equal results. */
 #pragma once
 
-#include "ir/ir.h"
+#include "check/explain/explanation.h"
 
 typedef enum nt_verdict {
     NT_VERDICT_SAME = NT_OK,
@@ -27,6 +27,7 @@ typedef struct nt_check_options {
     /* Only the verdict and the reason are wanted: stop at the first difference, without looking
      * for a smaller input or for the instructions behind it. `script` is still filled. */
     bool verdict_only;
+    bool explains; /* the result has an explanation even with `verdict_only` */
     /* The shaders are dumps of a driver, which knows more than their text: it may have linked the
      * stage to its neighbours, renumbered descriptors or put a constant for a system value. A
      * difference that such a step would explain is then "inconclusive". */
@@ -91,6 +92,7 @@ typedef struct nt_check_result {
     /* The instructions that wrote it, or that are at fault; either may be NULL. They point into the
      * shaders. */
     const nt_instr *writers[2];
+    nt_explanation *explanation; /* or NULL */
 
     nt_arena arena;
 } nt_check_result;

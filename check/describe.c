@@ -1,7 +1,7 @@
 /* Puts a finding into words, for people and as JSON. */
 #include <inttypes.h>
 
-#include "check/checker.h"
+#include "check/explain/trace.h"
 #include "utils/json.h"
 
 const char *nt_verdict_name(nt_verdict verdict) {
@@ -116,6 +116,8 @@ void nt_write_finding(nt_checker *c, nt_check_result *result) {
         (finding->expectation.mask || finding->expectation.kind != NT_EXPECT_WORD))
         nt_expectation_write(&finding->expectation, &c->env, stage, &text);
     result->script = nt_keep_text(result, &text);
+    if (!c->options.verdict_only || c->options.explains)
+        nt_explain(c, result);
 }
 
 /* An instruction that a pass made has no line of its own. */
@@ -139,6 +141,7 @@ void nt_describe_instr(const nt_instr *instr, nt_buf *out) {
 static const char *const side_names[2] = {"before", "after"};
 
 void nt_check_describe(const nt_check_result *result, nt_buf *out) {
+    nt_explanation_describe(result->explanation, out);
     if (result->trials) {
         nt_buf_printf(out,
                       "compared %" PRIu64 " inputs in %" PRIu32 " of %" PRIu32
@@ -183,6 +186,7 @@ void nt_check_json(const nt_check_result *result, const char *key, nt_buf *out) 
     nt_json_text(out, "warning", result->warning);
     nt_json_text(out, "output", result->output);
     nt_json_text(out, "script", result->script);
+    nt_explanation_json(result->explanation, out);
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
         nt_buf writer = {0};
         if (result->writers[side])

@@ -25,12 +25,14 @@ static const nt_instr *original_of(const nt_shader *shader, const nt_instr *copy
 static void point_at_originals(nt_check_result *result, nt_shader *const originals[2]) {
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++)
         result->writers[side] = original_of(originals[side], result->writers[side]);
+    nt_explanation_add_originals(result->explanation, originals, &result->arena);
 }
 
 /* Keeps the counts of `result`, but none of what it has for "differs". */
 static void make_inconclusive(nt_check_result *result, nt_check_cause cause, nt_buf *reason) {
     result->script = result->output = result->values[NT_BEFORE] = result->values[NT_AFTER] = "";
     result->writers[NT_BEFORE] = result->writers[NT_AFTER] = NULL;
+    result->explanation = NULL;
     result->verdict = NT_VERDICT_INCONCLUSIVE;
     result->cause = cause;
     result->reason = nt_keep_text(result, reason);

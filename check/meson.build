@@ -25,3 +25,4 @@ lib_sources += files(
   'trials.c',
   'unmodelled.c',
 )
+subdir('explain')

@@ -256,13 +256,14 @@ static bool is_stray(const nt_reader *r, const shader_text *s, nt_span code, nt_
     /* Prose may go on to quote a lone function, but a log of passes holds only whole shaders. */
     if (s->has_body && s->last == NT_SHAPE_CLOSE)
         return *s->chunk.pass && !r->announced && s->strays < MAX_STRAY_LINES;
-    return s->strays < MAX_HEADER_LINES && nt_is_stray_in_header(trimmed);
+    return s->strays < MAX_HEADER_LINES && nt_is_stray_above_code(trimmed, s->has_declaration);
 }
 
 /* The shader goes on, so the lines that were skipped stood inside it. */
 static void resume(nt_reader *r, shader_text *s) {
-    report(r, NT_WARNING, nt_buf_span(&r->foreign), r->foreign_line, "foreign-line",
-           "skipped inside a shader: this line is not part of it");
+    if (!r->announced || s->strays > 1)
+        report(r, NT_WARNING, nt_buf_span(&r->foreign), r->foreign_line, "foreign-line",
+               "skipped inside a shader: this line is not part of it");
     if (r->remarks.context.after_loss)
         s->chunk.context.damage = NT_DAMAGE_LOST_LINES;
     /* Another thread may have named its pass here, and will print the dump after this one. */

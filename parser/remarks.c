@@ -69,15 +69,15 @@ bool nt_is_loss_notice(nt_span line) {
            (has_any(text, what) && has_any(text, fate));
 }
 
-bool nt_is_stray_in_header(nt_span line) {
+bool nt_is_stray_above_code(nt_span line, bool past_header) {
     if (nt_looks_like_header(line) || nt_looks_like_code(line) || nt_span_ends(line, "{") ||
         nt_span_ends(line, ";") || nt_span_starts(line, "}") || nt_span_starts(line, "decl") ||
         nt_span_starts(line, "error:") || nt_span_starts(line, "Unhandled stage "))
         return false;
     /* A later release may have keys that we do not know, but they will look like the others. */
     nt_span rest = line, key = nt_span_cut(&rest, ':');
-    return key.length == line.length || !key.length || !islower((unsigned char)key.text[0]) ||
-           nt_span_find(key, " ");
+    return past_header || key.length == line.length || !key.length ||
+           !islower((unsigned char)key.text[0]) || nt_span_find(key, " ");
 }
 
 /* Whether the line starts as a keyword does, even one that another program's text has cut short. */

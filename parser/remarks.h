@@ -19,7 +19,7 @@ bool nt_is_loss_notice(nt_span line);
 /* These take a trimmed line that stands inside a dump, and say whether it is plainly some other
  * program's. A line in doubt stays, for the parser to refuse: to drop half an instruction could
  * leave a valid shader that means something else. */
-bool nt_is_stray_in_header(nt_span line);
+bool nt_is_stray_above_code(nt_span line, bool past_header);
 bool nt_is_stray_in_body(nt_span line, bool indented);
 
 /* A hash of the whole numbers in a line's prefix, among which are the ids of its writer. */

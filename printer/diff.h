@@ -39,6 +39,7 @@ typedef struct nt_diff_style {
     uint32_t context;   /* unchanged lines around each change; UINT32_MAX for all */
     uint32_t max_lines; /* then one line counts the changes left out; 0 for no limit */
     bool colour;
+    const bool *shown; /* by row, the lines to show with their context; NULL for all changes */
 } nt_diff_style;
 
 /* Appends hunks of ` `, `-` and `+` lines, each under `@@ -1,4 +1,5 @@ function`; nothing if there

@@ -11,11 +11,10 @@ typedef struct writer {
 } writer;
 
 static void put_line(writer *w, char sign, nt_span text) {
-    if (!w->lines_left) {
-        w->changes_left_out += sign != ' ';
+    if (!w->lines_left)
         return;
-    }
     w->lines_left--;
+    w->changes_left_out -= sign != ' ';
     bool coloured = w->style.colour && sign != ' ';
     nt_put_if(w->out, coloured, sign == '-' ? "\033[31m" : "\033[32m");
     nt_buf_putc(w->out, sign);
@@ -66,19 +65,27 @@ static void put_hunk(writer *w, uint32_t first, uint32_t end, const nt_diff_row 
     }
 }
 
+static bool starts_hunk(const writer *w, uint32_t row) {
+    return w->style.shown ? w->style.shown[row] : w->rows[row].kind != NT_DIFF_SAME;
+}
+
 void nt_diff_print(const nt_diff *diff, nt_diff_style style, nt_buf *out) {
     writer w = {.rows = diff->rows.items,
                 .style = style,
                 .out = out,
                 .lines_left = style.max_lines ? style.max_lines : UINT64_MAX};
     uint64_t context = style.context;
+    nt_foreach_item(row, &diff->rows) {
+        if (row->kind != NT_DIFF_SAME)
+            w.changes_left_out += (row->before.number != 0) + (row->after.number != 0);
+    }
     for (uint32_t first = 0; first < diff->rows.count; first++) {
-        if (w.rows[first].kind == NT_DIFF_SAME)
+        if (!starts_hunk(&w, first))
             continue;
         /* Changes whose contexts touch share a hunk. */
         uint32_t last = first;
         for (uint32_t i = first; i < diff->rows.count && i - last <= 2 * context + 1; i++)
-            last = w.rows[i].kind == NT_DIFF_SAME ? last : i;
+            last = starts_hunk(&w, i) ? i : last;
         put_hunk(&w, first - NT_MIN(first, context), NT_MIN(diff->rows.count, last + context + 1),
                  &w.rows[first]);
         first = last;

@@ -7,6 +7,7 @@
 #include "printer/printer.h"
 #include "tools/common/files.h"
 #include "tools/common/testcase.h"
+#include "triage/reduce/pair.h"
 
 typedef nt_bisect_flags flags;
 
@@ -37,7 +38,8 @@ static const nt_command command = {
     .options = NT_OPTIONS(
         flags,
         NT_TEXT(flags, folder, "o", "DIR",
-                "Save before.nir, after.nir, input.test and, for a pipeline, test.nir here"),
+                "Save before.nir, after.nir, input.test, the three reduced and, for a pipeline, "
+                "test.nir here"),
         NT_TEXT(flags, html, "html", "FILE", "Write a page with every step and its diff"),
         NT_FLAG(flags, json, "json", false, "Print the result as JSON"),
         NT_FLAG(flags, keep_going, "keep-going", false, "Read on after the first bad dump"),
@@ -53,7 +55,8 @@ static const nt_command command = {
                         "In place of the checker: a step is bad if it changes whether SCRIPT "
                         "FILE succeeds")),
     .outputs = "o|html",
-    .folder_files = "before.nir|after.nir|input.test|test.nir",
+    .folder_files = "before.nir|after.nir|input.test|test.nir|reduced-before.nir|"
+                    "reduced-after.nir|reduced-input.test",
     .takes = NT_TAKES_NIR | NT_TAKES_PASSES | NT_TAKES_JOBS,
 };
 
@@ -82,13 +85,22 @@ static void save_shader(nt_bisect *b, const char *name, nt_shader *shader) {
 void nt_bisect_save_step(nt_bisect *b, const nt_transition *step) {
     save_shader(b, "before.nir", step->before);
     save_shader(b, "after.nir", step->after);
-    if (step->check.verdict == NT_VERDICT_DIFFERS)
-        nt_bisect_save(b, "input.test", nt_span_of(step->check.script));
+    if (step->check.verdict != NT_VERDICT_DIFFERS || !b->flags->folder)
+        return;
+    nt_bisect_save(b, "input.test", nt_span_of(step->check.script));
+    nt_reduced_pair pair;
+    nt_pair_options options = {.check = step->checked_with};
+    if (nt_reduce_pair(step->before, step->after, &options, &pair) == NT_VERDICT_DIFFERS) {
+        nt_bisect_save(b, "reduced-before.nir", nt_buf_span(&pair.texts[NT_BEFORE]));
+        nt_bisect_save(b, "reduced-after.nir", nt_buf_span(&pair.texts[NT_AFTER]));
+        nt_bisect_save(b, "reduced-input.test", nt_buf_span(&pair.input));
+    }
+    nt_reduced_pair_free(&pair);
 }
 
 static void write_page(nt_bisect *b) {
     nt_buf page = {0};
-    nt_page_write(&b->report, &page);
+    nt_bisect_report_html(&b->report, &page);
     if (nt_write_file(b->flags->html, nt_buf_span(&page), &b->tool->diags))
         nt_buf_printf(&b->saved, "wrote %s\n", b->flags->html);
     else

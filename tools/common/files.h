@@ -50,6 +50,8 @@ void nt_refuse_missing_shader(nt_tool *tool, const char *file, uint64_t count);
 /* The file's one shader, or the one that -shader picks; parsed and verified. NULL after an error,
  * which is in tool->diags. */
 nt_shader *nt_load_shader(nt_tool *tool, const char *path);
+/* The same, but not verified. */
+nt_shader *nt_read_shader(nt_tool *tool, const char *path);
 
 /* ---- Writing (output.c). A regular file appears whole, on commit, or not at all. */
 

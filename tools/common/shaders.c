@@ -72,7 +72,7 @@ static void refuse_second(nt_chunk *second, nt_diags *diags) {
     nt_buf_free(&second->text);
 }
 
-nt_shader *nt_load_shader(nt_tool *tool, const char *path) {
+nt_shader *nt_read_shader(nt_tool *tool, const char *path) {
     unsigned errors = tool->diags.errors;
     nt_inputs in = {tool, &path, 1};
     nt_chunk chunk, second;
@@ -85,7 +85,11 @@ nt_shader *nt_load_shader(nt_tool *tool, const char *path) {
         nt_buf_free(&chunk.text);
         return NULL;
     }
-    nt_shader *shader = nt_parse_chunk(&chunk, &tool->parse, &tool->diags);
+    return nt_parse_chunk(&chunk, &tool->parse, &tool->diags);
+}
+
+nt_shader *nt_load_shader(nt_tool *tool, const char *path) {
+    nt_shader *shader = nt_read_shader(tool, path);
     if (!shader || nt_verify(shader, &tool->diags))
         return shader;
     nt_shader_free(shader);

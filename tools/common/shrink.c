@@ -46,7 +46,8 @@ bool nt_script_accepts(const nt_script *script, nt_span text) {
 static void try_one(void *data, void *item) {
     const nt_shrink *shrink = data;
     attempt *a = item;
-    a->interesting = shrink->script ? nt_script_accepts(shrink->script, a->text) : fails_alike(a);
+    a->interesting = shrink->script ? nt_script_accepts(shrink->script, a->text)
+                                    : shrink->only_invalid || fails_alike(a);
 }
 
 static bool count_one(void *data, void *item) {

@@ -11,6 +11,7 @@ typedef struct nt_shrink {
     nt_sandbox box;
     nt_failure failure;
 
+    bool only_invalid; /* with neither: any candidate will do, for all have the input's error */
     bool allow_undefined;
     bool stop; /* may be set by on_better */
     void (*on_better)(void *data, nt_span text, uint32_t num_instrs);

@@ -8,6 +8,8 @@
 #include "tools/common/progress.h"
 #include "tools/common/shrink.h"
 #include "tools/common/testcase.h"
+#include "tools/reduce/pair.h"
+#include "verifier/verifier.h"
 
 enum { MOST_OUTPUT_SHOWN = 4096 }; /* of a test that refuses the input: its last bytes */
 
@@ -26,18 +28,25 @@ static const nt_command command = {
     .name = "nir-reduce",
     .summary = "Make a shader smaller while it still shows a failure",
     .usage = "-pass=PIPELINE FILE [-o OUT]\n"
-             "--test=SCRIPT FILE [-o OUT]",
+             "--test=SCRIPT FILE [-o OUT]\n"
+             "INVALID-FILE [-o OUT]\n"
+             "BEFORE AFTER -o DIR",
     .description =
         "Removes and simplifies functions, control flow, instructions, operands, components, "
         "variables and header lines. Every candidate is valid, and adds no undefined behaviour.\n\n"
         "With -pass, a candidate must fail as the input does: in the same pass, by the same crash, "
         "hang, verifier code or kind of difference. The result is a lit test. With --test, SCRIPT "
         "FILE must exit with 0. With both, a pass must change whether the script succeeds.\n\n"
-        "The best result so far is always on disk. Ctrl-C ends the search with it, and status 4.",
+        "An invalid shader is reduced to the verifier's first error, with or without --test. Two "
+        "shaders that differ are reduced together, keeping the first wrong value; DIR gets "
+        "before.nir, after.nir and input.test.\n\n"
+        "Ctrl-C ends the search with the best result so far, and status 4.",
     .examples = "Reduce a shader that a pipeline miscompiles, or crashes on\n"
                 "nir-reduce -pass=licm,dce shader.nir -o small.nir\n"
                 "Reduce with your own test, four runs at a time\n"
                 "nir-reduce --test=./still-crashes.sh -j 4 shader.nir -o small.nir\n"
+                "Reduce the two dumps that nir-bisect saved\n"
+                "nir-reduce culprit/before.nir culprit/after.nir -o small\n"
                 "Keep one kind of instruction\n"
                 "nir-reduce --test='grep -q ssbo_atomic' shader.nir",
     .options = NT_OPTIONS(
@@ -46,6 +55,7 @@ static const nt_command command = {
                 "Also accept candidates that add undefined behaviour"),
         NT_ORACLE_FLAGS(flags, "A command that exits with 0 if FILE is still interesting")),
     .outputs = "o",
+    .folder_files = "before.nir|after.nir|input.test",
     .rewrites_input = always,
     .takes = NT_TAKES_NIR | NT_TAKES_PASSES | NT_TAKES_JOBS,
 };
@@ -64,7 +74,7 @@ static void keep(void *data, nt_span text, uint32_t num_instrs) {
     reduction *r = data;
     r->num_instrs = num_instrs;
     r->best.length = 0;
-    if (!r->shrink.script)
+    if (r->tool->pipeline_text)
         nt_test_heading(r->tool, r->tool->pipeline_text, &r->shrink.box, &r->shrink.failure,
                         &r->best);
     nt_buf_add(&r->best, text.text, text.length);
@@ -104,6 +114,8 @@ static nt_status refuse_script(reduction *r, nt_span text) {
 static nt_status learn_failure(reduction *r, const nt_shader *shader, nt_span text) {
     if (r->shrink.script)
         return nt_script_accepts(r->shrink.script, text) ? NT_OK : refuse_script(r, text);
+    if (r->shrink.only_invalid)
+        return NT_OK;
     r->shrink.failure = nt_sandbox_diagnose(&r->shrink.box, shader, false);
     r->shrink.failure.change = 0;
     if (!nt_is_failure(r->shrink.failure.outcome))
@@ -113,7 +125,7 @@ static nt_status learn_failure(reduction *r, const nt_shader *shader, nt_span te
 
 /* The heading of the result tells of the result, not of the input. */
 static void keep_result(reduction *r, nt_shader *result) {
-    if (!r->shrink.script && !nt_interrupted()) {
+    if (r->tool->pipeline_text && !nt_interrupted()) {
         nt_failure failure = nt_sandbox_diagnose(&r->shrink.box, result, true);
         if (nt_failures_match(&failure, &r->shrink.failure))
             r->shrink.failure = failure;
@@ -154,23 +166,31 @@ static nt_status reduce_shader(reduction *r, nt_shader *shader, const char *outp
 }
 
 static nt_status reduce(nt_tool *tool, const flags *given) {
-    if (!tool->pipeline_text && !given->oracle.test)
-        return nt_tool_error(tool, "say what must still fail: -pass=PIPELINE or --test=SCRIPT");
+    bool has_test = tool->pipeline_text || given->oracle.test;
+    if (tool->operands.count == 2 && !has_test)
+        return nt_reduce_files(tool, given->output, (uint64_t)given->oracle.seed);
     if (tool->operands.count > 1)
-        return nt_tool_error(tool, "it takes one file, and was given %u", tool->operands.count);
+        return nt_tool_error(tool, "it takes one file, or two with no test, and was given %u",
+                             tool->operands.count);
     nt_script script;
     reduction r = {tool, .progress = nt_progress_start()};
     r.shrink = (nt_shrink){tool,
-                           tool->pipeline_text ? NULL : &script,
+                           tool->pipeline_text || !has_test ? NULL : &script,
+                           .only_invalid = !has_test,
                            .allow_undefined = given->allow_undefined,
                            .on_better = keep,
                            .on_try = show_progress,
                            .data = &r};
     if (nt_oracle_start(tool, &given->oracle, &script, &r.shrink.box) != NT_OK)
         return NT_BAD_INPUT;
-    nt_shader *shader = nt_load_shader(tool, tool->operands.count ? tool->operands.items[0] : "-");
+    nt_shader *shader = nt_read_shader(tool, tool->operands.count ? tool->operands.items[0] : "-");
+    bool valid = shader && nt_verify(shader, &tool->diags);
     nt_tool_report(tool);
-    nt_status status = shader ? reduce_shader(&r, shader, given->output) : NT_BAD_INPUT;
+    nt_status status = NT_BAD_INPUT;
+    if (valid && !has_test)
+        nt_tool_error(tool, "say what must still fail: -pass=PIPELINE or --test=SCRIPT");
+    else if (valid || (shader && !tool->pipeline_text))
+        status = reduce_shader(&r, shader, given->output);
     nt_shader_free(shader);
     return status;
 }

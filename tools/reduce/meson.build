@@ -1,1 +1,1 @@
-tools += {'nir-reduce': files('main.c')}
+tools += {'nir-reduce': files('main.c', 'pair.c')}

@@ -243,7 +243,8 @@ static void place(nt_histories *histories, nt_dump *dump) {
 }
 
 nt_dump *nt_histories_follow(nt_histories *histories, nt_dump *dump) {
-    if (dump->chunk.context.after_loss || dump->chunk.context.damage) {
+    /* A damaged dump that has no hash may be the lost dump of any shader. */
+    if (dump->chunk.context.after_loss || (dump->chunk.context.damage && is_anonymous(dump))) {
         for (nt_line_of_passes *line = histories->lines; line; line = line->next)
             line->lost_lines |=
                 dump->chunk.context.after_loss || line->latest->identity.key != dump->identity.key;

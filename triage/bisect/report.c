@@ -64,7 +64,9 @@ static void add_diff(const nt_transition *step, bool colour, nt_buf *out) {
     if (!step->before || !step->after)
         return;
     nt_diff diff = nt_diff_shaders(step->before, step->after);
-    nt_diff_print(&diff, (nt_diff_style){2, MAX_DIFF_LINES, colour}, out);
+    nt_diff_style style = {.context = 2, .max_lines = MAX_DIFF_LINES, .colour = colour};
+    if (!nt_print_wrong_value_diff(&diff, step, style, out))
+        nt_diff_print(&diff, style, out);
     nt_diff_free(&diff);
 }
 
@@ -171,8 +173,10 @@ void nt_bisect_report_add(nt_bisect_report *report, const nt_transition *step,
         nt_buf details = {0};
         if (failure)
             add_place(report, step, failure, &details);
+        if (step->hint)
+            nt_buf_printf(&details, "%s\n", step->hint);
         add_evidence(step, false, &details);
-        nt_page_add_step(report, step, change, nt_buf_span(&details));
+        nt_page_add_step(&report->page, step, change, nt_buf_span(&details));
         nt_buf_free(&details);
     }
 }
@@ -259,10 +263,17 @@ void nt_bisect_report_json(nt_bisect_report *report, nt_buf *out) {
     nt_buf_free(&line);
 }
 
+void nt_bisect_report_html(nt_bisect_report *report, nt_buf *out) {
+    nt_buf summary = {0};
+    nt_bisect_report_last_line(report, &summary);
+    nt_page_write(&report->page, report->file, nt_buf_span(&summary), out);
+    nt_buf_free(&summary);
+}
+
 void nt_bisect_report_free(nt_bisect_report *report) {
-    nt_buf *texts[] = {&report->verdict,     &report->notes,        &report->culprit,
-                       &report->json_notes,  &report->json_culprit, &report->page_steps,
-                       &report->json_trusted};
+    nt_page_free(&report->page);
+    nt_buf *texts[] = {&report->verdict,    &report->notes,        &report->culprit,
+                       &report->json_notes, &report->json_culprit, &report->json_trusted};
     for (unsigned i = 0; i < NT_COUNT(texts); i++)
         nt_buf_free(texts[i]);
 }

@@ -2,6 +2,8 @@
  * only what will be shown is kept. */
 #pragma once
 
+#include "printer/diff.h"
+#include "triage/bisect/page.h"
 #include "triage/harness/pipeline_search.h"
 
 typedef struct nt_bisect_report {
@@ -27,8 +29,7 @@ typedef struct nt_bisect_report {
     nt_buf json_notes;    /* array elements */
     nt_buf json_trusted;  /* array elements */
     nt_buf json_culprit;
-    nt_buf page_steps; /* array elements */
-    size_t page_diff_bytes;
+    nt_page page;
 } nt_bisect_report;
 
 /* `failure` and `change` tell more about a pipeline's bad step; either may be NULL. */
@@ -40,10 +41,12 @@ void nt_bisect_report_last_line(const nt_bisect_report *report, nt_buf *out);
 /* `saved` is whole lines that go just above the last. */
 void nt_bisect_report_text(nt_bisect_report *report, nt_span saved, nt_buf *out);
 void nt_bisect_report_json(nt_bisect_report *report, nt_buf *out);
+void nt_bisect_report_html(nt_bisect_report *report, nt_buf *out);
 void nt_bisect_report_free(nt_bisect_report *report);
 
-/* ---- page.c */
+/* ---- focus.c */
 
-void nt_page_add_step(nt_bisect_report *report, const nt_transition *step,
-                      const nt_transition *change, nt_span details);
-void nt_page_write(nt_bisect_report *report, nt_buf *out);
+/* Appends the part of the diff that makes the first wrong value. False if there is no such value.
+ */
+bool nt_print_wrong_value_diff(const nt_diff *diff, const nt_transition *step, nt_diff_style style,
+                               nt_buf *out);

@@ -76,6 +76,7 @@ void nt_transition_compare(nt_transition *step, const nt_oracle *oracle) {
         nt_buf_free(&reason);
         return;
     }
+    step->checked_with = oracle->options;
     nt_verdict verdict = nt_check(step->before, step->after, &oracle->options, &step->check);
     if (step->check.cause == NT_CAUSE_TRUSTED && oracle->options.from_driver)
         verdict = NT_VERDICT_SAME; /* a log counts such steps apart */

@@ -37,6 +37,7 @@ typedef struct nt_transition {
     const char *hint;   /* one line, if another pass than the one named may be guilty; or NULL */
     nt_shader *before, *after;
     nt_check_result check; /* has no reason unless the built-in checker ran */
+    nt_check_options checked_with;
     nt_diags diags;
     nt_arena arena;
 } nt_transition;

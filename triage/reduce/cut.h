@@ -47,12 +47,26 @@ void nt_cut_operand(nt_cut *cut, nt_instr *instr);
 void nt_cut_components(nt_cut *cut, nt_instr *instr);
 void nt_cut_flags(nt_cut *cut, nt_instr *instr);
 
+/* ---- invalid.c */
+
+/* The verifier's errors. */
+typedef struct nt_faults {
+    uint64_t kind; /* a hash of one error's code and wording; 0 for a valid shader */
+    unsigned of_kind, others;
+} nt_faults;
+
+/* With no `wanted` kind, it is that of the first error. */
+nt_faults nt_find_faults(nt_shader *shader, uint64_t wanted);
+
 /* ---- repair.c */
 
 /* A constant at the top of the function, in the shape of `like`. */
 nt_instr *nt_top_constant(nt_function *fn, const nt_instr *like, uint64_t value);
+/* By id, the instructions that have an operand which its value does not dominate. */
+bool *nt_find_broken_users(nt_function *fn, nt_arena *scratch);
 /* Turns the undefs that edits made (from `first_new_id` on), and operands that their value no
- * longer dominates, into zeros. */
-void nt_zero_broken_uses(nt_function *fn, uint32_t first_new_id);
+ * longer dominates, into zeros. `spared` is NULL, or the users that were broken before the edits.
+ */
+void nt_zero_broken_uses(nt_function *fn, uint32_t first_new_id, const bool *spared);
 /* Removes all that no effect or branch depends on, cycles of phis included. */
 void nt_remove_dead(nt_function *fn, nt_arena *scratch);

@@ -1,5 +1,6 @@
 /* Makes a shader smaller while it stays interesting. Candidates are handed over as text, since it
- * is the text that must show the failure in the end; each has passed the verifier. */
+ * is the text that must show the failure in the end; each has passed the verifier, or, if the
+ * input is invalid, has its first error and no more others. */
 #pragma once
 
 #include "check/check.h"
@@ -19,12 +20,16 @@ typedef struct nt_reduce_options {
     bool allow_undefined;
 } nt_reduce_options;
 
-/* `shader` must be valid and interesting. The result is a new shader. */
+/* `shader` must be interesting. The result is a new shader. */
 nt_shader *nt_reduce(const nt_shader *shader, const nt_reduce_options *options);
 /* The checker's max_work for candidates, if the input took `work`. Many a cut makes a loop endless,
  * and the checker would otherwise wait long for it. */
 static inline uint64_t nt_patience_after(uint64_t work) {
     return 2 * work + 400000;
 }
+/* Renumbers the shader, and prints it so that it will be read with the meaning that it has. */
+void nt_print_reduced(nt_shader *shader, nt_buf *out);
+/* What a cut must lower: mostly instructions, then how complex they are. */
+uint64_t nt_reduction_cost(const nt_shader *shader);
 /* The instructions that are printed, jumps included. */
 uint32_t nt_count_instrs(const nt_shader *shader);

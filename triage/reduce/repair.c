@@ -12,15 +12,32 @@ nt_instr *nt_top_constant(nt_function *fn, const nt_instr *like, uint64_t value)
     return nt_build_const(&b, values, like->bit_size, like->num_components);
 }
 
-void nt_zero_broken_uses(nt_function *fn, uint32_t first_new_id) {
+static bool is_out_of_reach(const nt_dom *dom, const nt_use *use) {
+    const nt_block *site = nt_use_site(use)->block;
+    return site && !nt_dominates(dom, use->def->block, site);
+}
+
+bool *nt_find_broken_users(nt_function *fn, nt_arena *scratch) {
+    const nt_dom *dom = nt_dominance(fn);
+    bool *broken = nt_new_array(scratch, bool, fn->num_ids);
+    nt_foreach_block(block, fn) {
+        nt_foreach_instr_and_jump(instr, block) {
+            nt_foreach_operand(use, instr)
+                broken[instr->id] |= is_out_of_reach(dom, use);
+        }
+    }
+    return broken;
+}
+
+void nt_zero_broken_uses(nt_function *fn, uint32_t first_new_id, const bool *spared) {
     const nt_dom *dom = nt_dominance(fn);
     nt_foreach_block(block, fn) {
         nt_foreach_instr_and_jump(instr, block) {
             nt_foreach_operand(use, instr) {
                 nt_instr *def = use->def;
-                const nt_block *site = nt_use_site(use)->block;
+                bool is_spared = spared && instr->id < first_new_id && spared[instr->id];
                 if (!def->block || (nt_is_undef(def) && def->id >= first_new_id) ||
-                    (site && !nt_dominates(dom, def->block, site)))
+                    (!is_spared && is_out_of_reach(dom, use)))
                     nt_set_use(use, nt_top_constant(fn, def, 0));
             }
         }

@@ -5,7 +5,6 @@
 #include "triage/harness/step.h"
 #include "triage/reduce/cut.h"
 #include "triage/reduce/reduce.h"
-#include "verifier/verifier.h"
 
 typedef struct strategy {
     void (*on_shader)(nt_cut *cut);
@@ -47,6 +46,7 @@ typedef struct search {
     nt_shader *best;
     uint64_t cost;
     nt_definedness tolerated; /* the input's, but with the least work of any best shader */
+    nt_faults faults;         /* of the best */
     bool sweep;               /* whether what a cut leaves unused goes with it */
     bool stopped;
     nt_map refused; /* by the hash of the text */
@@ -65,6 +65,14 @@ uint32_t nt_count_instrs(const nt_shader *shader) {
     return count;
 }
 
+void nt_print_reduced(nt_shader *shader, nt_buf *out) {
+    /* What told the release may have been cut. */
+    if (!nt_is_hand_written(shader))
+        nt_state_releases(shader, shader->releases);
+    nt_renumber(shader);
+    nt_print_reproducer(shader, out);
+}
+
 /* Fewer instructions first; then simpler ones. */
 static uint64_t instr_cost(const nt_function *fn, const nt_instr *instr) {
     const nt_notes *notes = nt_notes_of(fn, instr);
@@ -77,8 +85,8 @@ static uint64_t instr_cost(const nt_function *fn, const nt_instr *instr) {
     return cost;
 }
 
-static uint64_t cost_of(const nt_shader *shader) {
-    uint64_t cost = shader->header.count;
+uint64_t nt_reduction_cost(const nt_shader *shader) {
+    uint64_t cost = shader->header.count - (nt_header_get(shader, "nir_release") != NULL);
     nt_foreach_var(var, shader)
         cost += 8;
     nt_foreach_function(fn, shader)
@@ -128,10 +136,11 @@ static uint32_t apply(search *s, const strategy *how, nt_cut cut) {
     nt_foreach_body(fn, cut.shader) {
         uint64_t epoch = fn->epoch;
         uint32_t first_new_id = fn->num_ids;
+        const bool *spared = s->faults.kind ? nt_find_broken_users(fn, &s->scratch) : NULL;
         if (!how->on_shader)
             cut_function(how, &cut, fn);
         if (fn->epoch != epoch)
-            nt_zero_broken_uses(fn, first_new_id);
+            nt_zero_broken_uses(fn, first_new_id, spared);
         if (s->sweep && cut.first != cut.end)
             nt_remove_dead(fn, &s->scratch);
     }
@@ -148,15 +157,17 @@ static void discard(candidate *c) {
     nt_buf_free(&c->text);
 }
 
+static bool keeps_validity(const search *s, nt_shader *shader) {
+    nt_faults found = nt_find_faults(shader, s->faults.kind);
+    return found.kind == s->faults.kind && (!found.kind || found.of_kind) &&
+           found.of_kind <= s->faults.of_kind && found.others <= s->faults.others;
+}
+
 static bool make_candidate(search *s, const strategy *how, nt_cut cut, candidate *c) {
     *c = (candidate){cut.shader = nt_shader_clone(s->best), .end = cut.end};
     apply(s, how, cut);
-    nt_diags diags = {0};
-    bool worth_trying = cost_of(c->shader) < s->cost && nt_verify(c->shader, &diags);
-    nt_diags_clear(&diags);
-    if (worth_trying) {
-        nt_renumber(c->shader);
-        nt_print_reproducer(c->shader, &c->text);
+    if (nt_reduction_cost(c->shader) < s->cost && keeps_validity(s, c->shader)) {
+        nt_print_reduced(c->shader, &c->text);
         if (!*refusal_of(s, &c->text))
             return true;
     }
@@ -168,7 +179,9 @@ static void adopt(search *s, candidate *c) {
     nt_shader_free(s->best);
     s->best = c->shader;
     c->shader = NULL;
-    s->cost = cost_of(s->best);
+    s->cost = nt_reduction_cost(s->best);
+    if (s->faults.kind)
+        s->faults = nt_find_faults(s->best, s->faults.kind);
     if (s->options->on_better)
         s->options->on_better(s->options->data, nt_buf_span(&c->text), nt_count_instrs(s->best));
 }
@@ -184,7 +197,7 @@ static unsigned choose(search *s, candidate *batch, unsigned count) {
             break;
         for (unsigned end = next + found; next < end; next++)
             *refusal_of(s, &batch[next].text) = s;
-        if (next == count || s->options->allow_undefined ||
+        if (next == count || s->options->allow_undefined || s->faults.kind ||
             is_defined_enough(s, batch[next].shader))
             return next;
         *refusal_of(s, &batch[next++].text) = s;
@@ -241,8 +254,10 @@ static bool gains(search *s, bool sweep, bool with_fine, uint32_t parts) {
 }
 
 nt_shader *nt_reduce(const nt_shader *shader, const nt_reduce_options *options) {
-    search s = {options, nt_shader_clone(shader), cost_of(shader)};
-    if (!options->allow_undefined)
+    search s = {options, nt_shader_clone(shader), nt_reduction_cost(shader)};
+    /* An invalid shader cannot be run. */
+    s.faults = nt_find_faults(s.best, 0);
+    if (!options->allow_undefined && !s.faults.kind)
         s.tolerated = nt_probe_definedness(s.best, 0);
     /* Cheap rounds come first. Unused code may be what fails, so each is also run unswept. */
     while (gains(&s, true, false, 8) || gains(&s, false, false, 8) || gains(&s, true, true, 64) ||

@@ -48,7 +48,7 @@ void nt_cut_entrypoint(nt_cut *cut) {
 void nt_cut_header(nt_cut *cut) {
     NT_VEC(const char *) doomed = {0};
     for (uint32_t i = 1; i < cut->shader->header.count; i++) {
-        if (nt_take(cut))
+        if (strcmp(cut->shader->header.items[i].key, "nir_release") != 0 && nt_take(cut))
             nt_push(cut->scratch, &doomed, cut->shader->header.items[i].key);
     }
     nt_foreach_item(key, &doomed)

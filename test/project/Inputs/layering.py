@@ -24,6 +24,7 @@ MAY_INCLUDE = {
     "exec/decode": CORE | {"exec/env", "exec/machine", "exec/models"},
     "exec/script": CORE | {"exec"},
     "check": CORE | {"exec"},
+    "check/explain": CORE | {"exec", "check", "printer"},
     "prove": CORE | {"rules"},
     "prove/smt": CORE,
     "triage/harness": LIBRARY,

@@ -1,0 +1,9 @@
+lib_sources += files(
+  'classes.c',
+  'describe.c',
+  'explain.c',
+  'moments.c',
+  'record.c',
+  'start.c',
+  'walk.c',
+)
