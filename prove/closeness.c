@@ -187,6 +187,22 @@ static bool is_farther(const machine *m, const counterexample *example, unsigned
 
 /* ---- Verdicts */
 
+/* Whether a NaN or an infinity came in outside the marks, while all under them is ordinary. */
+static bool only_exposed_are_special(const machine *m) {
+    bool found = false;
+    for (uint32_t at = m->in.rule->pattern; at < m->in.rule->replacement; at++) {
+        const nt_node *node = &m->in.set->nodes[at];
+        uint32_t first_src = at + node->first_src;
+        if (node->kind == NT_NODE_VAR && (m->in.reading->exposed >> node->var & 1))
+            found |= scale_of(m, at, at + 1, UINT32_MAX).most == INFINITY;
+        if ((node->rule_flags & NT_EXACT) &&
+            fmax(scale_of(m, at, at + 1, UINT32_MAX).most,
+                 scale_of(m, first_src, first_src + node->num_srcs, UINT32_MAX).most) > 0.5)
+            return false;
+    }
+    return found;
+}
+
 outcome test_inexact(machine *m, counterexample *example, uint32_t channels) {
     const nt_rule *rule = m->in.rule;
     unsigned channel = (unsigned)__builtin_ctz(channels);
@@ -195,6 +211,11 @@ outcome test_inexact(machine *m, counterexample *example, uint32_t channels) {
     if (overflows_needlessly(m, &example->replacement, channel)) {
         example->failure = OVERFLOWS;
         return DIFFERS;
+    }
+    if (m->in.reading->exposed && only_exposed_are_special(m)) {
+        bool is_special = is_measured(m) &&
+                          !isfinite(nt_float_value(example->pattern.bits[channel], root_size(m)));
+        return is_special || stay_apart(m, &example->values, channels) ? DIFFERS : AGREES;
     }
     /* Within half the range of exponents, no product of two steps overflows or underflows. */
     scale before = scale_of(m, rule->pattern, rule->replacement, UINT32_MAX);
@@ -235,9 +256,13 @@ static bool are_neighbours(const machine *m, uint64_t a, uint64_t b) {
 
 bool is_rounding_error(machine *m, const counterexample *example, uint32_t channels) {
     for (unsigned i = 0; channels >> i; i++) {
-        if (!(example->replacement.undefined >> i & 1) &&
-            are_neighbours(m, example->pattern.bits[i], example->replacement.bits[i]))
+        uint64_t before = example->pattern.bits[i], after = example->replacement.bits[i];
+        if (!((channels & ~example->replacement.undefined) >> i & 1))
+            continue;
+        if (are_neighbours(m, before, after))
             channels &= ~(1U << i);
+        else if (is_measured(m) && !isfinite(nt_float_value(before, root_size(m))))
+            return false;
     }
-    return !channels || (!met_special_value(m) && !stay_apart(m, &example->values, channels));
+    return !stay_apart(m, &example->values, channels);
 }

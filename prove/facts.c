@@ -116,12 +116,17 @@ static bool packs_nan(const sample *s) {
     return false;
 }
 
-static const char *disagrees(nt_smt_formula *f, const sample *s) {
+static const char *agrees(nt_smt_formula *f, const sample *s) {
     const nt_alu_call *call = &s->call;
     nt_smt_term_vector srcs[NT_MAX_SRCS] = {0}, dest;
     for (unsigned i = 0; i < call->info->num_srcs; i++) {
-        for (unsigned c = 0; c < src_channels(call, i); c++)
-            srcs[i].at[c] = nt_smt_known_bits(f, s->srcs[i].bits[c], src_size(call, i));
+        for (unsigned c = 0; c < src_channels(call, i); c++) {
+            nt_smt_term *src = &srcs[i].at[c];
+            *src = nt_smt_known_bits(f, s->srcs[i].bits[c], src_size(call, i));
+            /* Arithmetic on known operands is never abstracted. */
+            if (f->abstracts && is_float_type(call->info->src_types[i]))
+                *src = nt_smt_number_term(nt_smt_as_number(f, *src).text, src->size);
+        }
     }
     nt_smt_encode_alu(f, call, srcs, &dest);
     const char *all = NULL;
@@ -136,14 +141,14 @@ static const char *disagrees(nt_smt_formula *f, const sample *s) {
                       f, "(and (not %s) (= %s %s))", undefined, dest.at[c].text,
                       (dest.at[c].is_number ? nt_smt_as_number(f, expected) : expected).text));
     }
-    return nt_smt_let(f, "(not %s)", all);
+    return all;
 }
 
 bool has_definition(nt_op op) {
     nt_smt_formula f = {0};
     sample one = {0};
     generate_sample(&(nt_rng){0}, op, &one);
-    disagrees(&f, &one);
+    agrees(&f, &one);
     nt_smt_free_formula(&f);
     return !f.opaque;
 }
@@ -156,6 +161,39 @@ static void generate_numbered(const settings *s, nt_op op, uint64_t number, samp
     evaluate(one);
 }
 
+/* An abstraction is sound if the evaluator's results are among those that it allows. */
+static void check_abstraction(const settings *s, claim *c, bool over_keys) {
+    /* The cost grows with the square of the samples that share the unknown functions. */
+    enum { SAMPLES_EACH = 2 };
+    nt_arena arena = {0};
+    NT_VEC(nt_smt_question) questions = {0};
+    for (uint64_t i = 0; i <= (uint64_t)s->tests / TESTS_PER_SOLVED_TEST; i += SAMPLES_EACH) {
+        nt_smt_formula f = {.abstracts = true, .over_keys = over_keys};
+        const char *all = NULL;
+        for (unsigned k = 0; k < SAMPLES_EACH; k++) {
+            sample one;
+            generate_numbered(s, c->op, i + k, &one);
+            all = nt_smt_both(&f, all, agrees(&f, &one));
+        }
+        nt_smt_question q = nt_smt_pose(&f, all, "");
+        if (f.has_abstracted && !f.failed)
+            nt_push(&arena, &questions, q);
+        else
+            nt_smt_free_question(&q);
+        nt_smt_free_formula(&f);
+    }
+    s->solver.ask(&s->solver, questions.items, questions.count);
+    nt_foreach_item(q, &questions) {
+        if (q->answer != NT_SMT_SAT && c->verdict == TESTED) {
+            c->verdict = q->answer == NT_SMT_UNSAT ? REFUTED : UNKNOWN;
+            nt_buf_printf(&c->detail, "the solver did not find that the %s allow its results",
+                          over_keys ? "keys" : "laws");
+        }
+        nt_smt_free_question(q);
+    }
+    nt_arena_free(&arena);
+}
+
 /* One question covers all the samples; its model is the number of one that disagrees. */
 void check_definition(const settings *s, claim *c) {
     nt_smt_formula f = {0};
@@ -164,8 +202,8 @@ void check_definition(const settings *s, claim *c) {
     for (uint64_t i = 0; i <= (uint64_t)s->tests / TESTS_PER_SOLVED_TEST; i++) {
         generate_numbered(s, c->op, i, &one);
         any = nt_smt_either(&f, any,
-                            nt_smt_let(&f, "(and (= v %s) %s)", nt_smt_known_bits(&f, i, 32).text,
-                                       disagrees(&f, &one)));
+                            nt_smt_let(&f, "(and (= v %s) (not %s))",
+                                       nt_smt_known_bits(&f, i, 32).text, agrees(&f, &one)));
     }
     nt_smt_question q = nt_smt_pose(&f, any, which);
     s->solver.ask(&s->solver, &q, 1);
@@ -180,4 +218,7 @@ void check_definition(const settings *s, claim *c) {
     }
     nt_smt_free_question(&q);
     nt_smt_free_formula(&f);
+    /* The opcodes on whole vectors are made of the others. */
+    for (unsigned way = 0; way < 2 && !nt_op_infos[c->op].src_components[0]; way++)
+        check_abstraction(s, c, way);
 }

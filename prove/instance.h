@@ -23,6 +23,9 @@ typedef struct reading {
     /* It has marks, but changes an operation that they do not reach. So it must hold as if it had
      * none. */
     bool marks_fall_short;
+    /* A bit for each float variable that the rule handles anew outside its marks. The reals do not
+     * cover it, because its NaN, its infinities and its zeros count. */
+    uint32_t exposed;
     /* `contract` allows only a result that is closer to the exact one; this one surely is. */
     bool must_be_closer, is_closer;
     bool ignores_truncation; /* an opcode rounds to nearest in any mode */

@@ -194,6 +194,10 @@ static void run_operation(machine *m, const nt_node *node, step *s, unsigned cho
             shaken |= shake(m->noise, &srcs[i], count, size, false);
         operands[i] = srcs[i].bits;
     }
+    /* Inside a dot product, a short term is rounded once a long one has been added to it. */
+    for (unsigned i = 0; shaken && noisy && info->src_components[0] && i < node->num_srcs; i++)
+        shake(m->noise, &srcs[i], channels_of(nt_node_src(node, i)),
+              nt_node_size(nt_node_src(node, i), &m->in.sizes), true);
     if (m->noise)
         watch_order(m, node, s, srcs);
     nt_undefined own = nt_eval_alu(&s->call, operands, made.bits);

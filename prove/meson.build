@@ -5,6 +5,7 @@ prove_sources += files(
   'assume.c',
   'closeness.c',
   'describe.c',
+  'docket.c',
   'facts.c',
   'instances.c',
   'machine.c',

@@ -47,7 +47,6 @@ typedef struct claim {
 /* ---- rule.c */
 
 void prove_rule(const settings *s, claim *c);
-void free_claim(claim *c);
 
 /* ---- facts.c */
 

@@ -53,6 +53,20 @@ static void forbid_wrap(encoder *e, const nt_node *node, const nt_smt_term_vecto
     }
 }
 
+/* An exact operation of an inexact rule. All that is known of it is whether it commutes. */
+static void encode_kept(nt_smt_formula *f, const nt_alu_call *call, const nt_smt_term_vector *srcs,
+                        nt_smt_term_vector *made) {
+    nt_smt_encode_unknown(f, call, srcs, made);
+    if (!(call->info->flags & NT_COMMUTATIVE))
+        return;
+    nt_smt_term_vector swapped[call->info->num_srcs], other;
+    for (unsigned i = 0; i < call->info->num_srcs; i++)
+        swapped[i] = srcs[i < 2 ? 1 - i : i];
+    nt_smt_encode_unknown(f, call, swapped, &other);
+    for (unsigned i = 0; i < result_channels(call); i++)
+        nt_smt_assume(f, nt_smt_let(f, "(= %s %s)", made->at[i].text, other.at[i].text));
+}
+
 static void encode_operation(encoder *e, const nt_node *node, nt_smt_term_vector *out) {
     bool is_pattern = in_pattern(e->in, node);
     nt_smt_term_vector srcs[node->num_srcs], made;
@@ -71,7 +85,7 @@ static void encode_operation(encoder *e, const nt_node *node, nt_smt_term_vector
     }
     nt_alu_call call = call_of(e->in, node);
     if (e->f->over_reals && e->in->reading->kept[node - &e->in->set->nodes[e->in->rule->pattern]])
-        nt_smt_encode_unknown(e->f, &call, srcs, &made);
+        encode_kept(e->f, &call, srcs, &made);
     else
         nt_smt_encode_alu(e->f, &call, srcs, &made);
     if (is_pattern)

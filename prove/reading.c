@@ -66,6 +66,48 @@ static bool lines_up(const nt_node *root, const nt_node *before, const nt_node *
     return false;
 }
 
+/* Whether all that has no mark is the same on both sides. */
+static bool same_outside_marks(const nt_node *before, const nt_node *after) {
+    if (before->rule_flags & NT_EXACT)
+        return true;
+    if (before->kind != after->kind || before->op != after->op || before->var != after->var ||
+        before->value != after->value)
+        return false;
+    bool straight = true,
+         swapped = before->num_srcs && (nt_op_infos[before->op].flags & NT_COMMUTATIVE);
+    for (unsigned i = 0; i < before->num_srcs; i++) {
+        const nt_node *src = nt_node_src(before, i);
+        straight = straight && same_outside_marks(src, nt_node_src(after, i));
+        swapped = swapped && same_outside_marks(src, nt_node_src(after, i < 2 ? 1 - i : i));
+    }
+    return straight || swapped;
+}
+
+static bool is_finite_by_predicate(const nt_node *node) {
+    foreach_predicate(predicate, node) {
+        if (nt_predicate_tests_value(predicate) && !predicate->channels &&
+            !(nt_predicate_test(predicate, 32).floats & (NT_FLOAT_NAN | NT_FLOAT_INF)))
+            return true;
+    }
+    return false;
+}
+
+/* A comparison cannot tell a finite float from a real. */
+static uint32_t exposed_variables(const nt_node *node, bool gives_float) {
+    if ((node->rule_flags & NT_EXACT) || node->ignores_exact)
+        return 0;
+    if (node->kind == NT_NODE_VAR) {
+        bool is_exposed = node->reads == NT_TYPE_float
+                              ? gives_float || !is_finite_by_predicate(node)
+                              : gives_float && node->reads == NT_TYPE_uint;
+        return (uint32_t)is_exposed << node->var;
+    }
+    uint32_t found = 0;
+    for (unsigned i = 0; i < node->num_srcs; i++)
+        found |= exposed_variables(nt_node_src(node, i), gives_float);
+    return found;
+}
+
 /* ---- `contract` */
 
 /* A driver may split ffma_weak as it likes, and before 26.2 any ffma. */
@@ -141,7 +183,8 @@ static bool is_lowering(const nt_rule_set *set, const nt_rule *rule) {
         return true;
     bool for_some = rule->condition &&
                     (asks_for(set, condition, "", true) || asks_for(set, condition, "has_", false));
-    return is_bare(rule, root) && (for_some || strstr(nt_rule_string(set, rule->pass), "lower"));
+    const char *pass = nt_rule_string(set, rule->pass);
+    return is_bare(rule, root) && (for_some || strstr(pass, "lower") || strstr(pass, "workaround"));
 }
 
 /* Nothing fixes the order in which these add their terms. */
@@ -180,6 +223,9 @@ void read_rule(const nt_rule_set *set, const nt_rule *rule, reading *out) {
     *out = (reading){.inexact = rule->inexact};
     if (rule->inexact && !rule->approximate && !lines_up(root, root, replacement, out->kept))
         *out = (reading){.marks_fall_short = true};
+    if (out->inexact && !rule->approximate && !same_outside_marks(root, replacement))
+        out->exposed =
+            exposed_variables(root, is_computed_float(root) || is_computed_float(replacement));
     out->must_be_closer = out->inexact && only_contracts(rule, root, replacement);
     out->is_closer = rounds_once(replacement, &set->nodes[nt_replacement_end(rule)]);
     out->excuses = (unsigned)is_lowering(set, rule) << LOWERING |

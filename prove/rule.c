@@ -139,6 +139,10 @@ static verdict report_success(prover *p, const instance_list *all, const reading
         return say(p, TESTED,
                    "it holds over the reals, but rounds more than once, so it may not be "
                    "the closer result that 'contract' allows");
+    if (meaning->exposed)
+        return say(p, TESTED,
+                   "it holds over the reals, but also changes what has no mark, where NaN, "
+                   "infinity and the sign of zero count");
     if (rule->unfit_sizes) {
         nt_buf_printf(&p->claim->detail,
                       "Mesa also matches it at %u bits, where the replacement "
@@ -182,9 +186,4 @@ void prove_rule(const settings *s, claim *c) {
     c->verdict = decide(&p);
     nt_arena_free(&p.scratch);
     nt_buf_free(&p.why_open);
-}
-
-void free_claim(claim *c) {
-    nt_arena_free(&c->arena);
-    nt_buf_free(&c->detail);
 }

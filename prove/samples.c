@@ -57,7 +57,7 @@ uint64_t edge_value(unsigned index, unsigned size, bool is_float) {
 
 static uint64_t generate_integer(nt_rng *rng, unsigned size) {
     uint64_t bit = UINT64_C(1) << nt_rng_below(rng, size), any = nt_rng_next(rng);
-    switch (nt_rng_below(rng, 9)) {
+    switch (nt_rng_below(rng, 10)) {
     case 0: return bit;
     case 1: return -bit;
     case 2: return bit - 1;
@@ -65,7 +65,9 @@ static uint64_t generate_integer(nt_rng *rng, unsigned size) {
     case 4: return any & (bit - 1);
     case 5: return nt_rng_below(rng, size + 2);
     case 6: return any & -bit;
-    case 7: return (bit - 1) << nt_rng_below(rng, size);
+    /* A packed sum overflows only where all its pieces are extreme. */
+    case 7: return (any & 2 ? 0x8080808080808080 : 0x8000800080008000) ^ -(any & 1);
+    case 8: return (bit - 1) << nt_rng_below(rng, size);
     default: return any;
     }
 }

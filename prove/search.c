@@ -1,6 +1,8 @@
 /* Chooses the inputs on which a rule is tried: all of them if they are few, else the combinations
  * of edge values and then random ones. Edges come first, so that a counterexample is easy to read.
  */
+#include <math.h>
+
 #include "prove/tester.h"
 
 enum { MAX_SLOTS = NT_RULE_MAX_VARS * NT_MAX_COMPONENTS, MAX_SAMPLES = 64 };
@@ -9,7 +11,7 @@ enum { MAX_SLOTS = NT_RULE_MAX_VARS * NT_MAX_COMPONENTS, MAX_SAMPLES = 64 };
 typedef struct slot {
     uint64_t *bits;
     unsigned size;
-    bool is_float, is_plain;
+    bool is_float, is_plain, is_exposed;
     unsigned num_tests;
     nt_value_test tests[MAX_VALUE_TESTS];
 } slot;
@@ -32,6 +34,7 @@ static void add_slots(searcher *s, unsigned var) {
             model.num_tests = value_tests(in, node, model.tests);
     }
     model.is_plain = model.is_float && in->reading->inexact;
+    model.is_exposed = model.is_plain && (in->reading->exposed >> var & 1);
     for (unsigned i = 0; i < var_channels(in, var); i++) {
         slot *at = &s->slots[s->num_slots++];
         *at = model;
@@ -121,6 +124,9 @@ static uint64_t generate(searcher *s, const slot *at) {
         return akin_to(s, at, *other->bits);
     if (way == 1 && node->kind > NT_NODE_VAR && nt_node_size(node, &in->sizes) == at->size)
         return akin_to(s, at, nt_node_literal(node, &in->sizes));
+    if (way == 3 && at->is_exposed)
+        return nt_float_bits((const double[]){NAN, INFINITY, -INFINITY}[nt_rng_below(&s->rng, 3)],
+                             at->size);
     /* Large enough to swallow a small addend, which is how a regrouped sum goes wrong. */
     if (way == 2 && at->is_plain && in->reading->must_be_closer && at->size == 32)
         return nt_float_bits(nt_rng_below(&s->rng, 2) ? 0x1p30 : -0x1p30, at->size);

@@ -110,7 +110,7 @@ def fill_arguments(import_path: str) -> None:
     parse = argparse.ArgumentParser.parse_known_args
 
     def parse_filled(parser: argparse.ArgumentParser, *_: Any, **__: Any) -> Any:
-        words = []
+        words: List[str] = []
         for action in parser._actions:
             if action.required:
                 words += action.option_strings[:1]

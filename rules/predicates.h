@@ -48,7 +48,7 @@ typedef struct nt_predicate {
     char name[36];
     uint8_t kind;  /* nt_predicate_kind */
     uint8_t reads; /* NT_TYPE_float, NT_TYPE_int (unsigned too, if that has no row), _uint, or 0 */
-    uint8_t shape; /* private to nt_predicate_test */
+    uint8_t shape; /* see shapes.h */
     bool negated;  /* for the kinds that are about profit */
     uint32_t argument;
     uint8_t spellings; /* NT_SPELLING_ bits; 0 for all */

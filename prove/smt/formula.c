@@ -127,14 +127,12 @@ void nt_smt_assume(nt_smt_formula *f, const char *condition) {
 typedef struct nt_smt_origin {
     const char *condition;
     nt_smt_term yes, no;
-    const char *bits, *is_computed; /* of a choice, once they have been asked for */
+    const char *bits, *number, *is_computed; /* of a choice, once they have been asked for */
 } nt_smt_origin;
 
 static nt_smt_term with_origin(nt_smt_formula *f, nt_smt_term value, nt_smt_origin origin) {
-    if (!f->over_reals) {
-        value.origin = nt_new(&f->arena, nt_smt_origin);
-        *value.origin = origin;
-    }
+    value.origin = nt_new(&f->arena, nt_smt_origin);
+    *value.origin = origin;
     return value;
 }
 
@@ -170,15 +168,23 @@ static const char *real_constant(nt_smt_formula *f, double value) {
 nt_smt_term nt_smt_as_number(nt_smt_formula *f, nt_smt_term value) {
     if (value.is_number)
         return value;
-    if (value.origin)
-        return value.origin->yes;
+    nt_smt_origin *from = value.origin;
+    if (from && !from->condition)
+        return from->yes;
+    if (from && !from->number) {
+        const char *yes = nt_smt_as_number(f, from->yes).text;
+        from->number = nt_smt_let(f, "(ite %s %s %s)", from->condition, yes,
+                                  nt_smt_as_number(f, from->no).text);
+    }
     value = with_origin(f, value, (nt_smt_origin){.yes = value});
     value.is_number = true;
     uint64_t magnitude = value.bits & ~sign_bit(value.size);
     value.is_flushed = value.is_known && (!magnitude || magnitude >> nt_fraction_bits(value.size));
     f->has_keys |= f->over_keys;
     f->has_abstracted |= f->over_keys;
-    if (f->over_keys && value.is_known)
+    if (from)
+        value.text = from->number;
+    else if (f->over_keys && value.is_known)
         value.text = nt_smt_key_of(f, value.bits, value.size);
     else if (f->over_keys)
         value.text = nt_smt_some_float(
@@ -261,7 +267,8 @@ nt_smt_term nt_smt_choose(nt_smt_formula *f, const char *condition, nt_smt_term 
                           .size = yes.size,
                           .is_number = yes.is_number,
                           .is_flushed = yes.is_flushed && no.is_flushed};
-    if (!chosen.is_number)
+    /* Keys and reals are not tied to bits, so a choice of bits must be made again among them. */
+    if (!chosen.is_number && !f->over_keys && !f->over_reals)
         return chosen;
     return with_origin(f, chosen, (nt_smt_origin){.condition = condition, .yes = yes, .no = no});
 }

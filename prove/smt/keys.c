@@ -66,7 +66,7 @@ static bool is_defined(nt_span name) {
 }
 
 bool nt_smt_write_with_keys(nt_span text, nt_buf *out) {
-    bool fits = !nt_span_find(text, "to_fp");
+    bool fits = !nt_span_find(text, "to_fp") && !nt_span_find(text, "fp.to_");
     for (unsigned i = 0; i < NT_COUNT(functions); i++)
         nt_buf_printf(out, "(define-fun key.%s %s)\n", functions[i].name, functions[i].definition);
     for (const char *call; (call = nt_span_find(text, "(fp"));) {

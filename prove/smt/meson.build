@@ -1,5 +1,7 @@
 lib_sources += files(
   'abstract.c',
+  'answers.c',
+  'conversions.c',
   'dialect.c',
   'floats.c',
   'formula.c',

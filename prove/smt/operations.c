@@ -150,7 +150,8 @@ static bool encode_move(nt_smt_formula *f, const nt_alu_call *call, const nt_smt
             dest->undefined[i] = nt_smt_either(f, dest->undefined[i], chosen->undefined[i]);
             continue;
         }
-        nt_smt_operation test = {.f = f, .size = dest->at[i].size, .a = nt_smt_as_bits(f, dest->at[i])};
+        nt_smt_operation test = {
+            .f = f, .size = dest->at[i].size, .a = nt_smt_as_bits(f, dest->at[i])};
         const char *first = nt_smt_expand(&test, "(distinct $a [0])");
         const char *yes = srcs[1].undefined[i], *no = srcs[2].undefined[i];
         dest->at[i] = nt_smt_choose(f, first, srcs[1].at[i], srcs[2].at[i]);

@@ -88,11 +88,12 @@ nt_smt_term nt_smt_byte_distance(nt_smt_operation *op, nt_smt_term a, nt_smt_ter
                                  nt_smt_term sum, bool masked) {
     nt_smt_formula *f = op->f;
     for (unsigned i = 0; i < 4; i++) {
-        nt_smt_term x = nt_smt_piece(f, a, i, 8);
-        nt_smt_term distance = step(op, NT_ALU_uabs_usub, x, nt_smt_piece(f, b, i, 8));
+        nt_smt_term x = nt_smt_piece(f, nt_smt_resized(f, a, 32, false), i, 8);
+        nt_smt_term distance =
+            step(op, NT_ALU_uabs_usub, x, nt_smt_piece(f, nt_smt_resized(f, b, 32, false), i, 8));
         if (masked)
             distance = nt_smt_choose(f, nt_smt_let(f, "(= %s #x00)", x.text), x, distance);
-        sum = step(op, NT_ALU_iadd, sum, nt_smt_resized(f, distance, 32, false));
+        sum = step(op, NT_ALU_iadd, sum, nt_smt_resized(f, distance, sum.size, false));
     }
     return sum;
 }
@@ -141,11 +142,14 @@ static nt_smt_term bytewise(nt_smt_operation *op) {
 
 static nt_smt_term interleaved(const nt_smt_operation *op) {
     nt_smt_formula *f = op->f;
+    nt_smt_term even = nt_smt_resized(f, op->a, 16, false),
+                odd = nt_smt_resized(f, op->b, 16, false);
     const char *bits = "";
     for (unsigned i = 0; i < 16; i++)
-        bits = nt_smt_text_of(f, " %s %s%s", nt_smt_piece(f, op->b, i, 1).text,
-                              nt_smt_piece(f, op->a, i, 1).text, bits);
-    return nt_smt_bits_term(nt_smt_let(f, "(concat%s)", bits), 32);
+        bits = nt_smt_text_of(f, " %s %s%s", nt_smt_piece(f, odd, i, 1).text,
+                              nt_smt_piece(f, even, i, 1).text, bits);
+    return nt_smt_resized(f, nt_smt_bits_term(nt_smt_let(f, "(concat%s)", bits), 32), op->dest_size,
+                          false);
 }
 
 static nt_smt_term mixed_product(nt_smt_operation *op) {

@@ -133,6 +133,9 @@ const char *nt_smt_expand(const nt_smt_operation *op, const char *template);
 
 nt_smt_term nt_smt_define_integer(nt_smt_operation *op);
 nt_smt_term nt_smt_define_float(nt_smt_operation *op);
+nt_smt_term nt_smt_define_conversion(nt_smt_operation *op);
+/* By the template that floats.c has for `row_op`. */
+nt_smt_term nt_smt_from_table(nt_smt_operation *op, nt_op row_op);
 nt_smt_term nt_smt_define_packed(nt_smt_operation *op);
 nt_smt_term nt_smt_define_abstract(const nt_smt_operation *op);
 /* Roots, powers and logarithms, over the reals. */

@@ -211,6 +211,11 @@ bool nt_infer_sizes(nt_rule_reader *r) {
     }
     if (!constrain_all(&in, r->rule.pattern, r->pattern_end) || !drop_unmatched_floats(&in))
         return false;
+    /* In a tuple, `a@32` limits the match even if it stands in the replacement. */
+    for (unsigned i = r->pattern_end; r->rule.release && i < r->terms_end; i++) {
+        if (r->nodes[i].kind == NT_NODE_VAR && !constrain(&in, i))
+            return false;
+    }
     uint8_t before[NT_RULE_MAX_NODES];
     for (unsigned i = r->rule.pattern; i < r->pattern_end; i++)
         before[i] = in.sizes[leader(&in, i)];

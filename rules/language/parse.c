@@ -19,6 +19,8 @@ typedef struct set_builder {
 /* ---- What the stages share */
 
 nt_loc nt_rule_loc(const nt_rule_reader *r, nt_span at) {
+    if (r->moved)
+        return (nt_loc){r->moved, (uint32_t)(at.text - r->moved->text.text)};
     return (nt_loc){r->source, (uint32_t)(at.text - r->text)};
 }
 
@@ -80,30 +82,7 @@ nt_node *nt_new_nodes(nt_rule_reader *r, unsigned count, nt_span at) {
     return memset(&r->nodes[first], 0, count * sizeof(nt_node));
 }
 
-/* ---- Which operands are worth swapping */
-
-/* A variable that asks nothing of its value, which may therefore be either operand. */
-static bool is_free(const nt_rule_reader *r, const nt_node *node) {
-    if (node->kind != NT_NODE_VAR || node->constant || node->predicates[0])
-        return false;
-    unsigned uses = 0;
-    for (unsigned i = r->rule.pattern; i < r->pattern_end; i++)
-        uses += r->nodes[i].kind == NT_NODE_VAR && r->nodes[i].var == node->var;
-    return uses == 1;
-}
-
-static void choose_swaps(nt_rule_reader *r) {
-    unsigned count = 0;
-    for (unsigned i = r->rule.pattern; i < r->pattern_end; i++) {
-        nt_node *node = &r->nodes[i];
-        if (node->kind != NT_NODE_OP || !(nt_op_infos[node->op].flags & NT_COMMUTATIVE))
-            continue;
-        const nt_node *x = nt_node_src(node, 0), *y = nt_node_src(node, 1);
-        bool alike = (is_free(r, x) && is_free(r, y)) ||
-                     (x->kind == NT_NODE_VAR && y->kind == NT_NODE_VAR && x->var == y->var);
-        node->swaps = !alike && count++ < NT_RULE_MAX_COMMUTATIVE;
-    }
-}
+/* ---- The set */
 
 static nt_releases common_releases(const nt_rule_reader *r) {
     nt_releases releases = NT_ALL_RELEASES;
@@ -115,8 +94,6 @@ static nt_releases common_releases(const nt_rule_reader *r) {
     }
     return releases;
 }
-
-/* ---- The set */
 
 static uint32_t add_string(set_builder *b, nt_span text) {
     uint32_t offset = (uint32_t)b->strings.length;
@@ -207,7 +184,7 @@ static void read_rule(set_builder *b, nt_rule_reader *r, nt_rule place,
     nt_rule_syntax syntax = {0};
     if (read_stages(r, &syntax, context->release)) {
         nt_mark_from_condition(r);
-        choose_swaps(r);
+        nt_choose_swaps(r);
         r->rule.releases = common_releases(r);
         add_nodes(b, r);
         r->rule.unknown = r->lacking ? add_string(b, nt_span_of(r->lacking)) : 0;
@@ -227,6 +204,15 @@ static void read_rule(set_builder *b, nt_rule_reader *r, nt_rule place,
 /* Reuses the string at `last` if it is the same. */
 static uint32_t add_changed(set_builder *b, uint32_t last, nt_span text) {
     return nt_span_is(text, b->strings.data + last) ? last : add_string(b, text);
+}
+
+static const nt_source *moved_source(set_builder *b, const nt_rule_reader *r,
+                                     const nt_rule_context *context) {
+    nt_source *source = nt_new(&b->scratch, nt_source);
+    *source = (nt_source){.name = nt_arena_text(&b->scratch, context->file),
+                          .text = nt_span_between(r->lexer.cursor, r->lexer.end),
+                          .first_line = context->line};
+    return source;
 }
 
 static void read_file(set_builder *b, nt_rule_reader *r, const nt_source *file, unsigned number) {
@@ -256,7 +242,9 @@ static void read_file(set_builder *b, nt_rule_reader *r, const nt_source *file, 
         }
         place.file = add_changed(b, place.file, context.file);
         place.pass = add_changed(b, place.pass, context.pass);
+        r->moved = context.line ? moved_source(b, r, &context) : NULL;
         read_rule(b, r, place, &context);
+        r->moved = NULL;
         context.line = 0;
         nt_arena_reset(r->scratch);
     }

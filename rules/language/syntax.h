@@ -55,6 +55,8 @@ typedef struct nt_rule_reader {
     nt_diags *diags;
     const nt_source *source;
     const char *text; /* a terminated copy of the source's */
+    /* After `%line`: the rule's own text, under the name and at the line that it came from. */
+    const nt_source *moved;
     nt_rule_lexer lexer;
     bool quiet; /* a syntax error is not reported */
     bool failed;
@@ -145,3 +147,4 @@ bool nt_infer_widths(nt_rule_reader *r);
 bool nt_infer_sizes(nt_rule_reader *r);
 /* After the sizes: turns a condition that no instruction preserves NaN, or the like, into marks. */
 void nt_mark_from_condition(nt_rule_reader *r);
+void nt_choose_swaps(nt_rule_reader *r);

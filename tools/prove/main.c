@@ -1,10 +1,7 @@
 /* nir-prove's command line: it gathers the claims, has them judged, and counts the verdicts. */
-#include <fnmatch.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-#include "prove/prove.h"
-#include "rules/load.h"
+#include "prove/docket.h"
 #include "tools/common/files.h"
 #include "tools/common/jobs.h"
 #include "tools/common/progress.h"
@@ -72,80 +69,14 @@ static const nt_command command = {
         NT_FLAG(flags, json, "json", false, "Print each verdict as a line of JSON")),
 };
 
-typedef struct task {
-    subject subject;
-    const char *name;
-    const nt_rule_set *set;
-    const nt_rule *rule;
-    nt_op op;
-} task;
-
-typedef struct docket {
-    nt_tool *tool;
+typedef struct session {
     const flags *flags;
-    settings settings;
-    nt_rule_set sets[2];
-    nt_release release;
-    nt_map base, accepted; /* the hashes of the rules in those files */
-    unsigned unchanged;
-    nt_buf failures; /* for -write-accept */
-    NT_VEC(task) tasks;
+    docket docket;
     nt_progress progress;
-    unsigned done, counts[NUM_SUBJECTS][NUM_VERDICTS];
-} docket;
+} session;
 
-/* ---- What to judge */
-
-static void add_task(docket *d, task t) {
-    bool wanted = !d->flags->only.count;
-    nt_foreach_item(glob, &d->flags->only)
-        wanted |= fnmatch(*glob, t.name, 0) == 0;
-    if (wanted)
-        nt_push(&d->tool->arena, &d->tasks, t);
-}
-
-static void add_rules(docket *d, const nt_rule_set *set) {
-    for (const nt_rule *rule = set->rules; rule != set->rules + set->num_rules; rule++) {
-        task t = {
-            .subject = RULE, .name = nt_rule_string(set, rule->name), .set = set, .rule = rule};
-        if (nt_map_get(&d->base, nt_hash_rule(set, rule)))
-            d->unchanged++;
-        else
-            add_task(d, t);
-    }
-}
-
-static void add_facts(docket *d, subject kind, const char *prefix, bool (*applies)(nt_op op)) {
-    for (nt_op op = NT_FIRST_ALU; op <= NT_LAST_ALU; op++) {
-        char name[sizeof nt_op_infos->name + 16];
-        snprintf(name, sizeof name, "%s/%s", prefix, nt_op_infos[op].name);
-        if (applies(op))
-            add_task(d, (task){kind, nt_arena_text(&d->tool->arena, nt_span_of(name)), .op = op});
-    }
-}
-
-static void add_built_in(docket *d) {
-    d->sets[0] = nt_main_rules().set;
-    d->sets[1] = nt_late_rules().set;
-    add_rules(d, &d->sets[0]);
-    add_rules(d, &d->sets[1]);
-    add_facts(d, RANGE_FACT, "range", nt_range_understands);
-    if (d->settings.solver.program)
-        add_facts(d, DEFINITION, "definition", has_definition);
-}
-
-/* A mistake in an older script is none of this run's business. */
-static void note_rules(docket *d, nt_source file, nt_diags *diags, nt_map *hashes) {
-    nt_rule_set set;
-    nt_parse_rules_of(d->release, &file, 1, &d->tool->arena, diags, &set);
-    for (uint32_t i = 0; i < set.num_rules; i++)
-        *nt_map_slot(&d->tool->arena, hashes, nt_hash_rule(&set, &set.rules[i])) = d;
-}
-
-/* False if nothing can be judged. */
-static bool read_lists(docket *d) {
-    nt_tool *tool = d->tool;
-    const flags *f = d->flags;
+/* False after an error. A mistake in an older script is none of this run's business. */
+static bool read_lists(nt_tool *tool, const flags *f, docket *d) {
     const char *current = tool->operands.count ? tool->operands.items[0] : "";
     nt_diags ignored = {0};
     if (f->base)
@@ -156,32 +87,15 @@ static bool read_lists(docket *d) {
     return !tool->diags.errors;
 }
 
-static void add_files(docket *d) {
-    nt_tool *tool = d->tool;
-    nt_source *files = nt_new_array(&tool->arena, nt_source, tool->operands.count);
-    for (uint32_t i = 0; i < tool->operands.count; i++) {
-        files[i] = nt_read_rules(tool, tool->operands.items[i], d->flags->release);
-        if (d->flags->print_rules)
-            fwrite(files[i].text.text, 1, files[i].text.length, stdout);
-    }
-    if (d->flags->print_rules)
-        return;
-    nt_parse_rules_of(d->release, files, tool->operands.count, &tool->arena, &tool->diags,
-                      &d->sets[0]);
-    add_rules(d, &d->sets[0]);
-}
-
 /* A solver that was asked for by name must work; without the usual one, the tests still run. */
-static bool find_solver(docket *d) {
-    const flags *f = d->flags;
-    nt_smt_solver *solver = &d->settings.solver;
+static bool find_solver(nt_tool *tool, const flags *f, nt_smt_solver *solver) {
     const char *program = f->solver ? f->solver : "z3";
     solver->seconds = f->seconds < 0 ? DEFAULT_SECONDS + NT_MAX(f->effort, 0) : f->seconds;
     solver->effort = f->effort >= 0 ? f->effort * MILLION : f->seconds < 0 ? DEFAULT_EFFORT : 0;
     nt_buf why = {0};
     bool works = nt_open_solver(solver, program, &why);
     if (!works)
-        nt_report(&d->tool->diags, f->solver ? NT_ERROR : NT_WARNING, NT_NOWHERE, "no-solver",
+        nt_report(&tool->diags, f->solver ? NT_ERROR : NT_WARNING, NT_NOWHERE, "no-solver",
                   "'%s' %s%s", program, nt_buf_text(&why),
                   f->solver ? "" : "; without it, rules are only tested");
     else if (f->cache)
@@ -190,88 +104,53 @@ static bool find_solver(docket *d) {
     return works || !f->solver;
 }
 
-/* ---- Judging */
-
 static void check_claim(void *data, void *item) {
-    static void (*const checks[NUM_SUBJECTS])(const settings *, claim *) = {
-        prove_rule, check_range_fact, check_definition};
-    claim *c = item;
-    checks[c->subject](&((const docket *)data)->settings, c);
+    judge_claim(&((const session *)data)->docket, item);
 }
 
 static bool take_verdict(void *data, void *item) {
-    docket *d = data;
+    session *s = data;
+    docket *d = &s->docket;
     claim *c = item;
     nt_buf text = {0};
-    d->counts[c->subject][c->verdict]++;
-    if (c->has_example && (c->verdict == REFUTED || c->verdict == ACCEPTED))
-        describe_accepted(c, &d->failures);
-    if (!d->flags->quiet || c->verdict == REFUTED || c->verdict == UNKNOWN ||
+    if (!s->flags->quiet || c->verdict == REFUTED || c->verdict == UNKNOWN ||
         c->verdict == REFUSED) {
-        (d->flags->json ? describe_claim_json : describe_claim)(c, &text);
-        nt_progress_clear(&d->progress);
+        (s->flags->json ? describe_claim_json : describe_claim)(c, &text);
+        nt_progress_clear(&s->progress);
     }
     bool written = fputs(nt_buf_text(&text), stdout) >= 0 && fflush(stdout) == 0;
-    d->done++;
-    nt_progress_show(&d->progress, (double)d->done / d->tasks.count, "%u of %u", d->done,
-                     d->tasks.count);
     nt_buf_free(&text);
-    free_claim(c);
-    free(c);
+    close_claim(d, c);
+    nt_progress_show(&s->progress, (double)d->done / d->tasks.count, "%u of %u", d->done,
+                     d->tasks.count);
     return written;
 }
 
-static void check_all(docket *d) {
-    nt_jobs *jobs = nt_jobs_new(d->tool->jobs, check_claim, take_verdict, d);
-    nt_foreach_item(t, &d->tasks) {
-        claim *c = nt_realloc(NULL, sizeof *c);
-        *c = (claim){
-            .subject = t->subject, .name = t->name, .set = t->set, .rule = t->rule, .op = t->op};
-        c->is_accepted = t->rule && nt_map_get(&d->accepted, nt_hash_rule(t->set, t->rule));
-        if (!nt_jobs_add(jobs, c))
-            break;
-    }
-    nt_jobs_end(jobs);
-    nt_progress_clear(&d->progress);
-}
-
-static nt_status sum_up(docket *d, nt_status status) {
-    nt_buf text = {0};
-    unsigned refuted = 0, unknown = 0;
-    for (subject kind = 0; kind < NUM_SUBJECTS; kind++) {
-        refuted += d->counts[kind][REFUTED];
-        unknown += d->counts[kind][UNKNOWN];
-        describe_counts(kind, d->counts[kind], &text);
-    }
-    if (d->flags->base)
-        nt_buf_printf(&text, "%u rule%s not judged, being in %s\n", d->unchanged,
-                      nt_plural(d->unchanged), d->flags->base);
-    if (!d->flags->json)
-        fputs(nt_buf_text(&text), stdout);
-    nt_buf_free(&text);
-    if (d->flags->write_accept && d->done == d->tasks.count && status == NT_OK)
-        nt_write_file(d->flags->write_accept, nt_buf_span(&d->failures), &d->tool->diags);
-    bool judged_none = unknown && unknown == d->tasks.count;
-    return refuted ? NT_DIFFERS : status == NT_OK && judged_none ? NT_INCONCLUSIVE : status;
-}
-
-static nt_status judge(docket *d) {
-    nt_tool *tool = d->tool;
-    const flags *f = d->flags;
-    if ((f->seconds && !f->print_rules && !find_solver(d)) || !read_lists(d))
-        return NT_BAD_INPUT;
+static nt_status judge(nt_tool *tool, const flags *f, session *s, const nt_source *files) {
+    docket *d = &s->docket;
     if (tool->operands.count)
-        add_files(d);
+        add_rule_files(d, files, tool->operands.count, &tool->diags);
     else
         add_built_in(d);
-    nt_status status = tool->diags.errors ? NT_BAD_INPUT : NT_OK;
+    bool all_read = !tool->diags.errors;
     nt_tool_report(tool);
-    if (f->print_rules)
-        return status;
-    if (!d->tasks.count && !d->unchanged && status == NT_OK)
+    if (!d->tasks.count && !d->unchanged && all_read)
         return nt_tool_error(tool, f->only.count ? "no name matches -only" : "there are no rules");
-    check_all(d);
-    return sum_up(d, status);
+    nt_jobs *jobs = nt_jobs_new(tool->jobs, check_claim, take_verdict, s);
+    for (uint32_t i = 0; i < d->tasks.count && nt_jobs_add(jobs, new_claim(d, &d->tasks.items[i]));)
+        i++;
+    nt_jobs_end(jobs);
+    nt_progress_clear(&s->progress);
+    nt_buf text = {0};
+    nt_status status = sum_up(d, &text);
+    if (f->base)
+        nt_buf_printf(&text, "%u rule%s not judged, being in %s\n", d->unchanged,
+                      nt_plural(d->unchanged), f->base);
+    fputs(f->json ? "" : nt_buf_text(&text), stdout);
+    nt_buf_free(&text);
+    if (f->write_accept && d->done == d->tasks.count && all_read)
+        nt_write_file(f->write_accept, nt_buf_span(&d->failures), &tool->diags);
+    return nt_worse_status(status, all_read ? NT_OK : NT_BAD_INPUT);
 }
 
 static nt_status work(nt_tool *tool, const flags *f) {
@@ -285,14 +164,25 @@ static nt_status work(nt_tool *tool, const flags *f) {
         return nt_tool_error(tool, "-release takes a version of Mesa, such as 25.2");
     if (f->print_rules && !tool->operands.count)
         return nt_tool_error(tool, "-print-rules needs a script");
-    docket d = {.tool = tool,
-                .flags = f,
-                .settings = {.tests = f->tests, .seed = f->seed, .float_modes = f->float_modes},
-                .release = nt_newest_release(releases),
-                .progress = nt_progress_start()};
-    nt_status status = judge(&d);
-    nt_close_solver(&d.settings.solver);
-    nt_buf_free(&d.failures);
+    session s = {.flags = f, .progress = nt_progress_start()};
+    docket *d = &s.docket;
+    *d = (docket){.arena = &tool->arena,
+                  .settings = {.tests = f->tests, .seed = f->seed, .float_modes = f->float_modes},
+                  .release = nt_newest_release(releases),
+                  .only = f->only};
+    bool ready = (!f->seconds || f->print_rules || find_solver(tool, f, &d->settings.solver)) &&
+                 read_lists(tool, f, d);
+    nt_source *files = nt_new_array(&tool->arena, nt_source, tool->operands.count);
+    for (uint32_t i = 0; ready && i < tool->operands.count; i++) {
+        files[i] = nt_read_rules(tool, tool->operands.items[i], f->release);
+        if (f->print_rules)
+            fwrite(files[i].text.text, 1, files[i].text.length, stdout);
+    }
+    nt_status status = ready && !f->print_rules ? judge(tool, f, &s, files)
+                       : tool->diags.errors     ? NT_BAD_INPUT
+                                                : NT_OK;
+    nt_close_solver(&d->settings.solver);
+    nt_buf_free(&d->failures);
     return status;
 }
 
