@@ -118,6 +118,21 @@ def growth(check: harness.Check, work: str, inputs: list[Input], fixed: int) -> 
             for name, values in zip(MOST, series)}
 
 
+def check_rule_loading(check: harness.Check) -> None:
+    """The automaton's tables are capped, so a large file gets a shallower one."""
+    generate = pathlib.Path(__file__).resolve().parents[1] / "rules/Inputs/generate.py"
+    shader = write_input(check, "nothing", 0, "impl main {\n}\n")
+    for shape in ("plain_rules", "random_rules"):
+        costs = []
+        for count in (400, 4000, 40000) if check.full else (400, 4000):
+            rules = check.scratch / f"{shape}-{count}"
+            rules.write_text(must_run(check, sys.executable, generate, shape, count)[0])
+            costs.append(added_cost(check, f"algebraic<rules={rules}>", shader))
+        for index, (name, most) in enumerate(MOST.items()):
+            check.at_most(f"growth in {name} of loading {shape}",
+                          max(b[index] / a[index] for a, b in zip(costs, costs[1:])), most)
+
+
 def main() -> None:
     check = harness.Check(__doc__)
     shapes = [path.name.removesuffix("-1x.nir") for path in check.files("pairs/scale/*-1x.nir")]
@@ -136,6 +151,7 @@ def main() -> None:
         check.note(f"steepest in {cost}, of {len(cases)}: {'; '.join(lines[:3])}")
         check.none(f"growing by more than {most}x in {cost}",
                    [line for line, (ratio, _) in zip(lines, ratios) if ratio > most])
+    check_rule_loading(check)
     check.finish()
 
 

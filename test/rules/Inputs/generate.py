@@ -23,6 +23,11 @@ def random_rules(count, rng):
         yield f"{pattern(rng, rng.randrange(4))} => 7"
 
 
+def plain_rules(count, _):
+    for i in range(count):
+        yield f"iadd(imul(a@32, {i + 2}), a) => imul(a, {i + 3})"
+
+
 def wide_rules(count, _):
     """Gives each operand of one opcode `count` states."""
     for i in range(count):
