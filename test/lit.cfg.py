@@ -22,4 +22,4 @@ config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 # A sanitizer's finding must not look like one of our own statuses.
 config.environment["ASAN_OPTIONS"] = "exitcode=99"
 config.environment["UBSAN_OPTIONS"] = "halt_on_error=1:print_stacktrace=1:exitcode=99"
-config.available_features.update(name for name in ["z3", "cvc5", "dot", "vim"] if shutil.which(name))
+config.available_features.update(filter(shutil.which, ["z3", "cvc5", "dot", "vim"]))

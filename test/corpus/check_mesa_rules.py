@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Holds nir-prove to the Mesa 26.1 whose build folder is in $NIRTEXT_MESA, and does nothing without.
+"""Holds nir-prove to the Mesa 26.1 whose build folder is in $NIRTEXT_MESA, if there is one.
 
 Every script must be judged. Then rules of the main script, and mutants of them, go through Mesa's
 own generator, pass and evaluator: none that changes a result there may be proved."""

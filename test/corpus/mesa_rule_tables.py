@@ -37,7 +37,7 @@ class Pattern:
         generic = value.opcode in algebraic.conv_opcode_types
         info = opcodes.opcodes[value.opcode + "32" * generic]
         made = opcodes.type_base_type(info.output_type) if generic else info.output_type
-        names = [f"{value.opcode}{size}" if generic else value.opcode for size in (1, 8, 16, 32, 64)]
+        names = [value.opcode + str(size) * generic for size in (1, 8, 16, 32, 64)]
         ops = [f"nir_op_{name}" if name in opcodes.opcodes else "0" for name in names]
         sources = [str(self.add(*pair)) for pair in zip(value.sources, info.input_types)]
         return (f"OPERATION, {self.class_of(value, read_as, made)}, .ops = {{{', '.join(ops)}}}, "
