@@ -75,7 +75,9 @@ function makeRow(row) {
   element.className = row.kind === SAME ? "same" : "changed";
   element.dataset.at = row.at;
   const tokens = row.cells.map(cell => cell?.text.match(TOKEN) ?? []);
-  const novel = row.kind === CHANGED ? findNovel(tokens) : [];
+  // Lines that only stand side by side are left alone.
+  const areAlike = row.kind === CHANGED && row.cells.every(cell => cell.text.includes("%"));
+  const novel = areAlike ? findNovel(tokens) : [];
   const bits = row.cells.map(cell => cell?.value?.replace(/ \(.*?\)/g, ""));
   row.cells.forEach((cell, side) => {
     add(element, "td", "line", cell?.line ?? "");

@@ -123,7 +123,10 @@ document.title = $("#summary").textContent = report.summary;
 $("#file").textContent = report.file;
 $("#all").onchange = $("#filter").oninput = listSteps;
 $("#whole").onchange = $("#unfold").onchange = $("#values").onchange = () => show(current);
-$("#show-graph").onchange = showGraph;
+$("#show-graph").onchange = () => {
+  showGraph();
+  goToRow(shown.rows[shown.at]);
+};
 $("#show-keys").onclick = keys["?"];
 $("#code").onclick = event => light(event.target.closest(".value"));
 window.onhashchange = followLink;
