@@ -37,7 +37,7 @@ static void note_coverage(const nt_checker *c, nt_check_result *result) {
 /* The shaders differ as they stand, which a layout that is not printed may explain. The second
  * attempt has no excuses. False if it fails too. */
 static bool agree_when_bridged(nt_checker *c, nt_check_result *result) {
-    if (!c->bridge.spaces && !c->bridge.colour_targets)
+    if (!c->bridge.spaces)
         return false;
     nt_check_result second = empty_result();
     c->spent = c->overruns = c->schedule_conflicts = 0;
@@ -47,8 +47,7 @@ static bool agree_when_bridged(nt_checker *c, nt_check_result *result) {
     if (nt_try_inputs(c, &second))
         return false;
     *result = second;
-    if (c->bridge.spaces)
-        c->on_trust = "the new offsets are right, which no dump shows";
+    c->on_trust = "the new offsets are right, which no dump shows";
     return true;
 }
 

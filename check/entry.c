@@ -60,16 +60,11 @@ static void qualify(const nt_bridging *bridging, nt_check_result *result) {
     }
 }
 
-/* The shaders as they were given, and with models in the place of their intrinsics. */
-typedef struct versions {
-    nt_shader *given[2], *modelled[2];
-} versions;
-
 /* Replaces `result` if the bridged copies tell more. With paths restored, only a difference does.
  */
-static void try_bridged(const versions *shaders, const nt_check_options *options,
+static void try_bridged(const nt_versions *shaders, const nt_check_options *options,
                         bool restores_paths, nt_check_result *result) {
-    nt_bridging bridging = nt_bridge_pair(shaders->modelled, options, restores_paths);
+    nt_bridging bridging = nt_bridge_pair(shaders, options, restores_paths);
     if (bridging.shaders[NT_BEFORE]) {
         nt_check_result second;
         nt_compare_shaders(bridging.shaders[NT_BEFORE], bridging.shaders[NT_AFTER], options,
@@ -91,7 +86,8 @@ nt_verdict nt_check(nt_shader *before, nt_shader *after, const nt_check_options 
                     nt_check_result *result) {
     const nt_check_options chosen = options ? *options : (nt_check_options){0};
     nt_shader *copies[2] = {nt_apply_models(before, after), nt_apply_models(after, before)};
-    versions shaders = {{before, after}, {copies[NT_BEFORE] ?: before, copies[NT_AFTER] ?: after}};
+    nt_versions shaders = {{before, after},
+                           {copies[NT_BEFORE] ?: before, copies[NT_AFTER] ?: after}};
     nt_compare_shaders(shaders.modelled[NT_BEFORE], shaders.modelled[NT_AFTER], &chosen, result);
     if (copies[NT_BEFORE] || copies[NT_AFTER])
         point_at_originals(result, shaders.given);

@@ -4,6 +4,7 @@
  * tells that they are one; machine/bridge.h has the second attempt. So whatever is new in the
  * second shader excuses the effects that it reaches. What is gone excuses nothing, for to delete
  * live code is a fault, unless it was never modelled, or a driver may have known its value. */
+#include "check/bridge/pair.h"
 #include "check/checker.h"
 #include "ir/query.h"
 
@@ -57,6 +58,15 @@ static bool is_barycentric(const nt_checker *c, const nt_interface_use *use) {
     return !c->options.from_driver && c->env.interpolates && strstr(use->what, "barycentric");
 }
 
+/* The machine runs a wider subgroup than it has as if only its lower lanes were launched. That
+ * shows in the numbers of subgroups and in what reaches upward, but not in what counts from below.
+ */
+static bool needs_more_lanes(const nt_checker *c, unsigned side, const nt_interface_use *use) {
+    bool counts_from_below = strstr(use->what, "ballot") || strstr(use->what, "_invocation") ||
+                             strstr(use->what, "lt_mask") || strstr(use->what, "le_mask");
+    return c->programs[side].shader->info.api_subgroup_size > NT_MAX_LANES && !counts_from_below;
+}
+
 static void match_new(nt_checker *c, const nt_interface_use *use, const nt_interface_use *old) {
     bool is_new = !is_live(c, NT_BEFORE, old), matters = is_new;
     bool has_more = c->options.from_driver && old && use->instrs.count > old->instrs.count;
@@ -71,14 +81,13 @@ static void match_new(nt_checker *c, const nt_interface_use *use, const nt_inter
         c->env.renamed |= (uint32_t)!old << use->space;
         c->bridge.spaces |= !old && BUFFERS >> use->space & 1 ? BUFFERS : 0;
         break;
-    case NT_INTERFACE_SUBGROUP:
-        /* The machine has no subgroups as wide as these. */
-        matters = is_new && c->programs[NT_AFTER].shader->info.api_subgroup_size > NT_MAX_LANES;
-        break;
+    case NT_INTERFACE_SUBGROUP: matters = is_new && needs_more_lanes(c, NT_AFTER, use); break;
     case NT_INTERFACE_SIZE: matters |= has_more; break;
     case NT_INTERFACE_POINTER: matters = true; break;
     case NT_INTERFACE_SYSVAL:
-    case NT_INTERFACE_OPAQUE: matters &= !is_barycentric(c, use); /* fall through */
+    case NT_INTERFACE_OPAQUE:
+        matters &= !is_barycentric(c, use) &&
+                   strcmp(use->what, "load_subgroup_size") != 0; /* fall through */
     case NT_INTERFACE_OPERATION: matters |= use->counted && has_more; break;
     case NT_INTERFACE_BLOCK: break;
     }
@@ -116,9 +125,7 @@ static void match_gone(nt_checker *c, const nt_interface_use *use, const nt_inte
         matters = !kept;
         c->bridge.spaces |= (uint32_t)!kept << use->space;
         break;
-    case NT_INTERFACE_SUBGROUP:
-        matters = is_gone && c->programs[NT_BEFORE].shader->info.api_subgroup_size > NT_MAX_LANES;
-        break;
+    case NT_INTERFACE_SUBGROUP: matters = is_gone && needs_more_lanes(c, NT_BEFORE, use); break;
     case NT_INTERFACE_POINTER: matters = true; break;
     case NT_INTERFACE_SLOT:
     case NT_INTERFACE_SIZE: break;
@@ -153,12 +160,9 @@ static void match_moved(nt_checker *c) {
     }
 }
 
-static uint64_t hash_of_slots(const nt_shader *shader) {
-    static const char keys[][24] = {"inputs_read", "outputs_written",   "prev_stage",
-                                    "next_stage",  "patch_inputs_read", "patch_outputs_written"};
+/* 0 if it declares no input or output. */
+static uint64_t hash_of_variables(const nt_shader *shader) {
     uint64_t hash = 0;
-    for (unsigned i = 0; i < NT_COUNT(keys); i++)
-        hash = nt_hash_combine(hash, nt_hash_text(nt_header_get(shader, keys[i])));
     nt_foreach_var(var, shader) {
         if (var->mode & (NT_MODE_shader_in | NT_MODE_shader_out))
             hash += nt_hash_combine(var->mode + nt_hash_text(var->type->name),
@@ -167,14 +171,22 @@ static uint64_t hash_of_slots(const nt_shader *shader) {
     return hash;
 }
 
+/* Passes that lower inputs and outputs, or undo that, take all their variables away or bring all
+ * back, which is no linking. */
+static bool shows_linking(const nt_shader *before, const nt_shader *after) {
+    uint64_t old = hash_of_variables(before), new = hash_of_variables(after);
+    return (old && new &&old != new) || nt_header_shows_linking(before, after, false) ||
+           nt_header_shows_linking(before, after, true);
+}
+
 /* Linking moves, packs and drops slots, and takes uniforms and arithmetic from stage to stage. So
  * it excuses the reads and the outputs that have changed. */
 static void match_linked(nt_checker *c) {
     static const nt_interface_use linked = {.what = "an input or output",
                                             .kind = NT_INTERFACE_SLOT};
     c->is_linked = c->options.linked ||
-                   (c->options.from_driver && hash_of_slots(c->programs[NT_BEFORE].shader) !=
-                                                  hash_of_slots(c->programs[NT_AFTER].shader));
+                   (c->options.from_driver &&
+                    shows_linking(c->programs[NT_BEFORE].shader, c->programs[NT_AFTER].shader));
     for (unsigned side = NT_BEFORE; c->is_linked && side <= NT_AFTER; side++) {
         nt_foreach_item(node, &c->graphs[side].nodes) {
             const nt_instr *instr = node->instr;
@@ -195,29 +207,6 @@ static void match_linked(nt_checker *c) {
     }
 }
 
-static const nt_interface_use *output_at(const nt_program *program, unsigned location) {
-    nt_foreach_item(use, &program->interface_uses) {
-        if ((*use)->kind == NT_INTERFACE_SLOT && (*use)->space == NT_SPACE_OUTPUT &&
-            (*use)->location == location)
-            return *use;
-    }
-    return NULL;
-}
-
-/* One colour for all targets may have become one for each. */
-static void match_colours(nt_checker *c) {
-    const nt_interface_use *colour = output_at(&c->programs[NT_BEFORE], NT_FRAG_RESULT_COLOR);
-    if (c->programs[NT_BEFORE].shader->info.stage != NT_STAGE_FRAGMENT || !colour ||
-        output_at(&c->programs[NT_AFTER], NT_FRAG_RESULT_COLOR))
-        return;
-    for (unsigned i = 0; NT_FRAG_RESULT_DATA0 + i <= NT_FRAG_RESULT_DATA7; i++) {
-        if (output_at(&c->programs[NT_AFTER], NT_FRAG_RESULT_DATA0 + i)) {
-            c->bridge.colour_targets |= 1U << i;
-            excuse(c, NT_BEFORE, colour);
-        }
-    }
-}
-
 void nt_match_interfaces(nt_checker *c) {
     for (unsigned side = 2; side--;) {
         nt_foreach_item(use, &c->programs[side].interface_uses) {
@@ -228,7 +217,6 @@ void nt_match_interfaces(nt_checker *c) {
         }
     }
     match_moved(c);
-    match_colours(c);
     match_linked(c);
     c->may_alias &= !c->env.renamed && !c->interface_change;
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++)

@@ -17,12 +17,14 @@ static const change changes[] = {
     {ALONE,         nt_variables_were_moved,     nt_move_variables,      NULL},
     {ALONE,         nt_slots_were_narrowed,      nt_narrow_slots,        NULL},
     {ALONE,         nt_ubos_were_renumbered,     nt_renumber_ubos,       NULL},
+    {ALONE,         nt_uniforms_became_ubo,      nt_read_uniforms_as_ubo, NULL},
     {ALONE,         nt_ubos_were_copied,         nt_bound_ubo_loads,     NULL},
     {ALONE,         nt_colour_was_spread,        nt_spread_colour,       NULL},
     {ALONE,         nt_products_were_narrowed,   nt_bound_products,      NULL},
     {ALONE,         nt_lookups_were_prefetched,  nt_unprefetch_lookups,  NULL},
     {ALONE,         nt_cubes_were_projected,     nt_project_cubes,       NULL},
     {ALONE,         nt_instance_includes_base,   nt_drop_instance_base,  "that the instance's id includes its base"},
+    {ALONE,         nt_centre_was_dropped,       nt_drop_centre,         "that pixels have their centres at whole numbers"},
     {ALONE,         nt_push_copy_was_added,      nt_drop_push_copy,      "where the push constants are copied"},
     {FIRST_MATCHED, nt_reads_were_fixed,         nt_fix_reads,           "the constants that the driver has put in"},
     {MATCHED,       nt_sysvals_were_moved,       nt_restore_sysvals,     "the new places of system values"},
@@ -46,13 +48,13 @@ static void count_operations(const nt_shader *shader, int32_t weight, int32_t *c
     }
 }
 
-nt_bridging nt_bridge_pair(nt_shader *const shaders[2], const nt_check_options *options,
+nt_bridging nt_bridge_pair(const nt_versions *shaders, const nt_check_options *options,
                            bool restores_paths) {
     nt_bridging done = {0};
     nt_pair pair = {.options = options, .restores_paths = restores_paths};
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
-        pair.sides[side].shader = nt_shader_clone(shaders[side]);
-        count_operations(shaders[side], side == NT_AFTER ? 1 : -1, pair.growth);
+        pair.sides[side].shader = nt_shader_clone(shaders->modelled[side]);
+        count_operations(shaders->given[side], side == NT_AFTER ? 1 : -1, pair.growth);
     }
     bool any = false, is_stale = true;
     for (const change *row = changes; row < changes + NT_COUNT(changes); row++) {

@@ -72,6 +72,8 @@ bool nt_is_effect(const nt_instr *instr) {
 }
 
 bool nt_is_driver_read(const nt_instr *instr) {
+    if (instr->op == NT_INTR_load_tess_coord_xy)
+        return true;
     /* Intel's drivers fetch system values as attributes that have no location. */
     if (instr->op == NT_INTR_load_input)
         return nt_io_location(nt_index_value(instr, NT_IDX_io_semantics)) == NT_IO_UNKNOWN_LOCATION;
@@ -159,16 +161,23 @@ bool nt_is_drivers_pass(const nt_pair *pair) {
     return !nt_span_starts(name, "nir_") || nt_span_starts(name, "nir_shader_");
 }
 
-/* A line that only appears was not known before, which shows nothing unless it names a stage. */
-static bool header_changed(const nt_pair *pair, const char *key, bool may_be_new) {
-    const char *before = nt_header_get(pair->sides[NT_BEFORE].shader, key);
-    const char *after = nt_header_get(pair->sides[NT_AFTER].shader, key);
-    return after && (before ? strcmp(before, after) != 0 : may_be_new);
+/* A list of slots that only appears had not been gathered before, which shows nothing. */
+static bool line_changed(const nt_shader *before, const nt_shader *after, const char *key,
+                         bool may_be_new) {
+    const char *old = nt_header_get(before, key), *new = nt_header_get(after, key);
+    return old ? !new || strcmp(old, new) != 0 : new &&may_be_new;
+}
+
+bool nt_header_shows_linking(const nt_shader *before, const nt_shader *after, bool outputs) {
+    return line_changed(before, after, outputs ? "next_stage" : "prev_stage", true) ||
+           line_changed(before, after, outputs ? "outputs_written" : "inputs_read", false) ||
+           line_changed(before, after, outputs ? "patch_outputs_written" : "patch_inputs_read",
+                        false);
 }
 
 bool nt_is_linking(const nt_pair *pair, bool outputs) {
     return pair->options->linked ||
            (pair->options->from_driver &&
-            (header_changed(pair, outputs ? "next_stage" : "prev_stage", true) ||
-             header_changed(pair, outputs ? "outputs_written" : "inputs_read", false)));
+            nt_header_shows_linking(pair->sides[NT_BEFORE].shader, pair->sides[NT_AFTER].shader,
+                                    outputs));
 }

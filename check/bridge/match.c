@@ -46,19 +46,23 @@ static void note_handles(nt_pair *pair, nt_instr *before, nt_instr *after, nt_ha
     nt_push(&pair->arena, &pair->handles, (nt_handle_pair){{before, after}, kind});
 }
 
-static void pair_textures(nt_pair *pair, nt_instr *before, nt_instr *after) {
-    note_handles(pair, before, after, NT_HANDLE_OF_TEXTURE);
-    note_handles(pair, before, after, NT_HANDLE_OF_SAMPLER);
+static void pair_names(nt_pair *pair, nt_instr *before, nt_instr *after, nt_handle_kind kind) {
+    note_handles(pair, before, after, kind);
     nt_foreach_operand(use, before) {
-        if (!nt_tex_src_names(use->tex_src, NT_HANDLE_OF_TEXTURE)) {
-            if (!nt_tex_src_names(use->tex_src, NT_HANDLE_OF_SAMPLER))
-                pair_operands(pair, use, nt_tex_operand(after, use->tex_src));
-            continue;
-        }
         nt_foreach_operand(other, after) {
-            if (nt_tex_src_names(other->tex_src, NT_HANDLE_OF_TEXTURE))
+            if (nt_tex_src_names(use->tex_src, kind) && nt_tex_src_names(other->tex_src, kind))
                 pair_ingredients(pair, use->def, other->def);
         }
+    }
+}
+
+static void pair_textures(nt_pair *pair, nt_instr *before, nt_instr *after) {
+    pair_names(pair, before, after, NT_HANDLE_OF_TEXTURE);
+    pair_names(pair, before, after, NT_HANDLE_OF_SAMPLER);
+    nt_foreach_operand(use, before) {
+        if (!nt_tex_src_names(use->tex_src, NT_HANDLE_OF_TEXTURE) &&
+            !nt_tex_src_names(use->tex_src, NT_HANDLE_OF_SAMPLER))
+            pair_operands(pair, use, nt_tex_operand(after, use->tex_src));
     }
 }
 

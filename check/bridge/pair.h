@@ -60,7 +60,8 @@ typedef struct nt_pair {
     nt_side sides[2];
     const nt_check_options *options;
     bool restores_paths;
-    /* How many more instructions of each operation AFTER's text has, dead ones included. */
+    /* How many more instructions of each operation AFTER's own text has: with dead code, and
+     * without models. */
     int32_t growth[NT_NUM_OPS];
     nt_arena arena;
 
@@ -116,6 +117,7 @@ nt_use *nt_buffer_operand(const nt_instr *instr);
 bool nt_is_drivers_pass(const nt_pair *pair);
 /* Whether the step may have linked the inputs, or the outputs, to those of another stage. */
 bool nt_is_linking(const nt_pair *pair, bool outputs);
+bool nt_header_shows_linking(const nt_shader *before, const nt_shader *after, bool outputs);
 
 /* ---- Cleaning (tidy.c) */
 
@@ -202,10 +204,11 @@ typedef bool nt_change_detector(nt_pair *pair);
 typedef void nt_change_bridge(nt_pair *pair);
 
 /* conventions.c */
-nt_change_detector nt_ubos_were_renumbered, nt_ubos_were_copied, nt_instance_includes_base,
-    nt_push_copy_was_added, nt_products_were_narrowed;
-nt_change_bridge nt_renumber_ubos, nt_bound_ubo_loads, nt_drop_instance_base, nt_drop_push_copy,
-    nt_bound_products;
+nt_change_detector nt_ubos_were_renumbered, nt_uniforms_became_ubo, nt_ubos_were_copied,
+    nt_instance_includes_base, nt_push_copy_was_added, nt_products_were_narrowed,
+    nt_centre_was_dropped;
+nt_change_bridge nt_renumber_ubos, nt_read_uniforms_as_ubo, nt_bound_ubo_loads,
+    nt_drop_instance_base, nt_drop_push_copy, nt_bound_products, nt_drop_centre;
 /* colours.c */
 nt_change_detector nt_colour_was_spread;
 nt_change_bridge nt_spread_colour;
@@ -242,6 +245,11 @@ typedef struct nt_bridging {
     const char *doubt;     /* as in nt_pair */
 } nt_bridging;
 
+/* Two shaders as they were given, and with models in the place of their intrinsics. */
+typedef struct nt_versions {
+    nt_shader *given[2], *modelled[2];
+} nt_versions;
+
 /* With `restores_paths`, it gives copies only if all new offsets could be undone; see paths.c. */
-nt_bridging nt_bridge_pair(nt_shader *const shaders[2], const nt_check_options *options,
+nt_bridging nt_bridge_pair(const nt_versions *shaders, const nt_check_options *options,
                            bool restores_paths);

@@ -272,6 +272,9 @@ static bool is_fixed_read(const nt_pair *pair, const nt_renamed_read *read) {
         return nt_is_const(nt_operand_channel(before.def, 0, 0).def);
     if (!pair->options->from_driver)
         return false;
+    /* Quads and lines have no third coordinate. */
+    if (before.def->op == NT_INTR_load_tess_coord)
+        return before.index == 2 && nt_became_commoner(pair, NT_INTR_load_tess_coord_xy);
     if (nt_read_kind_of(before.def) == NT_READ_SYSVAL)
         return (pair->options->linked || nt_is_drivers_pass(pair)) && is_state(before.def) &&
                !pair->sides[NT_AFTER].counts[before.def->op];

@@ -135,7 +135,6 @@ static void decode_buffer_size(nt_decoder *d) {
 static bool decode_lone_intrinsic(nt_decoder *d) {
     switch (d->instr->op) {
     case NT_INTR_nop: break;
-    case NT_INTR_deref_texture_src: nt_define(d, nt_operand(d, 0)); break;
     case NT_INTR_decl_reg:
         nt_define(d, nt_constant_value(d, nt_new_memory(d, register_bytes(d->instr)), 32));
         break;

@@ -156,14 +156,3 @@ nt_spot nt_bridge_access(nt_machine *m, nt_spot spot, const nt_visit *visit, boo
     log_access(m, chain, access);
     return spot;
 }
-
-uint32_t nt_colour_targets(const nt_machine *m, const nt_spot *spot) {
-    bool is_colour = m->side == 0 && spot->tag == NT_POINTER_PLACE && spot->place == m->slots[1] &&
-                     spot->offset / NT_SLOT_BYTES == NT_FRAG_RESULT_COLOR;
-    return is_colour ? m->bridge->colour_targets : 0;
-}
-
-nt_spot nt_colour_target(nt_spot spot, unsigned target) {
-    spot.offset += (uint64_t)(NT_FRAG_RESULT_DATA0 + target - NT_FRAG_RESULT_COLOR) * NT_SLOT_BYTES;
-    return spot;
-}

@@ -23,8 +23,7 @@ typedef struct nt_access_chain {
 
 /* Zeroed bridges nothing. */
 typedef struct nt_bridge {
-    uint32_t spaces;         /* as bits, in which accesses are paired */
-    uint32_t colour_targets; /* as bits from DATA0 on, for which the first shader's COLOR stands */
+    uint32_t spaces; /* as bits, in which accesses are paired */
 
     NT_VEC(nt_scalar_access) log;
     NT_VEC(nt_access_chain) chains; /* by invocation */
@@ -42,7 +41,3 @@ void nt_bridge_start(nt_machine *m);
 
 /* Where a scalar at `spot` really is. */
 nt_spot nt_bridge_access(nt_machine *m, nt_spot spot, const nt_visit *visit, bool writes);
-
-/* The targets to which a store at `spot` goes in place of COLOR; else 0. */
-uint32_t nt_colour_targets(const nt_machine *m, const nt_spot *spot);
-nt_spot nt_colour_target(nt_spot spot, unsigned target);

@@ -227,9 +227,6 @@ nt_exec_value nt_mem_read(nt_machine *m, const nt_spot *spot, uint64_t offset,
     if (!m->bridge)
         return read_scalar(m, spot, offset, visit);
     nt_spot real = bridged(m, *spot, offset, visit, false);
-    uint32_t targets = nt_colour_targets(m, &real);
-    if (targets)
-        real = nt_colour_target(real, nt_first_lane(targets));
     return read_scalar(m, &real, 0, visit);
 }
 
@@ -322,11 +319,5 @@ void nt_mem_write(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_
         return;
     }
     nt_spot real = bridged(m, *spot, offset, visit, true);
-    uint32_t targets = nt_colour_targets(m, &real);
-    if (!targets)
-        write_scalar(m, &real, 0, visit, value);
-    nt_foreach_lane(target, targets) {
-        nt_spot each = nt_colour_target(real, target);
-        write_scalar(m, &each, 0, visit, value);
-    }
+    write_scalar(m, &real, 0, visit, value);
 }

@@ -63,7 +63,8 @@ static bool needs_models(library *lib, const nt_shader *shader) {
     nt_foreach_body(fn, shader) {
         nt_foreach_block(block, fn) {
             nt_foreach_instr(instr, block) {
-                if (nt_writes_const_file(instr) || find_model(lib, instr))
+                if (nt_writes_const_file(instr) || nt_is_written_over(instr) ||
+                    find_model(lib, instr))
                     return true;
             }
         }
@@ -105,8 +106,10 @@ nt_shader *nt_apply_models(const nt_shader *shader, const nt_shader *other) {
     nt_shader *copy = needs_models(&lib, shader) ? nt_shader_clone(shader) : NULL;
     for (unsigned depth = 0; copy && depth < MAX_DEPTH && apply_once(&lib, copy); depth++)
         ;
-    if (copy)
+    if (copy) {
         nt_model_const_file(copy);
+        nt_model_preamble(copy);
+    }
     close_library(&lib);
     return copy;
 }

@@ -1,4 +1,4 @@
-lib_sources += files('accesses.c', 'apply.c', 'const_file.c', 'instance.c')
+lib_sources += files('accesses.c', 'apply.c', 'const_file.c', 'instance.c', 'preamble.c')
 lib_sources += custom_target(
   'models',
   input: [
@@ -15,6 +15,7 @@ lib_sources += custom_target(
     'pixel.nir',
     'ssbo-address.nir',
     'v3d.nir',
+    'workgroups.nir',
   ],
   output: 'models_gen.c',
   command: [python, '@INPUT0@', '@OUTPUT@', '@INPUT@'],

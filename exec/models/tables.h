@@ -27,3 +27,7 @@ nt_index_key nt_model_index(const nt_instr *param);
 bool nt_writes_const_file(const nt_instr *instr);
 /* Turns the words of the constant file that the shader writes into a variable. */
 void nt_model_const_file(nt_shader *shader);
+
+/* Whether it stores a value of the preamble, on which another of its block then lands. */
+bool nt_is_written_over(const nt_instr *instr);
+void nt_model_preamble(nt_shader *shader);
