@@ -1,6 +1,7 @@
 /* Reads the adapter's catalog.tsv, and makes a pass of ours for each of Mesa's. Its rows are:
  *
  *     version   VERSION
+ *     source    FOLDER
  *     enum      TYPE  WORD|WORD...
  *     options                             the arguments below are nir_shader_compiler_options
  *     pass      NAME  MISSING             the parameters that can only be NULL
@@ -87,7 +88,7 @@ static void make_options(nt_mesa *mesa, nt_mesa_pass *pass) {
 
 nt_mesa *nt_mesa_new(const nt_mesa_host *host, nt_span catalog) {
     nt_mesa *mesa = nt_realloc(NULL, sizeof *mesa);
-    *mesa = (nt_mesa){.host = *host, .version = ""};
+    *mesa = (nt_mesa){.host = *host, .version = "", .source = ""};
     nt_mesa_arguments *arguments = &mesa->option_fields;
     nt_map enums = {0};
     for (char *rest = nt_arena_text(&mesa->arena, catalog), *row; (row = strsep(&rest, "\n"));) {
@@ -102,6 +103,8 @@ nt_mesa *nt_mesa_new(const nt_mesa_host *host, nt_span catalog) {
                 take_field(&row);
         } else if (nt_span_is(kind, "version")) {
             mesa->version = take_field(&row);
+        } else if (nt_span_is(kind, "source")) {
+            mesa->source = take_field(&row);
         }
     }
     nt_foreach_item(pass, &mesa->passes)
@@ -122,6 +125,10 @@ void nt_mesa_free(nt_mesa *mesa) {
 
 nt_mesa_host *nt_mesa_host_of(nt_mesa *mesa) {
     return &mesa->host;
+}
+
+const char *nt_mesa_source(const nt_mesa *mesa) {
+    return mesa->source;
 }
 
 const char *nt_mesa_version(const nt_mesa *mesa) {

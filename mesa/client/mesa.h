@@ -45,6 +45,8 @@ void nt_mesa_free(nt_mesa *mesa);
 nt_mesa_host *nt_mesa_host_of(nt_mesa *mesa);
 /* "26.1.6" */
 const char *nt_mesa_version(const nt_mesa *mesa);
+/* The top of its source tree. */
+const char *nt_mesa_source(const nt_mesa *mesa);
 /* A shader that is made for this Mesa should be given these. */
 nt_releases nt_mesa_releases(const nt_mesa *mesa);
 

@@ -41,7 +41,7 @@ typedef union nt_mesa_value {
 
 struct nt_mesa {
     nt_mesa_host host;
-    const char *version;
+    const char *version, *source;
     nt_releases releases;
     NT_VEC(nt_mesa_pass *) passes;
     nt_mesa_arguments option_fields;

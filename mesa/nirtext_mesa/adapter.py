@@ -95,7 +95,7 @@ class Adapter:
         op_tables = [str(Path(sys.argv[0]).resolve().with_name("nir-op-tables")), str(self.source)]
         self.write("ops.tsv", run(op_tables, self.folder, "read its operations"))
         version = (self.source / "VERSION").read_text().strip()
-        self.write("catalog.tsv", writer.catalog(version))
+        self.write("catalog.tsv", writer.catalog(version, str(self.source)))
 
     def write_build_file(self) -> None:
         archives = ["-Wl,--start-group", *map(str, self.archives), "-Wl,--end-group"]

@@ -108,8 +108,8 @@ class Writer:
     def enum_names(self) -> list[str]:
         return sorted({enum_name(one) for one in self.arguments if one.kind == "enum"})
 
-    def catalog(self, version: str) -> str:
-        rows = [["version", version]]
+    def catalog(self, version: str, source: str) -> str:
+        rows = [["version", version], ["source", source]]
         rows += [["enum", name, "|".join(self.enumerators(name))] for name in self.enum_names()]
         groups = [(["options"], self.options)]
         for found in self.passes:

@@ -91,7 +91,8 @@ nt_shader *nt_shrink_shader(nt_shrink *shrink, const nt_shader *shader) {
     int64_t jobs = shrink->tool->jobs ?: nt_num_cores();
     nt_check_options *check = &shrink->box.search.oracle.options;
     check->verdict_only = true;
-    check->max_work = nt_patience_after(shrink->failure.work);
+    check->max_work =
+        NT_MIN(check->max_work ?: UINT64_MAX, nt_patience_after(shrink->failure.work));
     nt_reduce_options options = {first_interesting, on_better, shrink,
                                  (unsigned)NT_MIN(jobs, NT_REDUCE_MAX_BATCH),
                                  shrink->allow_undefined};

@@ -5,9 +5,14 @@
 #include <stdlib.h>
 
 #include "tools/common/jobs.h"
+#include "tools/common/mesa.h"
 #include "tools/fuzz/fuzz.h"
+#include "triage/reduce/reduce.h"
+#include "utils/span.h"
 
 enum { BATCH_SIZE = 32, QUICK_TRIALS = 8 };
+/* The checker would go on looking for inputs that reach every change. Another shader finds more. */
+enum { QUICK_WORK = 60000, WORK_PER_INSTR = 200 };
 
 typedef struct running {
     nt_campaign *campaign;
@@ -27,9 +32,34 @@ static bool is_own(const batch *b, unsigned i) {
 }
 
 nt_check_options nt_campaign_quick_options(const nt_campaign *campaign, const nt_fuzz_case *of) {
+    uint32_t trials = campaign->box.search.oracle.options.trials;
+    uint64_t work =
+        QUICK_WORK + (uint64_t)WORK_PER_INSTR * (of->shader ? nt_count_instrs(of->shader) : 0);
     return (nt_check_options){.seed = of->request.seed,
-                              .trials = campaign->box.search.oracle.options.trials ?: QUICK_TRIALS,
+                              .trials = trials ?: QUICK_TRIALS,
+                              .max_work = trials ? 0 : work,
                               .verdict_only = true};
+}
+
+void nt_campaign_configure(const nt_campaign *campaign, nt_tool *tool, nt_fuzz_case *of) {
+    if (!tool->mesa)
+        return;
+    if (of->driver.length)
+        tool->mesa_options = nt_arena_text(&tool->arena, nt_buf_span(&of->driver));
+    tool->mesa_fields = (nt_texts){0};
+    for (nt_span rest = nt_buf_span(&of->options); rest.length;) {
+        nt_span field = nt_span_cut(&rest, ';'), value = field;
+        if (nt_mesa_has_option(tool->mesa, nt_arena_text(&tool->arena, nt_span_cut(&value, '='))))
+            nt_push(&tool->arena, &tool->mesa_fields, nt_arena_text(&tool->arena, field));
+    }
+    nt_foreach_item(field, &campaign->mesa_fields)
+        nt_push(&tool->arena, &tool->mesa_fields, *field);
+    nt_set_mesa_options(tool, tool->mesa, tool->mesa_options, &tool->mesa_fields);
+}
+
+bool nt_can_narrow(const nt_tool *tool, const nt_failure *failure) {
+    const nt_pass *pass = nt_registry_find(&tool->registry, nt_span_of(failure->pass));
+    return !pass || !nt_is_mesa_pass(pass);
 }
 
 static void note_step(void *data, const char *pass, bool fired) {
@@ -39,13 +69,15 @@ static void note_step(void *data, const char *pass, bool fired) {
 
 /* Only the two ends are compared at first. If they differ and no step does, roundings that were
  * each allowed have added up. */
-static void try_shader(nt_pipeline_search *search, nt_shader *shader, nt_op_set *ops) {
+static void try_shader(const nt_tool *tool, nt_pipeline_search *search, nt_shader *shader,
+                       nt_op_set *ops) {
     if (!nt_is_failure(nt_search_end_to_end(search, shader)) || search->only_verify)
         return;
     nt_transition bad, change = {0};
     if (nt_search_find_step(search, shader, &bad)) {
         *ops = nt_ops_in(bad.before);
-        nt_search_find_change(search, shader, &bad, &change);
+        if (nt_can_narrow(tool, search->failure))
+            nt_search_find_change(search, shader, &bad, &change);
     } else {
         *search->failure = (nt_failure){NT_OUTCOME_UNCHECKED};
     }
@@ -69,9 +101,20 @@ static void try_case(batch *b, nt_pipeline_search search) {
     search.only_verify = !is_own(b, b->num_run);
     search.data = b;
     search.on_pass = note_step;
+    /* The parent's arena may have been in use when this process was forked. */
+    nt_tool tool = *c->tool;
+    tool.arena = (nt_arena){0};
+    nt_campaign_configure(c, &tool, &made);
     if (search.pipeline && made.shader)
-        try_shader(&search, made.shader, &result->ops);
+        try_shader(&tool, &search, made.shader, &result->ops);
     result->failure = *search.failure;
+    /* Random shaders have code that no input reaches, and the few inputs claim no more than this.
+     */
+    if (!strcmp(result->failure.code, nt_check_cause_name(NT_CAUSE_UNREACHED)))
+        result->failure.outcome = NT_OUTCOME_SAME;
+    if (nt_plan_excuses(&c->plan, &result->failure))
+        result->failure.outcome = NT_OUTCOME_UNCHECKED;
+    nt_arena_free(&tool.arena);
     nt_pipeline_free(own);
     nt_diags_clear(&diags);
     nt_fuzz_case_free(&made);

@@ -1,7 +1,9 @@
 /* From a failing case to a lit test. */
 #include <stdio.h>
 
+#include "mesa/client/replay.h"
 #include "printer/printer.h"
+#include "tools/common/mesa.h"
 #include "tools/common/shrink.h"
 #include "tools/common/testcase.h"
 #include "tools/fuzz/fuzz.h"
@@ -14,6 +16,7 @@ typedef struct reproducer {
     nt_sandbox box;
     nt_failure failure;
     nt_op_set cause;
+    nt_mesa *mesa;
 } reproducer;
 
 static void release(reproducer *r) {
@@ -30,11 +33,20 @@ static bool confirm(nt_tool *tool, reproducer *r) {
     if (!r->shader || !r->pipeline)
         return false;
     r->box.search.pipeline = r->pipeline;
-    nt_failure failure = nt_sandbox_diagnose(&r->box, r->shader, true);
+    nt_failure failure = nt_sandbox_diagnose(&r->box, r->shader, nt_can_narrow(tool, &r->failure));
     if (!nt_failures_match(&failure, &r->failure))
         return false;
     r->failure = failure;
     return true;
+}
+
+/* Puts `simpler` in the place of `r` if it fails too, and releases the other. */
+static bool take_if_failing(nt_tool *tool, reproducer *r, reproducer *simpler) {
+    bool fails = confirm(tool, simpler);
+    release(fails ? r : simpler);
+    if (fails)
+        *r = *simpler;
+    return fails;
 }
 
 /* The guilty step as a pipeline, a zero byte, and the shader that it was given. */
@@ -63,13 +75,39 @@ static void isolate(nt_tool *tool, reproducer *r) {
         alone.shader = nt_parse("<generated>", text, &tool->parse, &ignored);
         nt_diags_clear(&ignored);
     }
-    if (confirm(tool, &alone)) {
-        reproducer whole = *r;
-        *r = alone;
-        alone = whole;
-    }
-    release(&alone);
+    take_if_failing(tool, r, &alone);
     nt_buf_free(&printed);
+}
+
+/* Where the guilty pass needs others, those that it does not need go, one at a time. */
+static void drop_steps(nt_tool *tool, reproducer *r) {
+    for (size_t at = 0; !strchr(nt_buf_text(&r->pipeline_text), '(');) {
+        const char *text = r->pipeline_text.data, *comma = strchr(text + at, ',');
+        if (!comma)
+            return;
+        reproducer fewer = {
+            .shader = nt_shader_clone(r->shader), .box = r->box, .failure = r->failure};
+        nt_buf_printf(&fewer.pipeline_text, "%.*s%s", (int)at, text, comma + 1);
+        if (!take_if_failing(tool, r, &fewer))
+            at = (size_t)(comma + 1 - text);
+    }
+}
+
+/* Likewise for the compiler options that the case set. The user's own come last, and stay. */
+static void drop_options(nt_campaign *c, reproducer *r) {
+    nt_tool *tool = c->tool;
+    nt_texts all = tool->mesa_fields, *kept = &tool->mesa_fields;
+    for (uint32_t i = all.count - c->mesa_fields.count; i-- > 0;) {
+        nt_texts before = *kept;
+        *kept = (nt_texts){0};
+        for (uint32_t k = 0; k < before.count; k++) {
+            if (k != i)
+                nt_push(&tool->arena, kept, before.items[k]);
+        }
+        if (!nt_set_mesa_options(tool, tool->mesa, tool->mesa_options, kept) || !confirm(tool, r))
+            *kept = before;
+        nt_set_mesa_options(tool, tool->mesa, tool->mesa_options, kept);
+    }
 }
 
 static void find_cause(void *state, nt_pipeline_search *search, nt_buf *output) {
@@ -83,6 +121,8 @@ static void find_cause(void *state, nt_pipeline_search *search, nt_buf *output) 
 
 static void reduce(nt_tool *tool, reproducer *r, const nt_op_set *ops) {
     isolate(tool, r);
+    if (!tool->pipeline_text)
+        drop_steps(tool, r);
     nt_shrink shrink = {tool, .box = r->box, .failure = r->failure};
     nt_shader *small = nt_shrink_shader(&shrink, r->shader);
     nt_shader_free(r->shader);
@@ -94,25 +134,51 @@ static void reduce(nt_tool *tool, reproducer *r, const nt_op_set *ops) {
     }
 }
 
+/* There is none if the pipeline has a pass that is not Mesa's. */
+static void write_gtest(void *state, nt_pipeline_search *search, nt_buf *output) {
+    const reproducer *r = state;
+    nt_diags ignored = {0};
+    search->only_verify = r->failure.outcome != NT_OUTCOME_DIFFERS;
+    if (nt_is_failure(nt_search_end_to_end(search, r->shader)) &&
+        r->failure.outcome != NT_OUTCOME_HANG)
+        nt_drop_needless_options(r->mesa, search, r->shader);
+    if (nt_write_checked_gtest(r->mesa, search, r->shader, output, &ignored))
+        output->length = 0;
+    nt_diags_clear(&ignored);
+}
+
+static const char *save_as(nt_campaign *c, const nt_fault *fault, const char *extension,
+                           nt_buf *text) {
+    nt_buf name = {0}, path = {0};
+    nt_fault_name(fault, &name);
+    nt_buf_puts(&name, extension);
+    bool is_saved = text->length &&
+                    nt_save_in(c->tool, c->folder, nt_buf_text(&name), nt_buf_span(text), &path);
+    const char *file = is_saved ? nt_arena_text(&c->tool->arena, nt_buf_span(&path)) : NULL;
+    nt_buf_free(&name);
+    nt_buf_free(&path);
+    nt_buf_free(text);
+    return file;
+}
+
 /* The test runs on the checker's usual inputs if they show the fault, or else on those that did. */
 static void save(nt_campaign *c, nt_finding *finding, reproducer *r) {
-    nt_buf name = {0}, text = {0}, path = {0};
+    nt_buf text = {0}, gtest = {0};
     nt_oracle quick = r->box.search.oracle;
     r->box.search.oracle = c->box.search.oracle;
     if (r->failure.outcome == NT_OUTCOME_DIFFERS && !confirm(c->tool, r))
         r->box.search.oracle = quick;
-    nt_fault_name(finding->fault, &name);
-    nt_buf_puts(&name, ".nir");
     nt_test_heading(c->tool, nt_buf_text(&r->pipeline_text), &r->box, &r->failure, &text);
     nt_finding_comment(finding, &text);
     nt_print_reproducer(r->shader, &text);
-    if (nt_save_in(c->tool, c->folder, nt_buf_text(&name), nt_buf_span(&text), &path))
-        finding->file = nt_arena_text(&c->tool->arena, nt_buf_span(&path));
+    finding->file = save_as(c, finding->fault, ".nir", &text);
     finding->failure = r->failure;
     finding->num_instrs = nt_count_instrs(r->shader);
-    nt_buf_free(&name);
-    nt_buf_free(&text);
-    nt_buf_free(&path);
+    r->box.search.oracle = quick;
+    r->box.output = &gtest;
+    if ((r->mesa = c->tool->mesa) && r->pipeline)
+        nt_sandbox_run(&r->box, write_gtest, r, sizeof *r);
+    save_as(c, finding->fault, ".cpp", &gtest);
 }
 
 static void announce(nt_campaign *c, const nt_finding *finding) {
@@ -133,10 +199,12 @@ static nt_fault *investigate(nt_campaign *c, uint64_t number, const nt_case_resu
         .shader = nt_shader_clone(made.shader), .box = c->box, .failure = result->failure};
     r.box.search.oracle.options = nt_campaign_quick_options(c, &made);
     nt_buf_puts(&r.pipeline_text, nt_buf_text(&made.pipeline));
+    nt_campaign_configure(c, c->tool, &made);
     if (confirm(c->tool, &r) && c->reduce)
         reduce(c->tool, &r, &result->ops);
     nt_fault *fault = nt_faults_add(&c->results.faults, &result->failure, &r.failure, &r.cause);
     if (!fault->num_cases && !fault->is_known) {
+        drop_options(c, &r);
         nt_finding finding = {.fault = fault,
                               .from = made.request,
                               .pipeline =

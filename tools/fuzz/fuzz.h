@@ -14,6 +14,7 @@ typedef struct nt_campaign {
     uint64_t shard, num_shards; /* it takes the cases whose number leaves that remainder */
     double deadline;            /* by nt_now */
     bool reduce, json;
+    nt_texts mesa_fields; /* the user's own -mesa-option */
 
     nt_progress progress;
     nt_fuzz_results results;
@@ -31,6 +32,10 @@ typedef struct nt_case_result {
 /* ---- campaign.c */
 
 void nt_campaign_run(nt_campaign *campaign);
+/* Gives Mesa the case's compiler options, as if `tool` had them as flags. */
+void nt_campaign_configure(const nt_campaign *campaign, nt_tool *tool, nt_fuzz_case *of);
+/* Whether the single changes of the guilty pass can be searched. Mesa's make but one. */
+bool nt_can_narrow(const nt_tool *tool, const nt_failure *failure);
 /* The few inputs with which a case is first tried. */
 nt_check_options nt_campaign_quick_options(const nt_campaign *campaign, const nt_fuzz_case *of);
 

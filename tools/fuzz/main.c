@@ -4,8 +4,10 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "rules/load.h"
 #include "tools/common/files.h"
 #include "tools/common/material.h"
+#include "tools/common/mesa.h"
 #include "utils/json.h"
 #include "utils/span.h"
 
@@ -26,7 +28,7 @@ static const nt_command command = {
     .description =
         "Generates shaders as nir-gen does, runs the pipeline on each, verifies after every pass "
         "and compares the result with the original. Without -pass, each shader gets a random "
-        "pipeline of the built-in passes, with random options.\n\n"
+        "pipeline of the built-in passes or, with -mesa, of Mesa's, with random options.\n\n"
         "A failure is bisected to its pass and rule. The first of each cause is reduced and saved "
         "as a lit test. The status is 0 without findings, 2 for invalid IR, a crash or a hang, 3 "
         "if behaviour differs, and 4 if no pass fired or no change could be compared.",
@@ -34,6 +36,8 @@ static const nt_command command = {
                 "nir-fuzz -pass='licm<speculate=safe>' -seconds=60\n"
                 "Fuzz a plugin's pass, up to its first finding\n"
                 "nir-fuzz -load-pass-plugin=./mine.so -pass=mine -max-findings=1 -o found\n"
+                "Look for new faults in Mesa's passes\n"
+                "nir-fuzz -mesa=$HOME/mesa/build -seconds=600 -known=known-faults\n"
                 "Take the second of eight parts of a campaign\n"
                 "nir-fuzz -count=100000 -shard=2/8 -json",
     .options = NT_OPTIONS(
@@ -44,6 +48,8 @@ static const nt_command command = {
         NT_INT(flags, size, "size", 0, "About how many instructions; 0 for what suits the aim"),
         NT_TEXT(flags, aims, "aim", "NAMES", "Use only these generators; nir-gen -help lists them"),
         NT_MATERIAL_FLAGS(flags),
+        NT_TEXT(flags, table, "pass-table", "FILE",
+                "The passes to draw from, and what they assume"),
         NT_TEXT(flags, known, "known", "DIR", "Set aside the faults whose tests are in DIR"),
         NT_TEXT(flags, shard, "shard", "K/N", "Take part K of N; count from 0 or from 1"),
         NT_TEXT(flags, folder, "o", "DIR", "Save the tests here, not in fuzz-findings"),
@@ -94,9 +100,19 @@ static bool add_known(nt_tool *tool, const char *path, void *faults) {
 }
 
 static nt_status choose_passes(nt_tool *tool, const flags *given, nt_fuzz_plan *plan) {
-    if (!tool->pipeline_text)
+    nt_source table = nt_mesa_pass_table();
+    nt_releases releases = tool->mesa ? nt_mesa_releases(tool->mesa) : NT_DEFAULT_RELEASES;
+    if (given->table && nt_read_rule_file(given->table, &tool->arena, &tool->diags, &table))
+        return NT_BAD_INPUT;
+    if ((tool->mesa || given->table) &&
+        nt_read_pass_table(&table, releases, &tool->arena, &tool->diags, &plan->passes))
+        return NT_BAD_INPUT;
+    if (!tool->mesa && !given->table && !tool->pipeline_text)
         nt_add_own_passes(&tool->arena, &plan->passes);
-    (void)given;
+    if (tool->mesa) {
+        plan->shaders.releases = releases;
+        plan->drivers = nt_span_of(tool->mesa_options ? "" : "{radv|lavapipe|turnip|anv|panvk}");
+    }
     nt_plan_start(plan, &tool->registry, tool->pipeline, &tool->arena);
     return NT_OK;
 }
@@ -116,6 +132,7 @@ static nt_status plan(nt_tool *tool, const flags *given, nt_campaign *c) {
         .deadline = given->seconds ? nt_now() + (double)given->seconds : INFINITY,
         .reduce = given->reduce,
         .json = given->json,
+        .mesa_fields = tool->mesa_fields,
         .progress = nt_progress_start(),
     };
     if (tool->operands.count)
@@ -124,12 +141,20 @@ static nt_status plan(nt_tool *tool, const flags *given, nt_campaign *c) {
         return nt_tool_error(tool, "-size must be at most %d", NT_GENERATE_MAX_SIZE);
     if (given->shard && !read_shard(given->shard, c))
         return nt_tool_error(tool, "-shard must be K/N with K at most N, not '%s'", given->shard);
-    c->plan.shaders.material = nt_load_material(tool, &given->material);
+    if (!nt_read_aims(nt_span_of(given->aims ?: "-"), &c->plan.aims))
+        return nt_tool_error(tool, "-aim takes some of %s, separated by commas", NT_AIM_NAMES);
+    nt_material_flags material = given->material;
+    nt_buf script = {0};
+    if (tool->mesa && !material.rules && (!c->plan.aims || c->plan.aims & 1U << NT_AIM_RULES)) {
+        nt_buf_printf(&script, "%s/src/compiler/nir/nir_opt_algebraic.py",
+                      nt_mesa_source(tool->mesa));
+        material.rules = nt_buf_text(&script);
+    }
+    c->plan.shaders.material = nt_load_material(tool, &material);
+    nt_buf_free(&script);
     if (!c->plan.shaders.material ||
         (given->known && !nt_visit_shader_files(tool, given->known, add_known, &c->results.faults)))
         return NT_BAD_INPUT;
-    if (!nt_read_aims(nt_span_of(given->aims ?: "-"), &c->plan.aims))
-        return nt_tool_error(tool, "-aim takes some of %s, separated by commas", NT_AIM_NAMES);
     if (c->plan.aims & 1U << NT_AIM_CORPUS && !given->material.corpus)
         return nt_tool_error(tool, "-aim=corpus needs -corpus=DIR");
     return choose_passes(tool, given, &c->plan);
@@ -144,7 +169,7 @@ static nt_status fuzz(nt_tool *tool, const flags *given) {
     }
     /* Hangs come in numbers, and the shaders are small. */
     if (!tool->timeout)
-        c.box.seconds = 1 + (double)given->size * 1e-3;
+        c.box.seconds = (tool->mesa ? 0.25 : 1) + (double)given->size * 1e-3;
     nt_campaign_run(&c);
     if (nt_results_are_empty(&c.results))
         c.status = NT_INCONCLUSIVE;

@@ -10,7 +10,7 @@
 #include "utils/span.h"
 
 enum { FIRST_ROUND = 32, ROUND_GROWTH = 4, SURVEY = 2048 };
-enum { MAX_STEPS_BEFORE = 4, MAX_STEPS_AFTER = 5, MAX_LOWERING_DEPTH = 4, MAX_TRIES = 8 };
+enum { MAX_STEPS_BEFORE = 6, MAX_STEPS_AFTER = 8, MAX_LOWERING_DEPTH = 4, MAX_TRIES = 8 };
 
 static unsigned find_pass(const nt_fuzz_passes *passes, const char *name) {
     unsigned i = 0;
@@ -99,6 +99,7 @@ void nt_plan_learn(nt_fuzz_plan *plan) {
             bool is_named = named >> aim & 1;
             uint64_t guess = is_named ? 160 : named ? 16 : 32;
             uint32_t rate = (uint32_t)((256 * seen.fired + 2 * guess) / (seen.ran + 2));
+            plan->stats[i].rate[aim] = rate;
             bool is_broad = aim == NT_AIM_CORPUS || (aim == NT_AIM_GENERAL && !named);
             uint32_t factor = is_named || aim == NT_AIM_CORPUS ? NAMED_FACTOR
                               : is_broad                       ? BROAD_FACTOR
@@ -148,10 +149,16 @@ static void add_others(composer *c, unsigned count, bool more_follows) {
     uint32_t weights[NT_FUZZ_MAX_PASSES];
     for (unsigned i = 0; i < passes->count; i++) {
         /* Nothing can follow a pass that leaves gotos, or the like. */
-        bool blocks = more_follows && passes->items[i].adds & ~NT_TRAIT_COPIES;
+        bool blocks =
+            more_follows && passes->items[i].adds & ~(NT_TRAIT_COPIES | NT_TRAIT_VECTOR_IO);
+        nt_aim aim = c->made->request.aim;
+        /* A pass that does not fire costs next to nothing, so those that are meant for the aim are
+         * tried even if they seldom do. */
+        uint32_t aims = passes->items[i].aims, rate = c->plan->stats[i].rate[aim];
         weights[i] = blocks ? 0
-                            : NT_MIN(passes->items[i].weight, 8) *
-                                  c->plan->stats[i].affinity[c->made->request.aim];
+                            : NT_MIN(passes->items[i].weight, 4) * (aims >> aim & 1 ? 256
+                                                                    : aims          ? rate / 16
+                                                                                    : 64 + rate);
     }
     for (; count; count--) {
         unsigned i = nt_choose_weighted(&c->rng, weights, passes->count);
@@ -217,6 +224,17 @@ void nt_fuzz_case_free(nt_fuzz_case *made) {
     nt_buf_free(&made->pipeline);
     nt_buf_free(&made->driver);
     nt_buf_free(&made->options);
+}
+
+bool nt_plan_excuses(const nt_fuzz_plan *plan, const nt_failure *failure) {
+    unsigned i = find_pass(&plan->passes, failure->pass);
+    for (nt_span codes = i < plan->passes.count ? plan->passes.items[i].allows : (nt_span){0};
+         codes.length;) {
+        if (nt_span_is(nt_span_cut(&codes, ','), failure->code))
+            return true;
+    }
+    return failure->outcome == NT_OUTCOME_ERROR &&
+           nt_span_starts(nt_span_of(failure->code), "mesa-");
 }
 
 void nt_plan_note_step(const nt_fuzz_plan *plan, const char *pass, bool fired,

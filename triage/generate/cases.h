@@ -20,7 +20,8 @@ typedef struct nt_fuzz_count {
 typedef struct nt_fuzz_stats {
     nt_fuzz_count total; /* over this shard's cases */
     nt_fuzz_count surveyed[NT_NUM_AIMS];
-    uint32_t affinity[NT_NUM_AIMS]; /* what the last round made of those */
+    /* What the last round made of those: how often it fires, in 256ths, and how often to choose. */
+    uint32_t rate[NT_NUM_AIMS], affinity[NT_NUM_AIMS];
 } nt_fuzz_stats;
 
 typedef struct nt_fuzz_plan {
@@ -55,6 +56,8 @@ void nt_plan_learn(nt_fuzz_plan *plan);
 nt_fuzz_case nt_plan_case(const nt_fuzz_plan *plan, uint64_t number);
 void nt_fuzz_case_free(nt_fuzz_case *made);
 
+/* Whether the failure is no finding: Mesa could not take the shader, or the pass means to do it. */
+bool nt_plan_excuses(const nt_fuzz_plan *plan, const nt_failure *failure);
 void nt_plan_note_step(const nt_fuzz_plan *plan, const char *pass, bool fired,
                        nt_fuzz_firing *firing);
 /* `is_own` is false for a case of the survey that belongs to another shard. */

@@ -310,6 +310,7 @@ void nt_gen_discard(nt_generator *g) {
     if (!nt_gen_is_fragment(g) || g->num_exits > 2 || g->in_continue)
         return;
     g->num_exits++;
+    nt_header_set(g->shader, "uses_discard", "true");
     g->partial = true;
     bool demote = nt_gen_one_in(g, 3);
     if (g->depth > g->loop_depth && nt_gen_one_in(g, 2)) {

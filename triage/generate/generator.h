@@ -166,6 +166,10 @@ static inline nt_instr *nt_gen_with_int(nt_generator *g, nt_op op, nt_instr *x, 
 /* One that can give `type`. */
 const nt_op_info *nt_gen_choose_op(nt_generator *g, nt_gen_type type);
 
+/* Whether a front end makes the opcode with operands of that size. The validator allows more, on
+ * which no pass has to be right. */
+bool nt_gen_is_made_at(const nt_op_info *info, unsigned bits);
+
 /* ---- expressions.c */
 
 nt_gen_type nt_gen_any_type(nt_generator *g);

@@ -168,3 +168,21 @@ const nt_op_info *nt_gen_choose_op(nt_generator *g, nt_gen_type type) {
             return &nt_op_infos[op];
     }
 }
+
+bool nt_gen_is_made_at(const nt_op_info *info, unsigned bits) {
+    unsigned source = nt_type_base(info->src_types[0]);
+    if (source == NT_TYPE_float && info->flags & NT_CONVERSION)
+        return info->dest_type != (NT_TYPE_float | bits);
+    if (source == NT_TYPE_float && !strncmp(info->name, "pack_", 5))
+        return bits == 32;
+    switch (info->op) {
+    case OP(iand):
+    case OP(ior):
+    case OP(ixor):
+    case OP(inot):
+    case OP(ieq):
+    case OP(ine):
+    case OP(mov): return true;
+    default: return bits != 1 || source == NT_TYPE_bool || info->src_components[0];
+    }
+}

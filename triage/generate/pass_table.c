@@ -117,6 +117,7 @@ static const char *read_row(nt_span line, nt_fuzz_pass *pass, nt_releases *relea
         if (!nt_traits_parse(nt_span_word(&line), traits[i]))
             return "a trait is unknown";
     }
+    pass->allows = nt_span_word(&line);
     word = nt_span_word(&line);
     pass->options = nt_span_is(word, "-") ? (nt_span){0} : word;
     word = nt_span_word(&line);

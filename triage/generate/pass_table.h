@@ -14,6 +14,7 @@ typedef struct nt_fuzz_pass {
     uint32_t weight;    /* how often it is the one that a case is made for */
     uint32_t aims;      /* a bit for each that should make it fire; 0 if that is not known */
     nt_traits assumes_no, removes, adds;
+    nt_span allows; /* the checker's causes that are by design, separated by commas */
 } nt_fuzz_pass;
 
 /* Zeroed is empty. */

@@ -70,6 +70,8 @@ nt_shader *nt_generate_aimed(const nt_gen_request *request) {
                       .rng = {nt_mix(request->seed)},
                       .shader = nt_shader_new()};
     uint32_t size = request->size ?: choose_size(&g);
+    if (request->releases)
+        nt_set_releases(g.shader, request->releases | NT_RELEASES_ASSUMED);
     choose_features(&g);
     nt_header_set(g.shader, "shader", nt_spelling(NT_NAMES_stage, choose_stage(&g)));
     nt_gen_declare_interface(&g);

@@ -1,5 +1,6 @@
 #include "triage/generate/traits.h"
 
+#include "ir/query.h"
 #include "ir/reshape.h"
 #include "utils/span.h"
 
@@ -9,6 +10,7 @@ static const char trait_names[][20] = {
     "registers",   "copies",        "vector-index", "memory-derefs",      "wide-vectors",
     "float-flags", "wide-booleans", "io-variables", "lowered-io",         "initializers",
     "goto",        "compute",       "fragment",     "other-stage",        "whole-copies",
+    "vector-io",
 };
 
 bool nt_traits_parse(nt_span names, nt_traits *traits) {
@@ -76,7 +78,7 @@ static nt_traits of_instr(const nt_instr *instr) {
     if (nt_is_alu(instr) && flags && flags != nt_info(instr)->fp_flags)
         traits |= NT_TRAIT_FLOAT_FLAGS;
     if (instr->kind == NT_KIND_INTRINSIC && nt_find_index(instr, NT_IDX_io_semantics))
-        traits |= NT_TRAIT_LOWERED_IO;
+        traits |= NT_TRAIT_LOWERED_IO | (nt_intrinsic_width(instr) > 1 ? NT_TRAIT_VECTOR_IO : 0);
     return traits;
 }
 

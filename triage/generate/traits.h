@@ -27,6 +27,7 @@ enum {
     NT_TRAIT_FRAGMENT = 1 << 17,
     NT_TRAIT_OTHER_STAGE = 1 << 18,
     NT_TRAIT_WHOLE_COPIES = 1 << 19, /* of structs or arrays */
+    NT_TRAIT_VECTOR_IO = 1 << 20,    /* a lowered input or output of several components */
 
     /* What a driver lowers before it optimises. */
     NT_EARLY_TRAITS = NT_TRAIT_CALLS | NT_TRAIT_RETURN | NT_TRAIT_CONTINUE_CONSTRUCT |

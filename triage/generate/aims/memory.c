@@ -219,7 +219,11 @@ static void trade(nt_generator *g) {
         nt_set_index(release, NT_IDX_execution_scope, NT_SCOPE_NONE);
         nt_set_index(release, NT_IDX_memory_semantics, NT_MEM_SEMANTICS_REL);
     }
-    nt_gen_barrier(g, modes);
+    nt_instr *barrier = nt_gen_barrier(g, modes);
+    if (nt_gen_one_in(g, 2))
+        nt_set_index(barrier, NT_IDX_memory_semantics,
+                     NT_MEM_SEMANTICS_ACQ | NT_MEM_SEMANTICS_REL | NT_MEM_SEMANTICS_AVAILABLE |
+                         NT_MEM_SEMANTICS_VISIBLE);
     st->owner = nt_gen_with_int(g, NT_ALU_ixor, st->owner, nt_gen_below(g, g->aim->lanes));
     find_cells(g, st);
 }
@@ -246,7 +250,7 @@ static void begin(nt_generator *g) {
     state *st = g->aim_state = nt_new(&g->arena, state);
     st->spaces[0] = nt_gen_pick(g, likely);
     st->spaces[1] = nt_gen_one_in(g, 3) ? nt_gen_pick(g, likely) : st->spaces[0];
-    st->trades = nt_gen_one_in(g, 3);
+    st->trades = nt_gen_one_in(g, 2);
     st->owner = g->lane;
     /* The second binding is the first one on some draws. */
     st->bindings[0] = nt_gen_number(g, NT_GEN_FREE_BINDING);
@@ -271,7 +275,7 @@ const nt_gen_aim nt_aim_memory = {
                                              {store, 16},
                                              {exchange, 6},
                                              {atomic, 4},
-                                             {trade, 4},
+                                             {trade, 6},
                                              {nt_gen_use_pending, 1},
                                              {nt_gen_use_pending_in_if, 1},
                                              {0}},

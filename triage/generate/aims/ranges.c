@@ -110,7 +110,7 @@ static void bit_pattern(nt_generator *g) {
     static const char *const patterns[] = {
         "{ior|ixor|iadd}(iand(a,K),iand(b,{inot(K)|inot(K)|L}))",
         "{ior|iadd}({extract_u8(a,0),iand(b,-256)|extract_u16:32(a,0),iand(b,-65536)})",
-        "bfi({B|K|255},a,bfi({inot(B)|ishl(L,8)},b,{0|0|M}))",
+        "{bfi(B,a,bfi(inot(B),b,0))|bfi({255|K},a,bfi(ishl(L,8),b,{0|M}))}",
         "{udiv|umod|idiv|imod|irem}(a,{D|D|P|ior(ineg(P),-128)})",
         "{iadd|imul|iand|ior|ixor|umin|imax}($($(a,K),u),$($(b,a),L))",
     };
@@ -139,7 +139,7 @@ const nt_gen_aim nt_aim_ranges = {
                                              {assign_range, 5},
                                              {range_in_loop, 2},
                                              {use_some_bits, 5},
-                                             {bit_pattern, 5},
+                                             {bit_pattern, 12},
                                              {sliding_differences, 1},
                                              {0}},
     .nesting = 10,

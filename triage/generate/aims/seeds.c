@@ -130,7 +130,9 @@ static bool is_writable(const nt_generator *g, const nt_rule_set *set, const nt_
         if (node->kind != NT_NODE_OP)
             continue;
         const nt_op_info *info = &nt_op_infos[nt_node_op(node, sizes)];
-        if (info->flags & NT_DERIVATIVE || !nt_gen_has_op(g, info->op))
+        unsigned bits = nt_node_operand_size(node, sizes);
+        if (info->flags & NT_DERIVATIVE || !nt_gen_has_op(g, info->op) ||
+            (bits && !nt_gen_is_made_at(info, bits)))
             return false;
     }
     return true;

@@ -116,6 +116,8 @@ static nt_instr *alu(reader *r, const nt_op_info *info, nt_gen_type type, unsign
                                                          : type.bits;
     if (info->bit_sizes && !(info->bit_sizes & bits))
         bits = info->bit_sizes & 32 ? 32 : info->bit_sizes & -info->bit_sizes;
+    if (!nt_gen_is_made_at(info, bits))
+        bits = bits == 32 ? 16 : 32;
     nt_alu_src srcs[NT_MAX_SRCS];
     take(r, '(');
     for (unsigned i = 0; i < info->num_srcs; i++) {

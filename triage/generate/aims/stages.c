@@ -71,6 +71,7 @@ static void discard(nt_generator *g) {
     if (g->num_exits > 1 || g->in_continue)
         return;
     g->num_exits++;
+    nt_header_set(g->shader, "uses_discard", "true");
     bool demotes = nt_gen_one_in(g, 2);
     nt_instr *condition =
         nt_gen_write_int(g, "{ieq(iand({a|a|u},3),1)|iand:1(p,q)|@load_front_face:1}", NULL);
@@ -99,7 +100,7 @@ static void fragment_value(nt_generator *g) {
     nt_gen_shape shape = {.type = NT_GEN_FLOAT, .width = 1};
     nt_gen_defer(g, nt_gen_write(g, &shape,
                                  "{bcsel(@load_front_face:1,{a,fneg(a)|fneg(a),a|1,-1})|b2f32(@is_"
-                                 "helper_invocation:1)|b2f32(@load_helper_invocation:1)}"));
+                                 "helper_invocation:1)}"));
 }
 
 static void copy_input(nt_generator *g) {

@@ -142,7 +142,12 @@ static void assign_uniform(nt_generator *g) {
 }
 
 static void begin(nt_generator *g) {
-    nt_header_set(g->shader, "api_subgroup_size", "8");
+    /* The interpreter's subgroups have 8 lanes, which a pass may or may not be told. */
+    static const char *const keys[] = {"api_subgroup_size", "max_subgroup_size",
+                                       "min_subgroup_size"};
+    bool tells = nt_gen_one_in(g, 2) && nt_has(g->shader, NT_FEATURE_subgroup_size_range);
+    for (unsigned i = 0; tells && i < NT_COUNT(keys); i++)
+        nt_header_set(g->shader, keys[i], "8");
     assign_uniform(g);
 }
 
