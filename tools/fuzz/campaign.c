@@ -7,12 +7,9 @@
 #include "tools/common/jobs.h"
 #include "tools/common/mesa.h"
 #include "tools/fuzz/fuzz.h"
-#include "triage/reduce/reduce.h"
 #include "utils/span.h"
 
-enum { BATCH_SIZE = 32, QUICK_TRIALS = 8 };
-/* The checker would go on looking for inputs that reach every change. Another shader finds more. */
-enum { QUICK_WORK = 60000, WORK_PER_INSTR = 200 };
+enum { BATCH_SIZE = 32 };
 
 typedef struct running {
     nt_campaign *campaign;
@@ -31,16 +28,6 @@ static bool is_own(const batch *b, unsigned i) {
     return (b->first + i * b->stride) % b->campaign->num_shards == b->campaign->shard;
 }
 
-nt_check_options nt_campaign_quick_options(const nt_campaign *campaign, const nt_fuzz_case *of) {
-    uint32_t trials = campaign->box.search.oracle.options.trials;
-    uint64_t work =
-        QUICK_WORK + (uint64_t)WORK_PER_INSTR * (of->shader ? nt_count_instrs(of->shader) : 0);
-    return (nt_check_options){.seed = of->request.seed,
-                              .trials = trials ?: QUICK_TRIALS,
-                              .max_work = trials ? 0 : work,
-                              .verdict_only = true};
-}
-
 void nt_campaign_configure(const nt_campaign *campaign, nt_tool *tool, nt_fuzz_case *of) {
     if (!tool->mesa)
         return;
@@ -57,66 +44,16 @@ void nt_campaign_configure(const nt_campaign *campaign, nt_tool *tool, nt_fuzz_c
     nt_set_mesa_options(tool, tool->mesa, tool->mesa_options, &tool->mesa_fields);
 }
 
-bool nt_can_narrow(const nt_tool *tool, const nt_failure *failure) {
-    const nt_pass *pass = nt_registry_find(&tool->registry, nt_span_of(failure->pass));
-    return !pass || !nt_is_mesa_pass(pass);
-}
-
-static void note_step(void *data, const char *pass, bool fired) {
-    batch *b = data;
-    nt_plan_note_step(&b->campaign->plan, pass, fired, &b->results[b->num_run].firing);
-}
-
-/* Only the two ends are compared at first. If they differ and no step does, roundings that were
- * each allowed have added up. */
-static void try_shader(const nt_tool *tool, nt_pipeline_search *search, nt_shader *shader,
-                       nt_op_set *ops) {
-    if (!nt_is_failure(nt_search_end_to_end(search, shader)) || search->only_verify)
-        return;
-    nt_transition bad, change = {0};
-    if (nt_search_find_step(search, shader, &bad)) {
-        *ops = nt_ops_in(bad.before);
-        if (nt_can_narrow(tool, search->failure))
-            nt_search_find_change(search, shader, &bad, &change);
-    } else {
-        *search->failure = (nt_failure){NT_OUTCOME_UNCHECKED};
-    }
-    nt_transition_free(&change);
-    nt_transition_free(&bad);
-}
-
 static void try_case(batch *b, nt_pipeline_search search) {
     const nt_campaign *c = b->campaign;
-    nt_case_result *result = &b->results[b->num_run];
-    /* A pass may refuse the options that were chosen. */
-    *search.failure = (nt_failure){NT_OUTCOME_UNCHANGED};
     nt_fuzz_case made = nt_plan_case(&c->plan, b->first + b->num_run * b->stride);
-    nt_diags diags = {0};
-    nt_pipeline *own = c->plan.pipeline ? NULL
-                                        : nt_pipeline_parse(&c->tool->registry,
-                                                            nt_buf_text(&made.pipeline), &diags);
-    result->aim = made.request.aim;
-    search.pipeline = c->plan.pipeline ? search.pipeline : own;
-    search.oracle.options = nt_campaign_quick_options(c, &made);
-    search.only_verify = !is_own(b, b->num_run);
-    search.data = b;
-    search.on_pass = note_step;
     /* The parent's arena may have been in use when this process was forked. */
     nt_tool tool = *c->tool;
     tool.arena = (nt_arena){0};
     nt_campaign_configure(c, &tool, &made);
-    if (search.pipeline && made.shader)
-        try_shader(&tool, &search, made.shader, &result->ops);
-    result->failure = *search.failure;
-    /* Random shaders have code that no input reaches, and the few inputs claim no more than this.
-     */
-    if (!strcmp(result->failure.code, nt_check_cause_name(NT_CAUSE_UNREACHED)))
-        result->failure.outcome = NT_OUTCOME_SAME;
-    if (nt_plan_excuses(&c->plan, &result->failure))
-        result->failure.outcome = NT_OUTCOME_UNCHECKED;
+    search.only_verify = !is_own(b, b->num_run);
+    nt_attempt_case(&c->plan, &made, search, &b->results[b->num_run]);
     nt_arena_free(&tool.arena);
-    nt_pipeline_free(own);
-    nt_diags_clear(&diags);
     nt_fuzz_case_free(&made);
 }
 

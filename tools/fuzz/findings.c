@@ -1,4 +1,5 @@
 /* From a failing case to a lit test. */
+#include <math.h>
 #include <stdio.h>
 
 #include "mesa/client/replay.h"
@@ -8,93 +9,30 @@
 #include "tools/common/testcase.h"
 #include "tools/fuzz/fuzz.h"
 
-/* A shader and a pipeline that fails on it. */
-typedef struct reproducer {
-    nt_shader *shader;
-    nt_buf pipeline_text;
-    nt_pipeline *pipeline;
-    nt_sandbox box;
-    nt_failure failure;
-    nt_op_set cause;
-    nt_mesa *mesa;
-} reproducer;
-
-static void release(reproducer *r) {
-    nt_shader_free(r->shader);
-    nt_pipeline_free(r->pipeline);
-    nt_buf_free(&r->pipeline_text);
+static nt_sandbox box_for(const nt_fuzz_test *test) {
+    nt_sandbox box = ((const nt_campaign *)test->host->data)->box;
+    box.search = test->search;
+    /* A hang must hold under the limit that its test will have, which is in whole seconds. */
+    box.seconds = ceil(box.seconds);
+    return box;
 }
 
-/* Whether it fails as it is expected to. */
-static bool confirm(nt_tool *tool, reproducer *r) {
-    if (!r->pipeline)
-        r->pipeline =
-            nt_pipeline_parse(&tool->registry, nt_buf_text(&r->pipeline_text), &tool->diags);
-    if (!r->shader || !r->pipeline)
-        return false;
-    r->box.search.pipeline = r->pipeline;
-    nt_failure failure = nt_sandbox_diagnose(&r->box, r->shader, nt_can_narrow(tool, &r->failure));
-    if (!nt_failures_match(&failure, &r->failure))
-        return false;
-    r->failure = failure;
-    return true;
+static nt_failure run_job(nt_fuzz_test *test, nt_fuzz_job *job, nt_buf *output) {
+    nt_sandbox box = box_for(test);
+    box.output = output;
+    nt_sandbox_run(&box, job, test, sizeof *test);
+    return box.failure;
 }
 
-/* Puts `simpler` in the place of `r` if it fails too, and releases the other. */
-static bool take_if_failing(nt_tool *tool, reproducer *r, reproducer *simpler) {
-    bool fails = confirm(tool, simpler);
-    release(fails ? r : simpler);
-    if (fails)
-        *r = *simpler;
-    return fails;
+static nt_shader *shrink(const nt_fuzz_test *test) {
+    const nt_campaign *c = test->host->data;
+    return nt_shrink_shader(
+        &(nt_shrink){.tool = c->tool, .box = box_for(test), .failure = test->failure},
+        test->shader);
 }
 
-/* The guilty step as a pipeline, a zero byte, and the shader that it was given. */
-static void print_step(void *state, nt_pipeline_search *search, nt_buf *output) {
-    const reproducer *r = state;
-    nt_transition bad;
-    search->fatal = &r->failure;
-    search->only_verify = true;
-    if (nt_search_find_step(search, r->shader, &bad)) {
-        nt_buf_add(output, bad.pass, strlen(bad.pass) + 1);
-        nt_print_reproducer(bad.before, output);
-    }
-    nt_transition_free(&bad);
-}
-
-/* Leaves only the guilty pass, unless it needs something of the others that text does not hold. */
-static void isolate(nt_tool *tool, reproducer *r) {
-    nt_buf printed = {0};
-    nt_sandbox box = r->box;
-    box.output = &printed;
-    reproducer alone = {.box = r->box, .failure = r->failure};
-    if (nt_sandbox_run(&box, print_step, r, sizeof *r) && printed.length) {
-        nt_diags ignored = {0};
-        nt_buf_puts(&alone.pipeline_text, nt_buf_text(&printed));
-        nt_span text = nt_span_of(printed.data + alone.pipeline_text.length + 1);
-        alone.shader = nt_parse("<generated>", text, &tool->parse, &ignored);
-        nt_diags_clear(&ignored);
-    }
-    take_if_failing(tool, r, &alone);
-    nt_buf_free(&printed);
-}
-
-/* Where the guilty pass needs others, those that it does not need go, one at a time. */
-static void drop_steps(nt_tool *tool, reproducer *r) {
-    for (size_t at = 0; !strchr(nt_buf_text(&r->pipeline_text), '(');) {
-        const char *text = r->pipeline_text.data, *comma = strchr(text + at, ',');
-        if (!comma)
-            return;
-        reproducer fewer = {
-            .shader = nt_shader_clone(r->shader), .box = r->box, .failure = r->failure};
-        nt_buf_printf(&fewer.pipeline_text, "%.*s%s", (int)at, text, comma + 1);
-        if (!take_if_failing(tool, r, &fewer))
-            at = (size_t)(comma + 1 - text);
-    }
-}
-
-/* Likewise for the compiler options that the case set. The user's own come last, and stay. */
-static void drop_options(nt_campaign *c, reproducer *r) {
+/* Drops the compiler options that the fault does not need. The user's own come last, and stay. */
+static void drop_options(nt_campaign *c, nt_fuzz_test *r) {
     nt_tool *tool = c->tool;
     nt_texts all = tool->mesa_fields, *kept = &tool->mesa_fields;
     for (uint32_t i = all.count - c->mesa_fields.count; i-- > 0;) {
@@ -104,45 +42,23 @@ static void drop_options(nt_campaign *c, reproducer *r) {
             if (k != i)
                 nt_push(&tool->arena, kept, before.items[k]);
         }
-        if (!nt_set_mesa_options(tool, tool->mesa, tool->mesa_options, kept) || !confirm(tool, r))
+        if (!nt_set_mesa_options(tool, tool->mesa, tool->mesa_options, kept) ||
+            !nt_fuzz_test_fails(r))
             *kept = before;
         nt_set_mesa_options(tool, tool->mesa, tool->mesa_options, kept);
     }
 }
 
-static void find_cause(void *state, nt_pipeline_search *search, nt_buf *output) {
-    (void)output;
-    reproducer *r = state;
-    nt_transition bad;
-    if (nt_search_find_step(search, r->shader, &bad) && bad.outcome == NT_OUTCOME_DIFFERS)
-        r->cause = nt_cause_of(bad.before, bad.after, &r->cause);
-    nt_transition_free(&bad);
-}
-
-static void reduce(nt_tool *tool, reproducer *r, const nt_op_set *ops) {
-    isolate(tool, r);
-    if (!tool->pipeline_text)
-        drop_steps(tool, r);
-    nt_shrink shrink = {tool, .box = r->box, .failure = r->failure};
-    nt_shader *small = nt_shrink_shader(&shrink, r->shader);
-    nt_shader_free(r->shader);
-    r->shader = small;
-    nt_sandbox box = r->box;
-    if (confirm(tool, r) && nt_fault_has_cause(&r->failure)) {
-        r->cause = *ops;
-        nt_sandbox_run(&box, find_cause, r, sizeof *r);
-    }
-}
-
 /* There is none if the pipeline has a pass that is not Mesa's. */
 static void write_gtest(void *state, nt_pipeline_search *search, nt_buf *output) {
-    const reproducer *r = state;
+    const nt_fuzz_test *r = state;
+    nt_mesa *mesa = ((const nt_campaign *)r->host->data)->tool->mesa;
     nt_diags ignored = {0};
     search->only_verify = r->failure.outcome != NT_OUTCOME_DIFFERS;
     if (nt_is_failure(nt_search_end_to_end(search, r->shader)) &&
         r->failure.outcome != NT_OUTCOME_HANG)
-        nt_drop_needless_options(r->mesa, search, r->shader);
-    if (nt_write_checked_gtest(r->mesa, search, r->shader, output, &ignored))
+        nt_drop_needless_options(mesa, search, r->shader);
+    if (nt_write_checked_gtest(mesa, search, r->shader, output, &ignored))
         output->length = 0;
     nt_diags_clear(&ignored);
 }
@@ -162,22 +78,22 @@ static const char *save_as(nt_campaign *c, const nt_fault *fault, const char *ex
 }
 
 /* The test runs on the checker's usual inputs if they show the fault, or else on those that did. */
-static void save(nt_campaign *c, nt_finding *finding, reproducer *r) {
+static void save(nt_campaign *c, nt_finding *finding, nt_fuzz_test *r) {
     nt_buf text = {0}, gtest = {0};
-    nt_oracle quick = r->box.search.oracle;
-    r->box.search.oracle = c->box.search.oracle;
-    if (r->failure.outcome == NT_OUTCOME_DIFFERS && !confirm(c->tool, r))
-        r->box.search.oracle = quick;
-    nt_test_heading(c->tool, nt_buf_text(&r->pipeline_text), &r->box, &r->failure, &text);
+    nt_oracle quick = r->search.oracle;
+    r->search.oracle = c->box.search.oracle;
+    if (r->failure.outcome == NT_OUTCOME_DIFFERS && !nt_fuzz_test_fails(r))
+        r->search.oracle = quick;
+    nt_sandbox box = box_for(r);
+    nt_test_heading(c->tool, nt_buf_text(&r->pipeline_text), &box, &r->failure, &text);
     nt_finding_comment(finding, &text);
     nt_print_reproducer(r->shader, &text);
     finding->file = save_as(c, finding->fault, ".nir", &text);
     finding->failure = r->failure;
     finding->num_instrs = nt_count_instrs(r->shader);
-    r->box.search.oracle = quick;
-    r->box.output = &gtest;
-    if ((r->mesa = c->tool->mesa) && r->pipeline)
-        nt_sandbox_run(&r->box, write_gtest, r, sizeof *r);
+    r->search.oracle = quick;
+    if (c->tool->mesa && r->pipeline)
+        run_job(r, write_gtest, &gtest);
     save_as(c, finding->fault, ".cpp", &gtest);
 }
 
@@ -193,27 +109,35 @@ static void announce(nt_campaign *c, const nt_finding *finding) {
     nt_buf_free(&line);
 }
 
+/* NULL for a hang that was only slow. */
 static nt_fault *investigate(nt_campaign *c, uint64_t number, const nt_case_result *result) {
+    nt_fuzz_host host = {
+        .data = c, .plan = &c->plan, .parse = &c->tool->parse, .run = run_job, .shrink = shrink};
     nt_fuzz_case made = nt_plan_case(&c->plan, number);
-    reproducer r = {
-        .shader = nt_shader_clone(made.shader), .box = c->box, .failure = result->failure};
-    r.box.search.oracle.options = nt_campaign_quick_options(c, &made);
+    nt_fuzz_test r = {.host = &host,
+                      .shader = nt_shader_clone(made.shader),
+                      .search = c->box.search,
+                      .failure = result->failure};
+    r.search.oracle.options = nt_quick_options(&made, r.search.oracle.options.trials);
+    r.cause = c->reduce ? result->ops : (nt_op_set){0};
     nt_buf_puts(&r.pipeline_text, nt_buf_text(&made.pipeline));
     nt_campaign_configure(c, c->tool, &made);
-    if (confirm(c->tool, &r) && c->reduce)
-        reduce(c->tool, &r, &result->ops);
-    nt_fault *fault = nt_faults_add(&c->results.faults, &result->failure, &r.failure, &r.cause);
-    if (!fault->num_cases && !fault->is_known) {
+    bool fails = nt_fuzz_test_fails(&r);
+    if (fails && c->reduce)
+        nt_fuzz_test_reduce(&r);
+    nt_fault *fault =
+        fails || r.failure.outcome != NT_OUTCOME_HANG
+            ? nt_faults_add(&c->results.faults, &result->failure, &r.failure, &r.cause)
+            : NULL;
+    if (fault && !fault->num_cases && !fault->is_known) {
+        nt_finding finding = {.fault = fault, .from = made.request};
+        finding.pipeline = nt_arena_text(&c->tool->arena, nt_buf_span(&made.pipeline));
         drop_options(c, &r);
-        nt_finding finding = {.fault = fault,
-                              .from = made.request,
-                              .pipeline =
-                                  nt_arena_text(&c->tool->arena, nt_buf_span(&made.pipeline))};
         save(c, &finding, &r);
         announce(c, &finding);
         nt_push(&c->tool->arena, &c->results.findings, finding);
     }
-    release(&r);
+    nt_fuzz_test_free(&r);
     nt_fuzz_case_free(&made);
     return fault;
 }
@@ -221,9 +145,6 @@ static nt_fault *investigate(nt_campaign *c, uint64_t number, const nt_case_resu
 void nt_campaign_found(nt_campaign *c, uint64_t number, const nt_case_result *result) {
     nt_fault *fault = nt_faults_explain(&c->results.faults, &result->failure, &result->ops)
                           ?: investigate(c, number, result);
-    fault->num_cases++;
-    c->results.num_known += fault->is_known;
-    c->results.outcomes[result->failure.outcome] += !fault->is_known;
-    if (!fault->is_known)
+    if (nt_results_count(&c->results, fault, result->failure.outcome))
         c->status = nt_worse_status(c->status, nt_outcome_status(result->failure.outcome));
 }

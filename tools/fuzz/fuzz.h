@@ -3,6 +3,7 @@
 
 #include "tools/common/progress.h"
 #include "tools/common/script.h"
+#include "triage/generate/attempt.h"
 #include "triage/generate/results.h"
 
 typedef struct nt_campaign {
@@ -21,23 +22,11 @@ typedef struct nt_campaign {
     nt_status status;
 } nt_campaign;
 
-/* What one case came to. */
-typedef struct nt_case_result {
-    nt_failure failure;
-    nt_op_set ops; /* of the guilty pass's input */
-    nt_fuzz_firing firing;
-    nt_aim aim;
-} nt_case_result;
-
 /* ---- campaign.c */
 
 void nt_campaign_run(nt_campaign *campaign);
 /* Gives Mesa the case's compiler options, as if `tool` had them as flags. */
 void nt_campaign_configure(const nt_campaign *campaign, nt_tool *tool, nt_fuzz_case *of);
-/* Whether the single changes of the guilty pass can be searched. Mesa's make but one. */
-bool nt_can_narrow(const nt_tool *tool, const nt_failure *failure);
-/* The few inputs with which a case is first tried. */
-nt_check_options nt_campaign_quick_options(const nt_campaign *campaign, const nt_fuzz_case *of);
 
 /* ---- findings.c */
 

@@ -113,7 +113,7 @@ static nt_status choose_passes(nt_tool *tool, const flags *given, nt_fuzz_plan *
         plan->shaders.releases = releases;
         plan->drivers = nt_span_of(tool->mesa_options ? "" : "{radv|lavapipe|turnip|anv|panvk}");
     }
-    nt_plan_start(plan, &tool->registry, tool->pipeline, &tool->arena);
+    nt_plan_start(plan, tool->pipeline, &tool->arena);
     return NT_OK;
 }
 
@@ -123,6 +123,7 @@ static nt_status plan(nt_tool *tool, const flags *given, nt_campaign *c) {
         .folder = given->folder ?: "fuzz-findings",
         .plan = {.seed = (uint64_t)given->oracle.seed,
                  .shaders.size = (uint32_t)given->size,
+                 .registry = &tool->registry,
                  .pipeline = tool->pipeline_text},
         .count = (uint64_t)(given->count
                                 ?: given->seconds ? INT64_MAX

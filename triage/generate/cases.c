@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 
+#include "mesa/client/mesa.h"
 #include "triage/generate/choices.h"
 #include "utils/json.h"
 #include "utils/span.h"
@@ -17,6 +18,11 @@ static unsigned find_pass(const nt_fuzz_passes *passes, const char *name) {
     while (i < passes->count && strcmp(passes->items[i].name, name) != 0)
         i++;
     return i;
+}
+
+bool nt_plan_is_mesa_pass(const nt_fuzz_plan *plan, const char *name) {
+    const nt_pass *pass = nt_registry_find(plan->registry, nt_span_of(name));
+    return pass && nt_is_mesa_pass(pass);
 }
 
 /* What the shaders must lack is what a step assumes away and no earlier one removes. */
@@ -32,8 +38,7 @@ static void take_steps(nt_fuzz_plan *plan, const nt_step *step, nt_traits *remov
         nt_fuzz_pass pass =
             row < plan->passes.count ? plan->passes.items[row] : (nt_fuzz_pass){.name = name};
         /* Nothing is known of any other pass of Mesa, so it gets what most of them expect. */
-        if (row == plan->passes.count && plan->shaders.releases &&
-            nt_span_find(nt_span_of(name), "nir_"))
+        if (row == plan->passes.count && nt_plan_is_mesa_pass(plan, name))
             pass.assumes_no = NT_EARLY_TRAITS | NT_LATE_TRAITS;
         plan->shaders.avoid |= pass.assumes_no & ~*removed;
         *removed |= pass.removes;
@@ -49,24 +54,20 @@ static bool can_run(const nt_fuzz_pass *pass, const nt_registry *registry) {
     nt_diags ignored = {0};
     nt_write_fuzz_pass(&rng, pass, &text);
     nt_pipeline *parsed = nt_pipeline_parse(registry, nt_buf_text(&text), &ignored);
-    /* Our passes also answer to Mesa's names, and must not stand in for one that is gone. */
-    bool runs =
-        parsed && parsed->first &&
-        !(parsed->first->pass->alias && nt_span_starts(pass->pipeline, parsed->first->pass->alias));
+    bool runs = parsed;
     nt_pipeline_free(parsed);
     nt_diags_clear(&ignored);
     nt_buf_free(&text);
     return runs;
 }
 
-void nt_plan_start(nt_fuzz_plan *plan, const nt_registry *registry, const nt_pipeline *pipeline,
-                   nt_arena *arena) {
+void nt_plan_start(nt_fuzz_plan *plan, const nt_pipeline *pipeline, nt_arena *arena) {
     nt_fuzz_passes taken = {0};
     if (plan->pipeline) {
         take_steps(plan, pipeline->first, &(nt_traits){0}, &taken, arena);
     } else {
         nt_foreach_item(pass, &plan->passes) {
-            if (pass->own || can_run(pass, registry))
+            if (pass->own || can_run(pass, plan->registry))
                 nt_push(arena, &taken, *pass);
         }
     }

@@ -27,6 +27,7 @@ typedef struct nt_fuzz_stats {
 typedef struct nt_fuzz_plan {
     /* Set by the caller. */
     uint64_t seed;
+    const nt_registry *registry;
     nt_gen_request shaders; /* what all have in common; a size of 0 varies */
     uint32_t aims;          /* a bit for each that may be used; 0 for all */
     nt_fuzz_passes
@@ -45,9 +46,8 @@ typedef struct nt_fuzz_case {
 } nt_fuzz_case;
 
 /* Leaves in `passes` those of `pipeline`, the parsed form of plan->pipeline, or without one those
- * that `registry` can run. */
-void nt_plan_start(nt_fuzz_plan *plan, const nt_registry *registry, const nt_pipeline *pipeline,
-                   nt_arena *arena);
+ * that the registry can run. */
+void nt_plan_start(nt_fuzz_plan *plan, const nt_pipeline *pipeline, nt_arena *arena);
 /* The number of the first case after the round that holds `number`; UINT64_MAX after the survey. */
 uint64_t nt_plan_round_end(uint64_t number);
 /* To be called when all cases of a round have been counted, and no other has been made. */
@@ -56,6 +56,7 @@ void nt_plan_learn(nt_fuzz_plan *plan);
 nt_fuzz_case nt_plan_case(const nt_fuzz_plan *plan, uint64_t number);
 void nt_fuzz_case_free(nt_fuzz_case *made);
 
+bool nt_plan_is_mesa_pass(const nt_fuzz_plan *plan, const char *name);
 /* Whether the failure is no finding: Mesa could not take the shader, or the pass means to do it. */
 bool nt_plan_excuses(const nt_fuzz_plan *plan, const nt_failure *failure);
 void nt_plan_note_step(const nt_fuzz_plan *plan, const char *pass, bool fired,

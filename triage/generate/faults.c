@@ -188,7 +188,8 @@ nt_fault *nt_faults_add(nt_faults *faults, const nt_failure *first, const nt_fai
     nt_buf kind = {0}, first_kind = {0};
     nt_fault_kind(failure, &kind);
     nt_fault_kind(first, &first_kind);
-    nt_fault *fault = add(faults, nt_buf_span(&kind), cause);
+    nt_fault *fault =
+        add(faults, nt_buf_span(&kind), nt_fault_has_cause(failure) ? cause : &(nt_op_set){0});
     fault = fault->same_as ?: fault;
     if (strcmp(fault->kind, nt_buf_text(&first_kind)) != 0 && !nt_fault_has_cause(first))
         add(faults, nt_buf_span(&first_kind), &(nt_op_set){0})->same_as = fault;

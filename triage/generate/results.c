@@ -11,6 +11,16 @@ static uint64_t count_from(const nt_fuzz_results *results, nt_outcome first) {
     return sum;
 }
 
+bool nt_results_count(nt_fuzz_results *results, nt_fault *fault, nt_outcome outcome) {
+    if (fault)
+        fault->num_cases++;
+    if (fault && fault->is_known)
+        results->num_known++;
+    else
+        results->outcomes[fault ? outcome : NT_OUTCOME_UNCHECKED]++;
+    return fault && !fault->is_known;
+}
+
 uint64_t nt_results_cases(const nt_fuzz_results *results) {
     return count_from(results, 0) + results->num_known;
 }

@@ -22,6 +22,9 @@ typedef struct nt_fuzz_results {
     NT_VEC(nt_finding) findings;
 } nt_fuzz_results;
 
+/* Counts a failing case under its fault, or without one as not checked. False if it is no finding.
+ */
+bool nt_results_count(nt_fuzz_results *results, nt_fault *fault, nt_outcome outcome);
 uint64_t nt_results_cases(const nt_fuzz_results *results);
 /* Whether the campaign tested nothing: no pass fired, or no change could be compared. */
 bool nt_results_are_empty(const nt_fuzz_results *results);

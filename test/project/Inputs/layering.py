@@ -30,7 +30,7 @@ MAY_INCLUDE = {
     "triage/harness": LIBRARY,
     "triage/bisect": LIBRARY,
     "triage/reduce": LIBRARY,
-    "triage/generate": LIBRARY,
+    "triage/generate": LIBRARY | {"triage/reduce", "mesa/client"},
     "api": LIBRARY | {"nirtext"},
     "tools": LIBRARY | {"triage", "api", "nirtext"},
     "include": {"nirtext"},

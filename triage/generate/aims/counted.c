@@ -177,6 +177,22 @@ static void first_trip_only(nt_generator *g, nt_instr *flag, const counter *c) {
     nt_gen_end_if(g, &arms, false);
 }
 
+/* An array that the counter indexes makes Mesa guess the trips from its length. */
+static void index_array(nt_generator *g, const counter *c) {
+    nt_var *array = g->aim_state;
+    if (!array || c->shape.type.is_float || c->phi->bit_size != 32 || c->shape.width > 1)
+        return;
+    nt_gen_branch arms =
+        nt_gen_begin_if(g, nt_gen_with_int(g, NT_ALU_ult, c->phi, array->type->length));
+    nt_instr *element = nt_build_deref_array(&g->b, nt_build_deref_var(&g->b, array), c->phi);
+    nt_instr *sum = g->slots.at[0].def;
+    g->slots.at[0].def = nt_build2(&g->b, NT_ALU_iadd, sum, nt_build_load_deref(&g->b, element));
+    if (nt_gen_one_in(g, 3))
+        nt_build_store_deref(&g->b, element, sum);
+    nt_gen_begin_else(g, &arms);
+    nt_gen_end_if(g, &arms, false);
+}
+
 static void some_work(nt_generator *g, const counter *c) {
     if (nt_gen_one_in(g, 8))
         nt_gen_jump_if(g, nt_gen_likely_condition(g), nt_gen_one_in(g, 2), NT_JUMP_break);
@@ -199,6 +215,7 @@ void nt_gen_counted_loop(nt_generator *g) {
              *later = nt_build_int(&g->b, !starts_true, 1);
     nt_gen_loop loop;
     nt_gen_begin_loop(g, &loop);
+    loop.loop->hint = nt_gen_one_in(g, 16) ? NT_HINT_UNROLL : NT_HINT_NONE;
     for (unsigned i = 0; i < count; i++)
         counters[i].phi = nt_gen_loop_phi(g, counters[i].first);
     nt_instr *flag = has_flag ? nt_gen_loop_phi(g, at_first) : NULL;
@@ -210,6 +227,7 @@ void nt_gen_counted_loop(nt_generator *g) {
         ends |= try_exit(g, &counters[i]);
     }
     accumulate(g, counters);
+    index_array(g, counters);
     some_work(g, counters);
     for (unsigned i = 0; i < count; i++) {
         if (!counters[i].next->uses && nt_is_alu(counters[i].next))
@@ -235,10 +253,27 @@ static void loop_or_assignment(nt_generator *g) {
         nt_gen_assign(g);
 }
 
+static void declare_array(nt_generator *g) {
+    if (!nt_gen_one_in(g, 4))
+        return;
+    unsigned length = 2 + nt_gen_below(g, 3);
+    const nt_type *type =
+        nt_array_type(g->shader, nt_vector_type(g->shader, NT_TYPE_uint32, 1), length);
+    nt_var *array = g->aim_state =
+        nt_var_new(g->shader, g->b.fn, "array", type, NT_MODE_function_temp);
+    for (unsigned i = 0; i < length; i++) {
+        nt_instr *whole = nt_build_deref_var(&g->b, array);
+        nt_instr *element = nt_build_deref_array(&g->b, whole, nt_gen_number(g, i));
+        nt_build_store_deref(&g->b, element, nt_gen_number(g, 16 << i));
+    }
+    g->sizes = 32;
+}
+
 const nt_gen_aim nt_aim_loops = {
     .statements =
         (const nt_gen_statement[]){
             {loop_or_assignment, 16}, {nt_gen_rotate, 2}, {nt_gen_access_buffer, 2}, {0}},
+    .begin = declare_array,
     .nesting = 8,
     .lanes = 16,
     .size = 40,

@@ -259,7 +259,7 @@ static nt_var *declare(nt_generator *g, state *st, bool is_shared) {
     if (is_shared)
         return nt_var_new(g->shader, NULL, "shared_var",
                           nt_array_type(g->shader, type, g->aim->lanes), NT_MODE_shared);
-    return nt_gen_one_in(g, 8)
+    return nt_gen_one_in(g, 4)
                ? nt_var_new(g->shader, NULL, "global_var", type, NT_MODE_shader_temp)
                : nt_var_new(g->shader, g->b.fn, "local", type, NT_MODE_function_temp);
 }
@@ -267,7 +267,8 @@ static nt_var *declare(nt_generator *g, state *st, bool is_shared) {
 static void begin(nt_generator *g) {
     state *st = g->aim_state = nt_new(&g->arena, state);
     st->scalar = nt_gen_one_in(g, 4) ? nt_gen_any_shape(g, nt_gen_one_in(g, 2)).type : NT_GEN_INT;
-    st->root = any_shape(g, st, 2 + nt_gen_below(g, MAX_LEAVES - 1), 0);
+    /* The fewer places there are, the more often accesses meet. */
+    st->root = any_shape(g, st, 2 + nt_gen_below(g, nt_gen_one_in(g, 2) ? 1 : MAX_LEAVES - 1), 0);
     for (unsigned length = 2; length <= MAX_LENGTH; length++) {
         for (unsigned i = 0; i < 2; i++)
             st->indices[length][i] = nt_gen_write_int(g,
@@ -276,7 +277,7 @@ static void begin(nt_generator *g) {
                                                                     : "iand(a,3)",
                                                       NULL);
     }
-    if (nt_gen_one_in(g, 5) && !nt_gen_avoids(g, NT_TRAIT_MEMORY_DEREFS))
+    if (nt_gen_one_in(g, 4) && !nt_gen_avoids(g, NT_TRAIT_MEMORY_DEREFS))
         st->own = nt_gen_write_int(g, "@load_local_invocation_index", NULL);
     for (unsigned count = 1 + nt_gen_below(g, MAX_VARS); st->num_vars < count; st->num_vars++) {
         unsigned i = st->num_vars;
@@ -313,6 +314,6 @@ const nt_gen_aim nt_aim_variables = {
     .end = end,
     .nesting = 8,
     .lanes = 8,
-    .size = 110,
+    .size = 130,
     .stage = NT_STAGE_COMPUTE,
 };
