@@ -11,7 +11,8 @@ static const char *suggest_declaration(nt_span word) {
 
 static void reject_line(nt_parser *p, nt_span text) {
     nt_span word = nt_span_word(&text);
-    const char *suggestion = suggest_declaration(word);
+    bool names_stage = !p->past_header && nt_span_starts(text, "MESA_SHADER_");
+    const char *suggestion = names_stage ? "shader:" : suggest_declaration(word);
     if (suggestion)
         nt_parse_unknown(p, word, "syntax", "word", suggestion);
     else

@@ -61,6 +61,12 @@ static const char *usual_roles(nt_op op) {
     }
 }
 
+unsigned nt_tex_source_type(const nt_op_info *info, nt_tex_src role) {
+    if (role == NT_TEX_SRC_coord || role == NT_TEX_SRC_lod)
+        return info->src_types[role == NT_TEX_SRC_lod];
+    return nt_tex_src_infos[role].type;
+}
+
 void nt_parse_tex_operands(nt_parser *p, const nt_op_info *info) {
     nt_span roles = nt_span_of(usual_roles(info->op));
     unsigned coord_width = 1, derefs = 0;
@@ -75,7 +81,7 @@ void nt_parse_tex_operands(nt_parser *p, const nt_op_info *info) {
         if (!role)
             continue;
         const nt_tex_src_info *kind = &nt_tex_src_infos[role->value];
-        unsigned type = kind->type ? kind->type : info->src_types[role->value == NT_TEX_SRC_lod];
+        unsigned type = nt_tex_source_type(info, role->value);
         nt_parse_literal(p, source, type,
                          kind->components > 0 ? (unsigned)kind->components
                          : kind->components   ? 1

@@ -65,6 +65,19 @@ void nt_parse_note_integer(nt_parser *p, nt_instr *constant, unsigned component,
     }
 }
 
+/* For instructions that read a whole operand. */
+static bool reads_floats(const nt_use *use) {
+    const nt_instr *user = use->user;
+    unsigned type = 0;
+    if (user->kind == NT_KIND_TEX)
+        type = nt_tex_source_type(nt_info(user), use->tex_src);
+    else if (user->op == NT_INTR_store_deref && use != user->srcs && nt_is_deref(nt_src(user, 0)))
+        type = nt_as_deref(nt_src(user, 0))->type->scalar;
+    else if (user->kind == NT_KIND_INTRINSIC && nt_info(user)->flags & NT_DERIVATIVE)
+        type = NT_TYPE_float;
+    return nt_type_base(type) == NT_TYPE_float;
+}
+
 /* An instruction that reads the component as a float, itself or through moves, selects and phis.
  * `budget` limits the uses that are looked at. */
 static const nt_instr *find_float_user(const nt_instr *value, unsigned component, unsigned depth,
@@ -72,6 +85,8 @@ static const nt_instr *find_float_user(const nt_instr *value, unsigned component
     for (const nt_use *use = value->uses; use && --*budget > 0; use = use->next) {
         const nt_instr *user = use->user, *found = NULL;
         unsigned i = (unsigned)(use - user->srcs);
+        if (reads_floats(use))
+            return user;
         if (nt_is_phi(user) && depth)
             found = find_float_user(user, component, depth - 1, budget);
         for (unsigned c = 0; nt_is_alu(user) && c < nt_alu_channels(user, i) && !found; c++) {

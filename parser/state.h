@@ -331,6 +331,8 @@ void nt_parse_intrinsic_literals(nt_parser *p, const nt_op_info *row);
 void nt_parse_size_like_operand(nt_parser *p);
 void nt_parse_size_intrinsic(nt_parser *p, const nt_op_info *row);
 void nt_parse_complete_tex(nt_parser *p, nt_op op, nt_tex *tex);
+/* The nt_alu_type of a texture operation's operand, or 0. */
+unsigned nt_tex_source_type(const nt_op_info *info, nt_tex_src role);
 /* Gives each operand a role, and each constant among them a size. */
 void nt_parse_tex_operands(nt_parser *p, const nt_op_info *info);
 unsigned nt_parse_pointer_size(const nt_parser *p);
