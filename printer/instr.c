@@ -154,7 +154,7 @@ static void put_bit_set(nt_buf *out, nt_names names, uint32_t bits) {
     nt_put_words(out, names, bits, '|');
 }
 
-void nt_put_index(nt_buf *out, const nt_instr *instr, const nt_index *index) {
+static inline void put_index(nt_buf *out, const nt_instr *instr, const nt_index *index) {
     const nt_index_info *info = &nt_index_infos[index->key];
     if (index->text) {
         nt_buf_puts(out, index->text);
@@ -179,6 +179,10 @@ void nt_put_index(nt_buf *out, const nt_instr *instr, const nt_index *index) {
     }
 }
 
+void nt_put_index(nt_buf *out, const nt_instr *instr, const nt_index *index) {
+    put_index(out, instr, index);
+}
+
 static void put_indices(nt_buf *out, const nt_instr *instr) {
     const nt_intrinsic *intrinsic = nt_as_intrinsic(instr);
     bool open = false;
@@ -188,7 +192,7 @@ static void put_indices(nt_buf *out, const nt_instr *instr) {
             continue;
         nt_buf_add(out, open ? ", " : " (", 2);
         open = true;
-        nt_put_index(out, instr, index);
+        put_index(out, instr, index);
     }
     nt_put_if(out, open, ")");
 }
