@@ -213,7 +213,8 @@ class Bench:
 
     def jobs(self) -> None:
         log = self.scratch / "many.log"
-        log.write_text("".join(shapes.build(shape, 2).finish()[0] for shape in shapes.SHAPES) * 100)
+        texts = [shapes.build(shape, 2).finish()[0] for shape in shapes.SHAPES]
+        log.write_text("".join(texts[i % len(texts)] for i in range(800)))
         command, cores = [self.opt_run, "-pass=opt-loop", log], len(os.sched_getaffinity(0))
         # Separate processes show how much of its cores the machine has free.
         one, every, apart = least(lambda: measure.elapsed_seconds([*command, "-j1"]),
