@@ -34,6 +34,7 @@ static const uint8_t index_roles[NT_NUM_INDEX_KEYS] = {
     UNMODELLED(stack_size), UNMODELLED(stream_id), UNMODELLED(ucp_id), UNMODELLED(value_id),
     /* Of vendors' operations */
     NO_EFFECT(arg_num_lsb_zero), NO_EFFECT(arg_upper_bound_u32_amd),
+    UNMODELLED(eot),
     UNMODELLED(dst_is_reg), UNMODELLED(enabled_channels), UNMODELLED(explicit_coord),
     UNMODELLED(fetch_inactive), UNMODELLED(flags), UNMODELLED(freep), UNMODELLED(is_swizzled),
     UNMODELLED(mutex_id_pco), UNMODELLED(mutex_op_pco), UNMODELLED(neg_hi_amd),
@@ -86,7 +87,7 @@ static const struct {
     {NT_ASPECT_ACCESS, NT_MODELLED, "|restrict|reorderable|speculatable|"},
     {NT_ASPECT_ACCESS, NT_NO_EFFECT,
      "|readonly|writeonly|non-temporal|in-bounds|keep-scalar|smem-amd|stream-cache-policy|"
-     "istream-pan|estream-pan|fused-eu-disable-intel|"},
+     "in-bounds-agx|istream-pan|estream-pan|fused-eu-disable-intel|"},
     {NT_ASPECT_ACCESS, NT_UNMODELLED,
      "|coherent|volatile|atomic|non-uniform|include-helpers|skip-helpers|sparse|is-swizzled-amd|"
      "uses-format-amd|fmask-lowered-amd|cp-ge-coherent-amd|"},
@@ -133,6 +134,7 @@ static const struct {
      "require_full_quads|uses_sample_shading|early_fragment_tests|inner_coverage|"
      "post_depth_coverage|pixel_center_integer|origin_upper_left|pixel_interlock_ordered|"
      "pixel_interlock_unordered|sample_interlock_ordered|sample_interlock_unordered|"
+     "color0_interp|color0_sample|color0_centroid|color1_interp|color1_sample|color1_centroid|"
      "untyped_color_outputs|depth_layout|advanced_blend_modes|max_vertices_out|"
      "max_primitives_out|max vertices out|max primitives out|primitive_type|nv|"},
 };

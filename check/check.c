@@ -34,6 +34,19 @@ static void note_coverage(const nt_checker *c, nt_check_result *result) {
     }
 }
 
+/* The second shader has the last word on a uniform's location, which is assigned late. */
+static void read_declarations(nt_checker *c) {
+    nt_declared *declared = &c->bridge.declared;
+    nt_declared_read_structs(declared, c->programs[NT_BEFORE].shader, &c->env.arena);
+    for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
+        nt_foreach_var(var, c->programs[side].shader) {
+            uint32_t place = nt_variable_place(&c->env, var);
+            if (side == NT_AFTER || var->mode != NT_MODE_uniform)
+                *nt_map_slot(&c->env.arena, &declared->var_by_place, place) = var;
+        }
+    }
+}
+
 /* The shaders differ as they stand, which a layout that is not printed may explain. The second
  * attempt has no excuses. False if it fails too. */
 static bool agree_when_bridged(nt_checker *c, nt_check_result *result) {
@@ -43,11 +56,13 @@ static bool agree_when_bridged(nt_checker *c, nt_check_result *result) {
     c->spent = c->overruns = c->schedule_conflicts = 0;
     c->excused[NT_BEFORE] = c->excused[NT_AFTER] = (nt_excused){0};
     c->may_alias = false;
+    read_declarations(c);
     c->machines[NT_BEFORE].bridge = c->machines[NT_AFTER].bridge = &c->bridge;
     if (nt_try_inputs(c, &second))
         return false;
     *result = second;
-    c->on_trust = "the new offsets are right, which no dump shows";
+    if (c->bridge.has_guessed)
+        c->on_trust = "the new offsets are right, which no dump shows";
     return true;
 }
 
@@ -118,7 +133,8 @@ static void run_pair(nt_checker *c, nt_check_result *result) {
     if (is_excused) {
         nt_buf reason = {0};
         nt_describe_interface_change(c, &reason);
-        conclude(result, NT_CAUSE_INTERFACE, nt_keep_text(result, &reason));
+        conclude(result, c->bridge.contradicts ? NT_CAUSE_LAYOUT : NT_CAUSE_INTERFACE,
+                 nt_keep_text(result, &reason));
     } else if (nt_cause_differs(cause)) {
         if (!c->options.verdict_only && cause != NT_CAUSE_EXACT)
             nt_shrink_input(c);

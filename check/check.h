@@ -53,6 +53,7 @@ typedef enum nt_check_cause {
     NT_CAUSE_ENDLESS,       /* "after" does not end */
     NT_CAUSE_BARRIER,       /* a barrier was lost */
     NT_CAUSE_EXACT,         /* an exact mark was lost */
+    NT_CAUSE_LAYOUT,        /* a new offset is one that the declarations rule out */
     NT_CAUSE_DIVERGENCE,    /* from nt_check_divergence */
     /* With NT_VERDICT_INCONCLUSIVE */
     NT_CAUSE_BEFORE_UNDEFINED, /* "before" has undefined behaviour on every input tried */

@@ -147,7 +147,7 @@ nt_check_cause nt_compare_tracked(nt_checker *c);
 /* Whether the last runs of the two left something different behind; if so, sets c->finding. */
 bool nt_runs_differ(nt_checker *c);
 
-/* ---- Many inputs (trials.c, inputs.c, steer.c, shrink.c) */
+/* ---- Many inputs (trials.c, inputs.c, steer.c, invert.c, shrink.c) */
 
 /* The first difference; else none if anything was compared; else why the last input was dropped. */
 nt_check_cause nt_try_inputs(nt_checker *c, nt_check_result *result);
@@ -157,6 +157,9 @@ void nt_count_trial(const nt_checker *c, nt_check_cause cause, nt_check_result *
 void nt_choose_input(nt_checker *c, uint32_t number, nt_rng *rng, bool steer);
 /* Changes the last input so that some branch may go its other way. False if it finds none. */
 bool nt_steer_input(nt_checker *c, nt_rng *rng);
+/* The load that `node` is computed from by steps with constants, or NULL. `*value`, which is wanted
+ * of the node, becomes what that must load. */
+const nt_node *nt_invert(const nt_graph *graph, const nt_node *node, uint32_t *value);
 /* Remembers the cells that were generated and are not zero, and starts an environment that has only
  * those. */
 void nt_keep_generated(nt_checker *c);
@@ -178,8 +181,9 @@ void nt_evidence_note_exact(nt_checker *c);
 void nt_evidence_forgive(nt_checker *c);
 /* The last runs were forced and differed, so no forced run counts for what they reached. */
 void nt_evidence_distrust(nt_checker *c);
-/* Stops wanting the nodes that samples show to be dead, or to equal the other shader's. */
-void nt_evidence_sample(nt_checker *c);
+/* Stops wanting the nodes that samples show to be dead, or to equal the other shader's. Returns
+ * whether that leaves the two alike. */
+bool nt_evidence_sample(nt_checker *c);
 /* A changed node of that side for which no run counts yet, or NULL. */
 const nt_node *nt_evidence_lacking(const nt_checker *c, unsigned side);
 static inline bool nt_evidence_is_in(const nt_checker *c) {

@@ -19,6 +19,7 @@ const char *nt_check_cause_name(nt_check_cause cause) {
         [NT_CAUSE_ENDLESS] = "endless",
         [NT_CAUSE_BARRIER] = "lost-barrier",
         [NT_CAUSE_EXACT] = "lost-exact",
+        [NT_CAUSE_LAYOUT] = "layout",
         [NT_CAUSE_DIVERGENCE] = "divergence",
         [NT_CAUSE_BEFORE_UNDEFINED] = "before-undefined",
         [NT_CAUSE_UNSTABLE] = "unstable",
@@ -112,7 +113,9 @@ void nt_write_finding(nt_checker *c, nt_check_result *result) {
     write_reason(c, result, &text);
     result->reason = nt_keep_text(result, &text);
     nt_scenario_write(&c->trial, &c->env, stage, &text);
-    if (finding->expects &&
+    /* nir-run does not keep a value that nothing uses. */
+    bool is_kept = nt_map_get(&c->env.kept, (uintptr_t)finding->writers[NT_BEFORE]);
+    if (finding->expects && !is_kept &&
         (finding->expectation.mask || finding->expectation.kind != NT_EXPECT_WORD))
         nt_expectation_write(&finding->expectation, &c->env, stage, &text);
     result->script = nt_keep_text(result, &text);
@@ -170,7 +173,8 @@ void nt_check_describe(const nt_check_result *result, nt_buf *out) {
             nt_describe_instr(writer, out);
         nt_buf_putc(out, '\n');
     }
-    nt_buf_printf(out, "input, as a script for nir-run:\n%s", result->script);
+    if (*result->script)
+        nt_buf_printf(out, "input, as a script for nir-run:\n%s", result->script);
 }
 
 void nt_check_json(const nt_check_result *result, const char *key, nt_buf *out) {

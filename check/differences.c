@@ -36,12 +36,14 @@ static bool fates_differ(nt_checker *c) {
     return false;
 }
 
-/* The high word of a 64-bit NaN may look like an infinity's. */
+/* The high word of a 64-bit NaN may look like an infinity's, so its low word has a say, unless that
+ * has been overwritten. */
 static nt_exec_value with_low_word(nt_checker *c, nt_exec_value high, const nt_cell *cell) {
     nt_address at = cell->at;
     at.word--;
     nt_cell *low = nt_cell_find(&c->env, at);
-    high.bits |= low && nt_final_word(&c->machines[NT_AFTER], low).bits;
+    high.bits |= !low || !(nt_final_word(&c->machines[NT_BEFORE], low).flags & NT_SHADOW_LOW) ||
+                 nt_final_word(&c->machines[NT_AFTER], low).bits;
     return high;
 }
 

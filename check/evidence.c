@@ -228,11 +228,12 @@ void nt_evidence_distrust(nt_checker *c) {
     }
 }
 
-void nt_evidence_sample(nt_checker *c) {
+bool nt_evidence_sample(nt_checker *c) {
     nt_arena arena = {0};
     nt_graph sampled[2];
+    bool alike = false;
     bool fits = !c->graphs[NT_BEFORE].is_flat && !c->graphs[NT_AFTER].is_flat &&
-                nt_graphs_sample(c->graphs, sampled, &arena);
+                nt_graphs_sample(c->graphs, sampled, &alike, &arena);
     for (unsigned side = NT_BEFORE; fits && side <= NT_AFTER; side++) {
         const nt_graph *graph = &c->graphs[side];
         nt_witness *witnesses = c->evidence.witnesses[side];
@@ -255,6 +256,7 @@ void nt_evidence_sample(nt_checker *c) {
         c->evidence.wanted[side].count = left;
     }
     nt_arena_free(&arena);
+    return alike;
 }
 
 bool nt_evidence_note(nt_checker *c) {

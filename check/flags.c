@@ -1,8 +1,8 @@
 /* Finds a lost float flag, which changes no value until a later pass takes advantage of it.
  *
  * Passes drop flags on purpose where they cannot matter, so a loss is a fault only if it frees an
- * output. On some input, a word must be fixed in "before", free to change in "after", and fixed
- * again once "after" has the flags back. */
+ * output. On some input, a word must be fixed in "before" and free to change in "after", and the
+ * flags must be why: it is fixed once "after" has them back, and free once "before" lacks them. */
 #include "check/checker.h"
 #include "ir/query.h"
 
@@ -61,13 +61,15 @@ static bool loses_any(const nt_checker *c, unsigned side) {
     return false;
 }
 
-static bool run_after(nt_checker *c, unsigned added_flags) {
-    nt_machine *m = &c->machines[NT_AFTER];
+/* Tracks the side as the reference is tracked, with or without some flags. */
+static bool run_with(nt_checker *c, unsigned side, unsigned added, unsigned removed) {
+    nt_machine *m = &c->machines[side];
     m->tracks_freedom = true;
-    m->added_flags = (uint16_t)added_flags;
-    bool ended = nt_check_run_side(c, NT_AFTER, true, 8 * c->budget);
+    m->added_flags = (uint16_t)added;
+    m->removed_flags = (uint16_t)removed;
+    bool ended = nt_check_run_side(c, side, true, 8 * c->budget);
     m->tracks_freedom = false;
-    m->added_flags = 0;
+    m->added_flags = m->removed_flags = 0;
     return ended;
 }
 
@@ -86,7 +88,7 @@ typedef struct freed_word {
 
 static bool frees_output(nt_checker *c, unsigned lost, nt_arena *arena) {
     if (!nt_check_run_side(c, NT_BEFORE, true, 8 * c->budget) || loses_any(c, NT_BEFORE) ||
-        !run_after(c, 0))
+        !run_with(c, NT_AFTER, 0, 0))
         return false;
     /* A branch or a discard that is now free to go either way loses its invocation. */
     bool frees_branch = loses_any(c, NT_AFTER);
@@ -102,17 +104,22 @@ static bool frees_output(nt_checker *c, unsigned lost, nt_arena *arena) {
         if (bits && !(before << 1))
             nt_push(arena, &freed, (freed_word){i, bits});
     }
-    if ((!frees_branch && !freed.count) || !run_after(c, lost) || loses_any(c, NT_AFTER))
+    if ((!frees_branch && !freed.count) || !run_with(c, NT_AFTER, lost, 0) ||
+        loses_any(c, NT_AFTER))
         return false;
+    if (!run_with(c, NT_BEFORE, 0, lost))
+        return false;
+    bool guarded_branch = loses_any(c, NT_BEFORE);
     nt_foreach_item(word, &freed) {
         nt_cell *cell = &c->env.cells.items[word->cell];
-        if (!(freedom(c, NT_AFTER, cell) & word->bits)) {
+        if (!(freedom(c, NT_AFTER, cell) & word->bits) &&
+            (guarded_branch || freedom(c, NT_BEFORE, cell) & word->bits)) {
             c->finding.expectation.at = cell->at;
             return true;
         }
     }
     c->finding.expectation.kind = NT_EXPECT_KEPT;
-    return frees_branch;
+    return frees_branch && guarded_branch;
 }
 
 bool nt_find_lost_flag(nt_checker *c) {

@@ -84,10 +84,9 @@ static void match_new(nt_checker *c, const nt_interface_use *use, const nt_inter
     case NT_INTERFACE_SUBGROUP: matters = is_new && needs_more_lanes(c, NT_AFTER, use); break;
     case NT_INTERFACE_SIZE: matters |= has_more; break;
     case NT_INTERFACE_POINTER: matters = true; break;
+    case NT_INTERFACE_FIXED: matters = false; break;
     case NT_INTERFACE_SYSVAL:
-    case NT_INTERFACE_OPAQUE:
-        matters &= !is_barycentric(c, use) &&
-                   strcmp(use->what, "load_subgroup_size") != 0; /* fall through */
+    case NT_INTERFACE_OPAQUE: matters &= !is_barycentric(c, use); /* fall through */
     case NT_INTERFACE_OPERATION: matters |= use->counted && has_more; break;
     case NT_INTERFACE_BLOCK: break;
     }
@@ -98,6 +97,14 @@ static void match_new(nt_checker *c, const nt_interface_use *use, const nt_inter
 /* Whether it is an effect that leaves a value behind, which no driver would know to be needless. */
 static bool is_store(const nt_interface_use *use) {
     return strstr(use->what, "store") || strstr(use->what, "export") || strstr(use->what, "atomic");
+}
+
+/* Whether the header gives the value, so that the machine knows all that the driver does. */
+static bool header_fixes(const nt_checker *c, const nt_interface_use *use) {
+    const nt_shader_info *info = &c->programs[NT_AFTER].shader->info;
+    if (!strcmp(use->what, "load_workgroup_size"))
+        return info->has_workgroup_size;
+    return !strcmp(use->what, "load_subgroup_size") && info->api_subgroup_size == c->sizes;
 }
 
 static void match_gone(nt_checker *c, const nt_interface_use *use, const nt_interface_use *kept) {
@@ -114,6 +121,7 @@ static void match_gone(nt_checker *c, const nt_interface_use *use, const nt_inte
             matters = from_driver && (is_gone || has_fewer) && !is_store(use);
         break;
     case NT_INTERFACE_SYSVAL: matters = from_driver && is_gone; break;
+    case NT_INTERFACE_FIXED: matters = from_driver && is_gone && !header_fixes(c, use); break;
     case NT_INTERFACE_OPERATION:
         matters = from_driver && use->counted && (!kept || has_fewer);
         break;
@@ -226,10 +234,13 @@ void nt_match_interfaces(nt_checker *c) {
 void nt_describe_interface_change(const nt_checker *c, nt_buf *out) {
     const nt_interface_use *use = c->interface_change;
     if (c->bridge.misplaced) {
-        nt_buf_puts(out, "the layout is not printed, and the new place of ");
+        nt_buf_puts(out, c->bridge.contradicts
+                             ? "the new offset of "
+                             : "the layout is not printed, and the new place of ");
         nt_spell_address(&c->env, c->programs[NT_BEFORE].shader->info.stage, c->bridge.culprit,
                          out);
-        nt_buf_puts(out, " fits none of the usual ones");
+        nt_buf_puts(out, c->bridge.contradicts ? " contradicts the declarations"
+                                               : " fits none of the usual ones");
         return;
     }
     if (use->kind == NT_INTERFACE_POINTER)

@@ -19,6 +19,7 @@ lib_sources += files(
   'graph/slots.c',
   'inputs.c',
   'interface.c',
+  'invert.c',
   'setup.c',
   'shrink.c',
   'steer.c',

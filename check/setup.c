@@ -113,6 +113,8 @@ static nt_census census_of(const nt_graph *graph) {
 static bool recomputes_levels(const nt_census *before, const nt_census *after) {
     return (after->gradients > before->gradients &&
             after->implicit_levels < before->implicit_levels) ||
+           (after->gradients < before->gradients &&
+            after->implicit_levels > before->implicit_levels) ||
            after->level_queries > before->level_queries ||
            (after->explicit_levels > before->explicit_levels &&
             (after->gradients < before->gradients || after->level_clamps < before->level_clamps));
@@ -166,7 +168,9 @@ static void choose_model(nt_checker *c) {
     env->rounds_layers =
         changes_rounding(&c->graphs[NT_BEFORE]) || changes_rounding(&c->graphs[NT_AFTER]);
     bool has_variables = before->system_derefs || after->system_derefs;
-    env->zero_base_workgroup = has_variables || !before->base_workgroups || !after->base_workgroups;
+    /* Whether a global id includes the base depends on whether the step that adds it has run. */
+    env->zero_base_workgroup = has_variables || !after->base_workgroups ||
+                               after->base_workgroups > before->base_workgroups;
     env->zero_base_invocation =
         has_variables || !before->base_invocations || !after->base_invocations;
     if ((before->base_workgroups && !after->base_workgroups) ||

@@ -6,7 +6,8 @@ enum { NEAREST_COMPARISONS = 3, MAX_SLICE = 256 };
 typedef struct aim {
     const nt_machine *m;
     const nt_comparison *comparison;
-    nt_map sources; /* the loads that it depends on, by address; empty if they are not known */
+    const nt_node *node; /* of the comparison, or NULL */
+    nt_map sources;      /* the loads that it depends on, by address; empty if they are not known */
 } aim;
 
 /* Half the time, one of the last few before a branch that has only gone one way. */
@@ -73,6 +74,16 @@ static bool aim_at_wanted(nt_checker *c, nt_rng *rng, aim *at, nt_arena *arena) 
         return false;
     /* Down through the logic of the condition, to one of its comparisons. */
     uint32_t id = nt_node_operand(graph, nt_last(&guards), 1);
+    /* Inputs are known by their first readers, so the first shader's condition serves better. */
+    uint64_t number = nt_node_at(graph, id)->number;
+    for (uint32_t i = 0; graph != c->graphs && i < c->graphs[NT_BEFORE].nodes.count; i++) {
+        const nt_node *twin = nt_node_at(&c->graphs[NT_BEFORE], i);
+        if (twin->same == i && twin->number == number) {
+            graph = &c->graphs[NT_BEFORE];
+            at->m = &c->machines[NT_BEFORE];
+            id = i;
+        }
+    }
     for (unsigned depth = 0; depth < 8; depth++) {
         const nt_node *node = nt_node_at(graph, id);
         if ((at->comparison = comparison_of(at->m->program, node)) || !node->count ||
@@ -80,6 +91,7 @@ static bool aim_at_wanted(nt_checker *c, nt_rng *rng, aim *at, nt_arena *arena) 
             break;
         id = nt_node_operand(graph, node, nt_rng_below(rng, node->count));
     }
+    at->node = at->comparison ? nt_node_at(graph, id) : NULL;
     find_sources(graph, id, &at->sources, arena);
     return true;
 }
@@ -99,6 +111,26 @@ static uint32_t word_of(const nt_machine *m, uint32_t vreg, uint32_t index) {
     return m->waves.items[index / m->width].vregs[(size_t)vreg * m->width + index % m->width];
 }
 
+/* Gives `value` to the inputs that operand `i` of the comparison follows from. */
+static bool solve(nt_checker *c, const aim *at, unsigned i, uint32_t value) {
+    const nt_graph *graph = &c->graphs[at->m->side];
+    const nt_node *load =
+        nt_invert(graph, nt_node_at(graph, nt_node_operand(graph, at->node, i)), &value);
+    const nt_program *program = at->m->program;
+    bool found = false;
+    nt_foreach_item(given, &c->givens) {
+        uint32_t vreg = given->hint.vreg, first = load ? vreg - load->component : 0;
+        /* The vregs of a load's components follow each other. */
+        if (first && first <= vreg && vreg < program->vregs.count &&
+            program->vregs.items[first].def == load->instr &&
+            program->vregs.items[first - 1].def != load->instr) {
+            given->bits = value;
+            found = true;
+        }
+    }
+    return found;
+}
+
 /* An input that equals one side of the comparison is likely its source, and is set to the other
  * side, or next to it. If none does, one that it depends on is moved by the distance between the
  * sides, or by a multiple of that in case it was shifted down, or is generated anew. */
@@ -112,6 +144,8 @@ static void bend(nt_checker *c, const aim *at, nt_rng *rng) {
         to = word_of(m, at->comparison->vregs[!side], index);
         to += nt_rng_below(rng, 2) ? 0 : nt_rng_below(rng, 2) ? 1 : UINT32_MAX;
     }
+    if (at->node && nt_rng_below(rng, 2) && solve(c, at, side, to))
+        return;
     nt_given *chosen = NULL;
     uint32_t best = 0, ties = 0;
     nt_foreach_item(given, &c->givens) {

@@ -2,15 +2,25 @@
 #include "check/checker.h"
 #include "utils/span.h"
 
-/* Once the evidence is in, a check still looks for a rare input: through USUAL_TRIALS if arithmetic
- * changed, and else through FEW_TRIALS. A costly one stops sooner, once it has spent USUAL_WORK and
- * compared MIN_COMPARED trials. While a changed value has not been seen, it goes on much longer. */
-enum { USUAL_TRIALS = 192, USUAL_INPUTS = 512, FEW_TRIALS = 32, MIN_COMPARED = 12 };
-enum { MAX_TRIALS = 512, FIRST_STEERED = 8 };
+/* Once the evidence is in, a check still looks for a rare input, until it has made so many trials
+ * or spent so much work. How many depends on what is known. */
+typedef struct effort {
+    uint32_t trials;
+    uint64_t work;
+} effort;
+
+/* Samples have shown each changed value to equal one of the other shader. */
+static const effort little = {128, 600000};
+/* Only accesses changed, and nothing branches, so one input is as good as another. */
+static const effort some = {32, 3000000};
+static const effort usual = {256, 8000000};
+/* A changed value has not been seen yet. */
+static const effort most = {512, 32000000};
+
+/* A costly check compares MIN_CLEAN trials whatever they cost, up to MAX_WORK. */
+enum { MIN_CLEAN = 8, FIRST_STEERED = 6 };
 /* These many go on looking for a difference that is not excused, after one that is. */
 enum { TRIALS_AFTER_EXCUSE = 12 };
-#define USUAL_WORK UINT64_C(3000000)
-#define SEARCHING_WORK UINT64_C(12000000)
 #define MAX_WORK UINT64_C(200000000)
 #define LAST_BUDGET UINT64_C(32000000)
 
@@ -18,7 +28,8 @@ typedef struct search {
     nt_checker *c;
     nt_check_result *result;
     nt_rng rng;
-    bool changes_arithmetic;
+    effort effort;
+    uint32_t clean;      /* trials in which nothing was left out or unknown */
     uint32_t excused_at; /* the count of trials when the first excused difference was met */
 } search;
 
@@ -37,8 +48,10 @@ void nt_count_trial(const nt_checker *c, nt_check_cause cause, nt_check_result *
 static bool changes_arithmetic(const nt_checker *c) {
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
         nt_foreach_item(node, &c->graphs[side].nodes) {
-            if (node->changed && node->kind != NT_NODE_PLAIN && node->kind != NT_NODE_EFFECT &&
-                node->kind != NT_NODE_STORED)
+            if (node->changed && node->kind != NT_NODE_STORED &&
+                (!node->instr || node->instr->kind != NT_KIND_INTRINSIC ||
+                 nt_find_index(node->instr, NT_IDX_atomic_op) || node->kind == NT_NODE_LANES) &&
+                !(node->instr && nt_is_deref(node->instr)))
                 return true;
         }
     }
@@ -57,23 +70,21 @@ static bool has_seen_enough(const search *s) {
         return true;
     if (s->excused_at) {
         const nt_excused *after = &c->excused[NT_AFTER];
-        return (after->outputs && after->memory) || c->spent > USUAL_WORK ||
+        return (after->outputs && after->memory) || c->spent > some.work ||
                result->trials >= s->excused_at + TRIALS_AFTER_EXCUSE;
     }
     /* A count that the user gives is the least: evidence may take more. */
     if (c->options.trials && (result->trials < c->options.trials || !lacks_evidence(c)))
         return result->trials >= c->options.trials;
-    if (result->trials >= MAX_TRIALS || c->spent > MAX_WORK)
+    effort limit = lacks_evidence(c) ? most : nt_evidence_is_in(c) ? s->effort : usual;
+    if (result->trials >= most.trials || c->spent > MAX_WORK)
         return true;
-    if (result->compared < MIN_COMPARED)
-        return false;
-    if (lacks_evidence(c))
-        return c->spent > 4 * SEARCHING_WORK;
-    bool is_thorough = result->trials >= USUAL_TRIALS && result->inputs >= USUAL_INPUTS;
-    if (!nt_evidence_is_in(c))
-        return is_thorough || c->spent > SEARCHING_WORK;
-    return is_thorough || c->spent > USUAL_WORK ||
-           (!s->changes_arithmetic && result->trials >= FEW_TRIALS);
+    /* Where each run has one invocation, it takes more of them. */
+    if (result->trials >= limit.trials && result->inputs >= 2 * limit.trials &&
+        s->clean >= MIN_CLEAN)
+        return true;
+    return c->spent > limit.work &&
+           (c->spent > most.work ? result->compared : s->clean) >= MIN_CLEAN;
 }
 
 /* Tracking is dear, so after it has often been in vain it is tried less and less. */
@@ -89,6 +100,8 @@ static nt_check_cause compare_and_note(search *s) {
     if (c->machines[NT_BEFORE].tracking && !is_forced &&
         (cause || c->compared_undefined || memcmp(c->trial.skipped, none, sizeof none) != 0))
         nt_evidence_forgive(c);
+    else
+        s->clean += !is_forced && !cause;
     if (cause || c->met_excused || !nt_evidence_note(c) || !is_worth_tracking(s))
         return cause;
     bool has_written = c->compared_defined;
@@ -110,7 +123,7 @@ static void try_forced(search *s) {
         return;
     bool met_excused = c->met_excused;
     const nt_instr *weakened = c->weakened_barrier;
-    nt_choose_input(c, nt_rng_below(&s->rng, MAX_TRIALS), &s->rng, false);
+    nt_choose_input(c, nt_rng_below(&s->rng, most.trials), &s->rng, false);
     nt_check_cause cause = compare_and_note(s);
     if (nt_cause_differs(cause) || c->met_excused != met_excused)
         nt_evidence_distrust(c);
@@ -121,15 +134,15 @@ static void try_forced(search *s) {
 
 nt_check_cause nt_try_inputs(nt_checker *c, nt_check_result *result) {
     search s = {.c = c, .result = result, .rng = {c->options.seed}};
-    s.changes_arithmetic = changes_arithmetic(c);
+    s.effort = changes_arithmetic(c) || c->programs[NT_BEFORE].branches ? usual : some;
     c->met_excused = false;
     nt_evidence_start(c);
     uint32_t first_steered = NT_MIN(c->options.trials ?: FIRST_STEERED, FIRST_STEERED);
     nt_check_cause cause = NT_CAUSE_NONE;
     for (bool promising = false; !nt_cause_differs(cause) && !has_seen_enough(&s);) {
         uint32_t number = result->trials, covered = c->machines[NT_BEFORE].num_covered;
-        if (number == first_steered && lacks_evidence(c) && !c->met_excused)
-            nt_evidence_sample(c);
+        if (number == first_steered && !c->met_excused && nt_evidence_sample(c))
+            s.effort = little;
         bool is_wanting = !nt_evidence_is_in(c) && !c->met_excused;
         /* The pairing of a bridge would learn addresses from a forced run. */
         bool may_force = is_wanting && !c->machines->bridge, is_late = number >= first_steered;

@@ -96,7 +96,7 @@ bool nt_graphs_match(nt_graph graphs[2], nt_arena *arena);
 /* Numbers copies of two graphs that have been matched, by the values that their nodes take on
  * samples (samples.h). In the copies, arithmetic counts as changed only if that shows in a use of
  * it. False if the graphs are too large. */
-bool nt_graphs_sample(const nt_graph graphs[2], nt_graph copies[2], nt_arena *arena);
+bool nt_graphs_sample(const nt_graph graphs[2], nt_graph copies[2], bool *alike, nt_arena *arena);
 
 static inline nt_node *nt_node_at(const nt_graph *graph, uint32_t id) {
     return &graph->nodes.items[id];

@@ -311,8 +311,11 @@ static void build_intrinsic_or_other(nt_graph_builder *b, const nt_instr *instr)
         instr->num_components == 1 && nt_node_at(b->graph, whole)->kind != NT_NODE_EFFECT;
     nt_node_at(b->graph, whole)->size = is_whole ? instr->bit_size : 0;
     for (unsigned c = 0; c < instr->num_components; c++) {
-        nt_node part = {
-            .kind = NT_NODE_PLAIN, .what = PART + c, .instr = instr, .size = instr->bit_size};
+        nt_node part = {.kind = NT_NODE_PLAIN,
+                        .what = PART + c,
+                        .component = (uint8_t)c,
+                        .instr = instr,
+                        .size = instr->bit_size};
         nodes[c] = is_whole ? whole : nt_add_node(b, part, &whole, 1);
     }
 }

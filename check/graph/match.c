@@ -117,7 +117,7 @@ static void forgive_steps(const nt_graph *graph, nt_arena *arena) {
     }
 }
 
-bool nt_graphs_sample(const nt_graph graphs[2], nt_graph copies[2], nt_arena *arena) {
+bool nt_graphs_sample(const nt_graph graphs[2], nt_graph copies[2], bool *alike, nt_arena *arena) {
     uint32_t most = NT_MAX(graphs[NT_BEFORE].nodes.count, graphs[NT_AFTER].nodes.count);
     if (most > MAX_SAMPLED_NODES)
         return false;
@@ -141,7 +141,7 @@ bool nt_graphs_sample(const nt_graph graphs[2], nt_graph copies[2], nt_arena *ar
         }
     }
     nt_arena scratch = {0};
-    match(copies, nt_raw_array(&scratch, nt_samples, most), arena);
+    *alike = match(copies, nt_raw_array(&scratch, nt_samples, most), arena);
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++)
         forgive_steps(&copies[side], &scratch);
     nt_arena_free(&scratch);

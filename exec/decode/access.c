@@ -48,6 +48,7 @@ static void emit_access(nt_decoder *d, nt_uop_fn *run, nt_access_uop access, nt_
     *kept = access;
     nt_uop *uop = nt_add_uop(d, run);
     uop->access = kept;
+    uop->stores = run == nt_uop_store;
     uop->dest = result.count ? result.vregs[0] : 0;
     nt_note_uses(d, access.offset, access.offset.bits == 64 ? NT_USE_ADDRESS : NT_USE_INDEX);
     nt_note_uses(d, access.extra, NT_USE_INDEX);
@@ -262,6 +263,15 @@ bool nt_decode_access(nt_decoder *d) {
     return true;
 }
 
+/* A name that is in no table gets a slot past all that Mesa has. Without a name, `base` is all. */
+static unsigned slot_without_number(const nt_instr *instr, const nt_index *semantics) {
+    enum { FIRST_SPARE = 160, SPARE = 89 };
+    const char *name = semantics && semantics->text ? strchr(semantics->text, '=') : NULL;
+    if (!name || nt_is_digit(name[1]))
+        return (unsigned)nt_index_value(instr, NT_IDX_base);
+    return FIRST_SPARE + nt_hash_bytes(name, strcspn(name, " ")) % SPARE;
+}
+
 bool nt_decode_slot_access(nt_decoder *d) {
     const nt_instr *instr = d->instr;
     nt_mem_space space = NT_SPACE_OUTPUT;
@@ -287,7 +297,7 @@ bool nt_decode_slot_access(nt_decoder *d) {
     unsigned location = nt_io_location(io), flags = nt_io_flags(io);
     unsigned component = (unsigned)nt_index_value(instr, NT_IDX_component);
     if (location == NT_IO_UNKNOWN_LOCATION)
-        location = (unsigned)nt_index_value(instr, NT_IDX_base);
+        location = slot_without_number(instr, semantics);
     nt_access_uop access = {
         .offset = nt_operand(d, instr->num_srcs - 1),
         .extra = has_vertex ? nt_operand(d, instr->num_srcs - 2) : (nt_vregs){0},

@@ -29,6 +29,21 @@ static bool keeps_alignment(nt_op op) {
     }
 }
 
+/* Drivers pass pairs of floats about as 64-bit integers. */
+static void note_halves(nt_decoder *d, const nt_uop *uop) {
+    const nt_op_info *info = uop->alu->form.call.info;
+    for (unsigned half = 0; half < 2; half++) {
+        if (info->op == NT_ALU_pack_64_2x32_split || info->op == NT_ALU_pack_64_2x32)
+            nt_note_flow(d, uop->dest + half,
+                         info->num_srcs > 1 ? uop->src[half] : uop->alu->vregs[0][half],
+                         NT_USE_FLOAT);
+        else if (info->op == NT_ALU_unpack_64_2x32)
+            nt_note_flow(d, uop->dest + half, uop->src[0] + half, NT_USE_FLOAT);
+        else if (info->op == (half ? NT_ALU_unpack_64_2x32_split_y : NT_ALU_unpack_64_2x32_split_x))
+            nt_note_flow(d, uop->dest, uop->src[0] + half, NT_USE_FLOAT);
+    }
+}
+
 static void note_operands(nt_decoder *d, const nt_uop *uop) {
     const nt_alu_form *form = &uop->alu->form;
     const nt_op_info *info = form->call.info;
@@ -43,6 +58,7 @@ static void note_operands(nt_decoder *d, const nt_uop *uop) {
         for (unsigned c = 0; c < operand.count; c++)
             nt_note_flow(d, uop->dest, operand.vregs[c], moved ? UINT8_MAX : passed);
     }
+    note_halves(d, uop);
     if (compares && info->num_srcs == 2 && form->src_bits[0] == 32)
         nt_push(d->arena, &d->program->comparisons,
                 (nt_comparison){{uop->src[0], uop->src[1]}, d->instr});
@@ -65,6 +81,8 @@ static nt_vregs emit_form(nt_decoder *d, nt_alu_form form, const nt_vregs *srcs,
         }
         note_operands(d, uop);
     }
+    if (nt_type_base(info->dest_type) == NT_TYPE_float)
+        nt_note_uses(d, result, NT_USE_FLOAT);
     return result;
 }
 

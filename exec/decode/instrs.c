@@ -263,6 +263,10 @@ static bool is_marked_convergent(const nt_function *fn, const nt_instr *instr) {
 
 static void watch(nt_decoder *d, nt_uop_fn *run, const nt_instr *def) {
     nt_call_uop *call = nt_new(d->arena, nt_call_uop);
+    nt_vregs *srcs = nt_new_array(d->arena, nt_vregs, def->num_srcs);
+    for (unsigned i = 0; !nt_has_def(def) && i < def->num_srcs; i++)
+        srcs[call->num_srcs++] = nt_value_of(d, nt_src(def, i));
+    call->srcs = srcs;
     if (nt_has_def(def))
         call->result = nt_value_of(d, def);
     nt_add_uop(d, run)->call = call;

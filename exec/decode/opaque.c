@@ -58,7 +58,7 @@ nt_vregs nt_add_sysval(nt_decoder *d, nt_op op, const char *name, unsigned count
         call->uses = NT_USE_TAME;
         nt_note_interface_use(d, NT_INTERFACE_SYSVAL, name, nt_place_at(d->env, call->place)->hash);
     } else if (nt_driver_may_fix(op)) {
-        nt_note_interface_use(d, NT_INTERFACE_SYSVAL, name, 0);
+        nt_note_interface_use(d, NT_INTERFACE_FIXED, name, 0);
     }
     if (modelled && strstr(name, "subgroup"))
         nt_note_interface_use(d, NT_INTERFACE_SUBGROUP, name, 0);

@@ -146,6 +146,7 @@ struct nt_uop {
     nt_uop_fn *track; /* what a tracked run calls instead */
     uint32_t dest, src[3];
     uint32_t imm;
+    bool stores; /* `access` is that of a store */
     const nt_instr *instr;
     union {
         const nt_alu_uop *alu;
@@ -179,6 +180,7 @@ typedef struct nt_comparison {
 /* One way in which a shader meets the outside; check/interface.c has the consequences. */
 typedef enum nt_interface_use_kind {
     NT_INTERFACE_OPAQUE,    /* an operation that is not modelled */
+    NT_INTERFACE_FIXED,     /* a system value that is modelled, and that a driver may fix */
     NT_INTERFACE_SYSVAL,    /* a system value, which a driver may know */
     NT_INTERFACE_OPERATION, /* one whose model tells it from all others, though it may equal one */
     NT_INTERFACE_NAMING,    /* how the resources of `space` are named and laid out */

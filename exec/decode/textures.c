@@ -115,6 +115,8 @@ void nt_decode_texture(nt_decoder *d) {
     nt_call_uop *call = nt_add_call(d, nt_uop_texture);
     call->srcs = srcs;
     call->resource = texture;
+    if (nt_type_base(nt_as_tex(instr)->dest_type) == NT_TYPE_float)
+        nt_note_uses(d, call->result, NT_USE_FLOAT);
     call->takes_derivatives = nt_takes_derivatives(d->shader, instr);
     call->axes[0] = axes;
     call->axes[1] = axes | level_srcs;

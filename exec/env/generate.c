@@ -121,7 +121,8 @@ static uint64_t generate_value(const nt_environment *env, nt_rng *rng, unsigned 
         const double special[] = {NAN, NAN, INFINITY, -INFINITY, 0.0, -0.0, -0.0};
         return nt_float_bits(special[nt_rng_below(rng, NT_COUNT(special))], bits);
     }
-    if (uses & NT_USE_FLOAT && bits >= 16)
+    /* A float may reach its use through memory or a pack, and a small integer is a denormal. */
+    if ((uses & NT_USE_FLOAT || (!uses && env->seed % 8 == 3)) && bits >= 16)
         return generate_float(env, rng, uses & NT_USE_COUNT && kind == EDGE ? SMALL : kind, bits);
     if (uses & NT_USE_TAME)
         return nt_rng_below(rng, 4);

@@ -14,7 +14,7 @@ void nt_bridge_start(nt_machine *m) {
     nt_foreach_item(chain, &bridge->chains)
         chain->last = 0;
     bridge->broken = bridge->incomplete;
-    bridge->misplaced = false;
+    bridge->misplaced = bridge->contradicts = false;
 }
 
 static bool is_path(const nt_mem_place *place) {
@@ -125,9 +125,15 @@ static nt_spot follow_log(nt_machine *m, nt_access_chain *chain, nt_spot spot,
         bridge->broken = true;
         return spot;
     }
+    nt_placement placement = bridge->broken ? NT_PLACEMENT_POSSIBLE
+                                            : nt_declared_judge(&bridge->declared, m->env,
+                                                                (nt_address){old->byte, old->place},
+                                                                (nt_address){own.byte, own.place});
+    bridge->has_guessed |= placement != NT_PLACEMENT_CONFIRMED;
+    bridge->contradicts |= placement == NT_PLACEMENT_WRONG;
     if (!bridge->broken &&
-        !(moves_legally(m, old, &own) && continues_vector(m->env, chain, previous, old, &own) &&
-          has_own_bytes(m, old, &own))) {
+        !(placement <= NT_PLACEMENT_POSSIBLE && moves_legally(m, old, &own) &&
+          continues_vector(m->env, chain, previous, old, &own) && has_own_bytes(m, old, &own))) {
         bridge->broken = bridge->misplaced = true;
         bridge->culprit = (nt_address){old->byte / 4, old->place};
     }

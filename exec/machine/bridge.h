@@ -6,6 +6,7 @@
  * address for each scalar over all inputs, no overlap, and vectors placed as Vulkan allows. */
 #pragma once
 
+#include "exec/machine/declared.h"
 #include "exec/machine/machine.h"
 
 typedef struct nt_scalar_access {
@@ -31,6 +32,9 @@ typedef struct nt_bridge {
     bool broken;                    /* the last run of the second shader did not fit the log */
     bool misplaced;                 /* because of where it has `culprit` */
     nt_address culprit;
+    nt_declared declared;
+    bool contradicts; /* that place is one that the text rules out */
+    bool has_guessed; /* some place is one that the text does not confirm */
 
     /* What all runs have shown, between hashes of addresses. */
     nt_map new_by_old, old_by_new, home_by_root;

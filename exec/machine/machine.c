@@ -247,6 +247,8 @@ static bool run_strand(nt_machine *m, nt_strand *strand) {
         if (block->exit == NT_EXIT_END)
             continue;
         uint64_t taken = block->exit == NT_EXIT_BRANCH ? taken_lanes(m, strand->cursor) : 0;
+        if (m->trace && block->exit == NT_EXIT_BRANCH)
+            nt_trace_branch(m, block, taken);
         send(strand, block->targets[0], lanes & ~taken);
         send(strand, block->targets[1], taken);
         if (block->exit == NT_EXIT_BARRIER)

@@ -106,9 +106,9 @@ struct nt_machine {
     const nt_machine *reference; /* side 0, for side 1 */
     /* By block, or NULL: one more than the way that each lane's first branch there must go. */
     const uint8_t *forced;
-    /* For finding lost float flags: side 1 is tracked as side 0 is, with these flags added. */
+    /* For finding lost float flags: side 1 is tracked as side 0 is, with these flags changed. */
     bool tracks_freedom;
-    uint16_t added_flags;
+    uint16_t added_flags, removed_flags;
     nt_launch launch;
     uint32_t undef_fill;
     uint64_t budget;          /* of `work` */
@@ -393,6 +393,8 @@ nt_uop_fn nt_uop_texture, nt_uop_image_size, nt_uop_buffer_size;
 nt_uop_fn nt_uop_opaque, nt_uop_kill, nt_uop_next_vertex, nt_uop_fence;
 nt_uop_fn
     nt_uop_effect_pointer; /* to the element of place imm that the last effect's number gives */
+/* `taken` are the lanes for which the condition holds. */
+void nt_trace_branch(const nt_machine *m, const nt_flat_block *block, uint64_t taken);
 nt_uop_fn nt_uop_trace, nt_uop_watch_divergence;
 /* `0x3f800000 (1)`, `true` or `undefined`. */
 void nt_describe_number(nt_exec_value number, unsigned bits, bool is_float, nt_buf *out);

@@ -31,8 +31,9 @@ static uint16_t visitor(const nt_machine *m, const nt_visit *visit) {
     return (uint16_t)(m->wave->first + visit->lane + 1);
 }
 
+/* The second shader is held to what lock-step gives, for that is one way in which it may run. */
 static bool races(const nt_machine *m, uint16_t other, uint32_t tick, const nt_visit *visit) {
-    return other && other != visitor(m, visit) && tick == m->tick;
+    return m->side == 0 && other && other != visitor(m, visit) && tick == m->tick;
 }
 
 static nt_exec_value remembered(nt_machine *m, nt_history *history, nt_exec_value word,

@@ -2,6 +2,7 @@ lib_sources += files(
   'access.c',
   'alu.c',
   'bridge.c',
+  'declared.c',
   'effects.c',
   'kernels.c',
   'machine.c',
@@ -10,5 +11,6 @@ lib_sources += files(
   'subgroup.c',
   'sysval.c',
   'texture.c',
+  'trace.c',
   'watch.c',
 )

@@ -116,6 +116,7 @@ typedef struct angle {
     nt_exec_value taint, blur;
     unsigned dim;
     bool has_floats;
+    bool is_wide; /* its format holds values outside [0, 1] */
 } angle;
 
 static double unit_of(uint64_t hash) {
@@ -212,10 +213,11 @@ static nt_exec_value texel(const angle *at, unsigned c, unsigned bits, bool is_f
         return nt_tainted(nt_known(nt_mix(at->seed + 8 * where + c) & 0x3f), bits,
                           at->has_floats ? doubt : at->blur);
     }
-    double value = 0.5 + 0.5 * sin(at->value + 6.3 * unit_of(at->seed - 1 - c));
+    double amplitude = at->is_wide ? 2 : 0.5;
+    double value = 0.5 + amplitude * sin(at->value + 6.3 * unit_of(at->seed - 1 - c));
     nt_exec_value number = nt_known(nt_float_bits(value, bits));
     if (at->blur.unknown || at->error > 0x1p-40 || bits == 16) {
-        number.error = (float)(at->error / 2 + (bits == 16 ? 0x1p-11 : 0x1p-24));
+        number.error = (float)(amplitude * (at->error + (bits == 16 ? 0x1p-10 : 0x1p-23)));
         number.flags = NT_SHADOW_ROUNDED;
         number.float_size = (uint8_t)bits;
     }
@@ -283,6 +285,8 @@ static void sample(nt_machine *m, const nt_uop *uop, unsigned lane) {
     unsigned kind_of_read = nt_tex_samples(instr->op) ? 0 : 4U * instr->op + tex->gather_component;
     at.seed = nt_hash_combine(place->hash + kind_of_read + nt_mix(sampler_of(m, uop, lane, &at)),
                               m->env->seed + m->env->guess);
+    at.is_wide = m->env->seed && nt_mix(place->hash + m->env->seed) & 1 &&
+                 !call->srcs[NT_TEX_SRC_comparator].count;
     nt_foreach_lane(kind, call->axes[!m->env->ignores_lod])
         add_operand(m, uop, (nt_tex_src)kind, lane, &at);
     /* A level that the derivatives give is not level 0, but the same for the whole texture. */

@@ -1,4 +1,4 @@
-/* Looks at values as they are made: for a trace, and to test divergence marks. */
+/* Spells values, and tests divergence marks on them as they are made. */
 #include <inttypes.h>
 
 #include "exec/machine/machine.h"
@@ -16,21 +16,6 @@ void nt_describe_number(nt_exec_value number, unsigned bits, bool is_float, nt_b
     else
         nt_buf_printf(out, "0x%0*" PRIx64 " (%" PRId64 ")", (int)bits / 4, number.bits,
                       nt_sign_extend(number.bits, bits));
-}
-
-void nt_uop_trace(nt_machine *m, const nt_uop *uop) {
-    uint32_t lane = m->traced - nt_lane_index(m, 0);
-    if (!m->trace || !uop->call->result.count || lane >= m->width || !(m->active >> lane & 1))
-        return;
-    const nt_instr *instr = uop->instr;
-    nt_vregs value = uop->call->result;
-    bool makes_float = nt_is_alu(instr) && nt_type_base(nt_info(instr)->dest_type) == NT_TYPE_float;
-    nt_buf_printf(m->trace, "%s = %s: ", nt_name(instr).text, nt_info(instr)->name);
-    for (unsigned c = 0; c < value.count; c++) {
-        bool is_float = makes_float || m->program->vregs.items[value.vregs[c]].uses & NT_USE_FLOAT;
-        nt_describe_number(nt_component(m, value, c, lane), value.bits, is_float, m->trace);
-        nt_buf_puts(m->trace, c + 1 < value.count ? ", " : "\n");
-    }
 }
 
 /* Whether the mark rests on a promise of the shader or the driver, which made-up inputs break. */

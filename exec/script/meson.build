@@ -1,1 +1,11 @@
-lib_sources += files('inputs.c', 'probes.c', 'runner.c', 'scenario.c', 'values.c', 'words.c')
+lib_sources += files(
+  'failures.c',
+  'inputs.c',
+  'probes.c',
+  'report.c',
+  'run.c',
+  'runner.c',
+  'scenario.c',
+  'values.c',
+  'words.c',
+)

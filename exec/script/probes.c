@@ -25,12 +25,6 @@ bool nt_script_tolerance(nt_runner *r) {
     return r->tolerance >= 0 || nt_script_error(r, word, "a number or a percentage, not negative");
 }
 
-void nt_fail_probe(nt_runner *r, nt_span word, nt_buf *message) {
-    nt_error(r->diags, nt_runner_loc(r, word), "probe", "%s", nt_buf_text(message));
-    nt_buf_free(message);
-    r->result.failed_probes++;
-}
-
 static double number_of(uint64_t bits, nt_script_type type) {
     return type.base == NT_TYPE_float ? nt_float_value(bits, type.bits)
            : type.base == NT_TYPE_int ? (double)nt_sign_extend(bits, type.bits)
@@ -74,7 +68,8 @@ static bool compare_values(nt_runner *r, probe p) {
                 nt_write_scalar(found, p.type, &message);
             if (!p.is_output)
                 nt_buf_printf(&message, " at byte %" PRIu64, p.byte);
-            nt_fail_probe(r, word, &message);
+            p.at.word = p.byte / 4;
+            nt_fail_probe(r, word, &message, p.at);
             failed = true;
         }
         p.byte += NT_MAX(p.type.bits / 8, p.is_output ? 4 : 0);
@@ -92,7 +87,7 @@ static bool has_fate(nt_runner *r, nt_span word, nt_expected fate) {
     nt_buf message = {0};
     bool holds = nt_expectation_holds(&(nt_expectation){fate, {.owner = 1}}, &r->machine, &message);
     if (!holds) {
-        nt_fail_probe(r, word, &message);
+        nt_fail_probe(r, word, &message, (nt_address){.owner = 1});
         r->line.length = 0;
     }
     return holds;

@@ -2,9 +2,7 @@
 #include "exec/script/runner.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "exec/models/models.h"
 #include "utils/span.h"
 
 /* The default budget ends an endless loop within a second or so. */
@@ -43,15 +41,19 @@ static void start_dispatch(nt_runner *r) {
         if (nt_space_starts_empty(nt_place_at(&r->env, cell->at.place)->space))
             cell->accesses[0] = (nt_word_access){0};
     }
-    r->machine.trace = r->options.trace ? r->out : NULL;
-    r->has_run = true;
+    r->dispatches++;
+    r->starts_dispatch = true;
 }
 
 static bool run_group(nt_runner *r, const nt_scenario *trial, uint64_t *budget) {
     nt_machine *m = &r->machine;
     m->budget = r->options.steps ? *budget : NT_MIN(*budget, WORKGROUP_BUDGET);
     nt_scenario_prepare(trial, m, r->options.trace || r->options.check_divergence || !r->script);
+    r->groups++;
+    nt_start_trace(r, trial);
     bool ended = nt_machine_run(m);
+    nt_note_culprit(r);
+    r->starts_dispatch = false;
     r->result.instructions += m->instructions;
     *budget -= NT_MIN(m->work, *budget);
     m->trace = NULL;
@@ -140,8 +142,10 @@ static bool run_trial_line(nt_runner *r, nt_span line) {
         return run_once(r, &r->trial);
     case NT_LINE_EXPECT:
         r->result.probes++;
+        r->is_replay = true;
         if (!nt_expectation_holds(&r->trial.expectation, &r->machine, &message))
-            nt_fail_probe(r, line, &message);
+            nt_fail_probe(r, line, &message, r->trial.expectation.at);
+        r->is_replay = false;
         return true;
     default: return true;
     }
@@ -171,7 +175,9 @@ static bool run_line(nt_runner *r, nt_span line) {
 
 /* Without its comment. */
 static nt_span take_line(nt_span *text) {
-    nt_span line = nt_span_cut(text, '\n');
+    const char *newline = memchr(text->text, '\n', text->length);
+    size_t length = newline ? (size_t)(newline - text->text) : text->length;
+    nt_span line = nt_span_cut(text, memchr(text->text, '\r', length) ? '\r' : '\n');
     return nt_span_cut(&line, '#');
 }
 
@@ -200,40 +206,10 @@ static void run_lines(nt_runner *r) {
         if (nt_span_starts(line, "[") || (line.length && !run_line(r, line)))
             break;
     }
-    if (!r->has_run && r->status == NT_OK) {
+    if (!r->dispatches && r->status == NT_OK) {
         nt_error(r->diags, (nt_loc){r->script, NT_NO_OFFSET}, "script",
                  "the script runs nothing: it needs a compute, invoke or run line");
         r->status = NT_BAD_INPUT;
-    }
-}
-
-static int by_address(const void *a, const void *b) {
-    const nt_address *x = &(*(nt_cell *const *)a)->at, *y = &(*(nt_cell *const *)b)->at;
-    if (x->owner != y->owner)
-        return x->owner < y->owner ? -1 : 1;
-    if (x->place != y->place)
-        return x->place < y->place ? -1 : 1;
-    return x->word < y->word ? -1 : x->word > y->word;
-}
-
-static void print_outputs(nt_runner *r) {
-    nt_machine *m = &r->machine;
-    NT_VEC(nt_cell *) written = {0};
-    nt_foreach_item(cell, &r->env.cells) {
-        if (cell->accesses[0].written && nt_is_observed(m, cell))
-            nt_push(&r->env.arena, &written, cell);
-    }
-    if (written.count)
-        qsort((void *)written.items, written.count, sizeof *written.items, by_address);
-    nt_foreach_item(cell, &written) {
-        nt_spell_address(&r->env, r->shader->info.stage, (*cell)->at, r->out);
-        nt_buf_puts(r->out, " = ");
-        nt_describe_number(nt_final_word(m, *cell), 32, (*cell)->accesses[0].is_float, r->out);
-        nt_buf_putc(r->out, '\n');
-    }
-    for (uint32_t i = 0; i < m->invocations.count; i++) {
-        if (m->invocations.items[i].killed)
-            nt_buf_printf(r->out, "invocation %" PRIu32 " discarded\n", m->launch.first + i);
     }
 }
 
@@ -252,29 +228,30 @@ static bool start(nt_runner *r) {
     uint32_t lanes = r->program.crosses_lanes ? NT_MAX_LANES : 1;
     if (!nt_machine_init(&r->machine, &r->program, &r->env, 0, NT_MAX(most_invocations(r), lanes)))
         return give_up(r, whole, NT_TOO_LARGE);
-    r->machine.traced = r->options.traced;
     r->machine.never_excludes = true;
     r->env.shared_is_outside = nt_shares_with_other_stages(r->shader);
     return true;
 }
 
-nt_status nt_exec_script(nt_shader *shader, const nt_source *script, const nt_exec_options *options,
-                         nt_exec_result *result, nt_buf *out, nt_diags *diags) {
-    nt_shader *modelled = nt_apply_models(shader, NULL);
-    nt_runner r = {modelled ?: shader, options ? *options : (nt_exec_options){0},
-                   .tolerance = 0.012, .script = script,
-                   .out = out,         .diags = diags};
-    if (start(&r)) {
-        if (script)
-            run_lines(&r);
-        else
-            run_once(&r, &r.trial);
+static bool makes_up_values(const nt_program *program) {
+    nt_foreach_item(use, &program->interface_uses) {
+        if ((*use)->kind == NT_INTERFACE_OPAQUE ||
+            ((*use)->kind == NT_INTERFACE_NAMING && (*use)->space == NT_SPACE_TEXTURE))
+            return true;
     }
-    if (r.status == NT_OK && !r.result.probes)
-        print_outputs(&r);
-    if (result)
-        *result = r.result;
-    nt_env_free(&r.env);
-    nt_shader_free(modelled);
-    return r.status == NT_OK && r.result.failed_probes ? NT_DIFFERS : r.status;
+    return false;
+}
+
+void nt_runner_run(nt_runner *r) {
+    bool runs = start(r);
+    r->rehearsal->makes_up = makes_up_values(&r->program);
+    if (r->is_rehearsal && !r->rehearsal->makes_up && !r->options.trace)
+        runs = false;
+    if (runs && r->script)
+        run_lines(r);
+    else if (runs)
+        run_once(r, &r->trial);
+    if (runs && r->status == NT_OK && !r->result.probes && !r->is_rehearsal)
+        nt_print_outputs(r);
+    nt_env_free(&r->env);
 }

@@ -5,6 +5,18 @@
 #include "exec/script/scenario.h"
 #include "exec/script/values.h"
 
+/* What silent runs of the script have found out; see run.c. */
+typedef struct nt_rehearsal {
+    nt_arena arena;
+    nt_map failures;          /* by the number of the probe */
+    bool makes_up;            /* the shader samples, or has an operation that is not modelled */
+    uint32_t guesses;         /* runs in which those gave other values */
+    uint32_t failed_dispatch; /* the last before the first probe that failed, from 1; or 0 */
+    nt_address failed_at;     /* what that probe read; only an owner, for an invocation's fate */
+    uint32_t culprit_group;   /* that last wrote there, counted from 1 over all dispatches; or 0 */
+    uint32_t culprit;         /* and the invocation */
+} nt_rehearsal;
+
 typedef struct nt_runner {
     nt_shader *shader;
     nt_exec_options options;
@@ -14,7 +26,11 @@ typedef struct nt_runner {
     nt_program program;
     nt_machine machine;
     nt_scenario trial;
-    bool has_run, has_strayed;
+    nt_rehearsal *rehearsal;
+    bool is_rehearsal;
+    bool is_replay;              /* the line is the checker's, which knows what is made up */
+    uint32_t dispatches, groups; /* so far */
+    bool starts_dispatch, has_traced, has_strayed;
     double tolerance;
     bool relative;
 
@@ -24,6 +40,9 @@ typedef struct nt_runner {
     nt_buf *out;
     nt_diags *diags;
 } nt_runner;
+
+/* Runs it all, and frees its environment. */
+void nt_runner_run(nt_runner *r);
 
 /* ---- Reading the line (words.c). Each is false after it has reported an error. */
 
@@ -53,4 +72,12 @@ void nt_initialise_uniforms(nt_runner *r);
 
 bool nt_script_tolerance(nt_runner *r);
 bool nt_script_probe(nt_runner *r);
-void nt_fail_probe(nt_runner *r, nt_span word, nt_buf *message);
+/* Frees `message`. `at` is what the probe read. (failures.c) */
+void nt_fail_probe(nt_runner *r, nt_span word, nt_buf *message, nt_address at);
+
+/* ---- Printing (report.c) */
+
+/* Before and after each workgroup. */
+void nt_start_trace(nt_runner *r, const nt_scenario *trial);
+void nt_note_culprit(nt_runner *r);
+void nt_print_outputs(nt_runner *r);

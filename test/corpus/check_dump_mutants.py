@@ -25,30 +25,87 @@ GROUPS = [group.split() for group in (
 NEXT_OPCODE = {op: group[(i + 1) % len(group)] for group in GROUPS for i, op in enumerate(group)}
 
 
+Channel = Tuple[str, int]
+
+
 class Dump(NamedTuple):
     lines: List[str]
-    live: List[int]
+    live: List[int]  # the lines all of whose result reaches an effect
     types: Dict[str, str]
+    constants: Set[str]
+    copies: Set[str]  # and undefined values: another value may well be the same to them
+
+
+def width(type_: str) -> int:
+    return int(type_.partition("x")[2] or 1)
+
+
+def channels_read(line: str, channel: Optional[int], types: Dict[str, str]) -> List[Channel]:
+    """What that channel of the line's result depends on; with None, what the line does."""
+    match = DEFINITION.match(line)
+    operands = [(name, ["xyzw".find(c) if width(types[name]) <= 4 else ord(c) - ord("a")
+                        for c in swizzle] or list(range(width(types[name]))))
+                for name, swizzle in re.findall(r"(%\d+)\b(?! =)(?:\.([a-z]+))?", line)
+                if name in types]
+    if match and channel is not None and match[3].startswith("vec"):
+        operands = operands[channel:channel + 1]
+    elif match and channel is not None and re.match(r"(?!deref)[a-z]", match[3]) and \
+            all(len(read) == width(match[1]) for _, read in operands):
+        operands = [(name, [read[channel]]) for name, read in operands]
+    mask = re.search(r"wrmask=([xyzw]+)", line)
+    if mask and "@store_" in line:
+        value = int("@store_deref" in line)
+        operands[value] = operands[value][0], ["xyzw".find(c) for c in mask[1]]
+    return [(name, c) for name, read in operands for c in read]
+
+
+def local_written(line: str, lines: List[str], defined: Dict[str, int]) -> Optional[str]:
+    """The local variable that it stores to, or the register."""
+    match = re.search(r"@(?:store|copy)_deref \((%\d+)|@store_reg \(%\d+, (%\d+)", line)
+    return local_behind(match[1] or match[2], lines, defined) if match else None
+
+
+def local_behind(name: str, lines: List[str], defined: Dict[str, int]) -> Optional[str]:
+    while name in defined:
+        line = lines[defined[name]]
+        variable = re.search(r"deref_var &(.*) \((?:function|shader)_temp ", line)
+        parent = re.search(r"deref_(?:array|struct) &\W*(%\d+)", line)
+        if variable or "@decl_reg" in line or not parent:
+            return variable[1] if variable else name if "@decl_reg" in line else None
+        name = parent[1]
+    return None
 
 
 def read_dump(text: str) -> Dump:
-    """Drops the comments, and the values printed beside operands. Locals count as live."""
+    """Drops the comments, and the values printed beside operands. Looks at the last function."""
     text = re.sub(r"(%\d+)(\.[a-z]+)? \([-0-9tf][^)]*\)(?<!handle\))(?<!deref\))(?<!offset\))"
                   r"(?<!intrinsic\))", r"\1\2", text)
     lines = [re.sub(r" +// (?!exact|preserve|don't|flatten|unroll|no).*", "", line)
              for line in text.splitlines(True)]
-    start = max(i for i, line in enumerate(lines) if line.startswith("impl "))
-    body = range(start, len(lines))
-    matches = {i: DEFINITION.match(lines[i]) for i in body}
-    defined = {match[2]: i for i, match in matches.items() if match}
-    live: Set[int] = set()
-    pending = [i for i in body if "atomic" in lines[i] or not matches[i] and "%" in lines[i]]
+    body = range(max(i for i, line in enumerate(lines) if line.startswith("impl ")), len(lines))
+    matches = {i: match for i in body for match in [DEFINITION.match(lines[i])] if match}
+    defined = {match[2]: i for i, match in matches.items()}
+    types = {match[2]: match[1] for match in matches.values()}
+    stores = collections.defaultdict(list)
+    for i in body:
+        if "%" in lines[i] and "@prefetch" not in lines[i] and (i not in matches or
+                                                                "atomic" in lines[i]):
+            stores[local_written(lines[i], lines, defined)].append(i)
+    pending: List[Tuple[int, Optional[int]]] = [(i, None) for i in stores.pop(None, [])]
+    live = set()
     while pending:
-        i = pending.pop()
-        if i not in live:
-            live.add(i)
-            pending += [defined[name] for name in re.findall(r"%\d+", lines[i]) if name in defined]
-    return Dump(lines, sorted(live), {match[2]: match[1] for match in matches.values() if match})
+        at, channel = each = pending.pop()
+        if each in live:
+            continue
+        live.add(each)
+        for name, read in channels_read(lines[at], channel, types):
+            pending.append((defined[name], read))
+            if "= deref_" not in lines[at]:
+                pending += [(i, None) for i in stores.pop(local_behind(name, lines, defined), [])]
+    whole = [i for i in body if (i, None) in live or i in matches and
+             (any if "@" in lines[i] else all)((i, c) in live for c in range(width(matches[i][1])))]
+    return Dump(lines, whole, types, {m[2] for m in matches.values() if m[3] == "load_const"},
+                {m[2] for m in matches.values() if re.match("mov|vec|undefined", m[3])})
 
 
 def change_opcode(dump: Dump, at: int, rng: random.Random) -> Optional[str]:
@@ -66,6 +123,8 @@ def change_operand(dump: Dump, at: int, rng: random.Random) -> Optional[str]:
     if not uses or re.search(r"deref_|= phi|_reg", line):
         return None
     use = rng.choice(uses)
+    if use[0] in dump.copies:
+        return None
     others = []
     for earlier in reversed(dump.lines[:at]):
         if "block b" in earlier:
@@ -80,6 +139,8 @@ def change_operand(dump: Dump, at: int, rng: random.Random) -> Optional[str]:
 def change_index(dump: Dump, at: int, rng: random.Random) -> Optional[str]:
     """The `base` of an input or output only numbers its slot for the driver."""
     line = dump.lines[at]
+    if "@resource_intel" in line:  # its binding is a note for the driver
+        return None
     changes = [(r"\b(binding|desc_set|offset0|offset1|target)=(\d+)", 1, "{}={}"),
                (r"(location=\w+?(?:VAR|GENERIC|DATA))(\d+)", 1, "{}{}")]
     if "io location" not in line and "_reg" not in line:
@@ -93,7 +154,8 @@ def change_index(dump: Dump, at: int, rng: random.Random) -> Optional[str]:
 
 def change_component(dump: Dump, at: int, rng: random.Random) -> Optional[str]:
     line = dump.lines[at]
-    swizzles = [s for s in re.finditer(r"(%\d+)\.([xyzw])\b", line) if "x" in dump.types[s[1]]]
+    swizzles = [s for s in re.finditer(r"(%\d+)\.([xyzw])\b", line)
+                if "x" in dump.types[s[1]] and s[1] not in dump.constants]
     if swizzles:
         swizzle = rng.choice(swizzles)
         letters = "xyzw"[:int(dump.types[swizzle[1]].split("x")[1])].replace(swizzle[2], "")

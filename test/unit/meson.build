@@ -1,5 +1,6 @@
 # The name `edit` builds edit_test.c, a cmocka program.
 unit_tests = [
+  'aspects',
   'congruence',
   'dominance',
   'edit',

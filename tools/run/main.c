@@ -20,16 +20,19 @@ static const nt_command command = {
         "the commands are those of VkRunner and piglit, and those that nir-check prints. Without a "
         "script, or without probes, it runs on seeded inputs and prints the outputs.\n\n"
         "The status is 0 if every probe holds, 1 for a bad shader or script, 3 for a failed probe "
-        "or divergence mark, and 4 if the shader cannot be run or does not end.",
+        "or divergence mark, and 4 if the shader cannot be run or does not end, or a probe reads a "
+        "made-up value.",
     .examples = "Check a test\n"
                 "nir-run shader.nir run.test\n"
-                "Follow invocation 3 through a counterexample\n"
-                "nir-run -trace -invocation=3 after.nir input.test",
+                "Follow the invocation that fails in a counterexample\n"
+                "nir-run -trace after.nir input.test",
     .takes = NT_TAKES_NIR,
     .options = NT_OPTIONS(
         flags, NT_INT(flags, seed, "seed", 0, "Picks the inputs that the script does not give"),
-        NT_FLAG(flags, trace, "trace", false, "Print each value that one invocation computes"),
-        NT_INT(flags, invocation, "invocation", 0, "The one to trace, in the first workgroup"),
+        NT_FLAG(flags, trace, "trace", false,
+                "Print the values, stores and branches of one invocation"),
+        NT_INT(flags, invocation, "invocation", -1,
+               "The one to trace, in the first workgroup; by default, the one that fails"),
         NT_FLAG(flags, check_divergence, "check-divergence", false,
                 "Fail if a value marked con differs between the lanes of a subgroup"),
         NT_INT(flags, steps, "steps", 0,
@@ -38,17 +41,21 @@ static const nt_command command = {
 };
 
 static nt_status run(nt_tool *tool, const flags *f, nt_shader *shader, const nt_source *script) {
-    nt_exec_options options = {(uint64_t)f->seed, (uint64_t)f->steps, f->trace,
-                               (uint32_t)f->invocation, f->check_divergence};
+    nt_exec_options options = {.seed = (uint64_t)f->seed,
+                               .steps = (uint64_t)f->steps,
+                               .trace = f->trace,
+                               .names_traced = f->invocation >= 0,
+                               .traced = (uint32_t)NT_MIN(f->invocation, UINT32_MAX),
+                               .check_divergence = f->check_divergence};
     nt_exec_result result;
     nt_buf out = {0};
     nt_status status = nt_exec_script(shader, script, &options, &result, &out, &tool->diags);
     nt_tool_report(tool);
     if (f->stats)
         nt_buf_printf(&out, "%" PRIu64 " instructions\n", result.instructions);
-    if (result.probes && (status == NT_OK || status == NT_DIFFERS))
+    if (result.probes && (status == NT_OK || status == NT_DIFFERS || result.unjudged_probes))
         nt_buf_printf(&out, "%" PRIu32 " of %" PRIu32 " probes passed\n",
-                      result.probes - result.failed_probes, result.probes);
+                      result.probes - result.failed_probes - result.unjudged_probes, result.probes);
     if (!nt_write_file(NULL, nt_buf_span(&out), &tool->diags))
         status = nt_worse_status(status, NT_BAD_INPUT);
     nt_buf_free(&out);
