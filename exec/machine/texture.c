@@ -252,11 +252,15 @@ static uint64_t sampler_of(const nt_machine *m, const nt_uop *uop, unsigned lane
 
 /* A derivative is undefined unless the whole quad takes it. Real shaders do sample under branches
  * that real quads take together, and random inputs part those quads. So the first shader is not
- * held to the rule, and the second only for the textures on which the first kept it. */
-static bool lacks_derivatives(const nt_machine *m, unsigned lane, uint32_t texture) {
+ * held to the rule, and the second only for the textures on which the first kept it. A texture that
+ * is not uniform is sampled one by one in the end, which parts the quad too. */
+static bool lacks_derivatives(const nt_machine *m, const nt_tex *tex, unsigned lane,
+                              uint32_t texture) {
+    uint64_t bit = UINT64_C(1) << (texture & 63);
+    if (tex->texture_non_uniform || tex->sampler_non_uniform)
+        nt_invocation_at(m, lane)->lone_textures |= bit;
     if (!m->whole_quads || !(nt_lanes_around(lane, 4) & m->wave->launched & ~m->active))
         return false;
-    uint64_t bit = UINT64_C(1) << (texture & 63);
     nt_invocation_at(m, lane)->lone_textures |= bit;
     if (!m->reference)
         return m->never_excludes;
@@ -292,7 +296,7 @@ static void sample(nt_machine *m, const nt_uop *uop, unsigned lane) {
     /* A level that the derivatives give is not level 0, but the same for the whole texture. */
     if (call->takes_derivatives && !m->env->ignores_lod)
         move_along(&at, at.seed + 16 * (uint64_t)NT_TEX_SRC_lod, 0.7);
-    bool is_undefined = call->takes_derivatives && lacks_derivatives(m, lane, texture);
+    bool is_undefined = call->takes_derivatives && lacks_derivatives(m, tex, lane, texture);
     bool is_float = nt_type_base(tex->dest_type) == NT_TYPE_float && call->result.bits >= 16;
     for (unsigned c = 0, bits = call->result.bits; c < call->result.count; c++) {
         /* The residency code comes last, however many components stand before it. */
