@@ -51,6 +51,18 @@ void nt_context_set_trials(nt_context *context, uint32_t trials) {
     context->trials = trials;
 }
 
+nt_result nt_context_set_release(nt_context *context, const char *release) {
+    nt_diags *diags = nt_context_begin(context);
+    nt_releases releases = nt_read_releases(nt_span_of(release));
+    if (!releases) {
+        nt_error(diags, NT_NOWHERE, "unknown-release",
+                 "'%s' is not a release of Mesa, such as 25.2", release);
+        return NT_RESULT_BAD_INPUT;
+    }
+    context->parse.releases = releases;
+    return NT_RESULT_OK;
+}
+
 nt_result nt_context_add_ops(nt_context *context, const char *name, const char *table,
                              size_t length) {
     nt_buf copy = {0};

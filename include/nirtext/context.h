@@ -19,6 +19,9 @@ NT_API void nt_context_set_strict(nt_context *context, bool strict);
 NT_API void nt_context_set_seed(nt_context *context, uint64_t seed);
 /* The runs that one comparison makes. With 0, as at first, the checker chooses. */
 NT_API void nt_context_set_trials(nt_context *context, uint32_t trials);
+/* Says which Mesa printed the texts that are parsed from now on, as `-release` does: "25.2". It
+ * counts where a text cannot tell. */
+NT_API nt_result nt_context_set_release(nt_context *context, const char *release);
 /* Teaches more operations, from a table as `opt-run -ops` takes it. `name` is for diagnostics. */
 NT_API nt_result nt_context_add_ops(nt_context *context, const char *name, const char *table,
                                     size_t length);

@@ -84,6 +84,14 @@ static void a_log_is_read_on_past_a_damaged_shader(void **state) {
     nt_log_reader_destroy(reader);
 }
 
+static void a_stated_release_is_kept(void **state) {
+    assert_int_equal(nt_context_set_release(*state, "newest"), NT_RESULT_BAD_INPUT);
+    expect_ok(*state, nt_context_set_release(*state, "25.2"));
+    nt_shader *shader = parse(*state, sum_loop);
+    assert_string_equal(nt_shader_get_header(shader, "nir_release"), "25.2");
+    nt_shader_destroy(shader);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         API_TEST(a_parse_error_is_located),
@@ -92,6 +100,7 @@ int main(void) {
         API_TEST(header_lines_can_be_set_and_removed),
         API_TEST(an_unknown_operation_warns_fails_or_is_taught),
         API_TEST(a_log_is_read_on_past_a_damaged_shader),
+        API_TEST(a_stated_release_is_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
