@@ -1,6 +1,6 @@
 /* ALU instructions. The source modifiers and `.sat` of Mesa 22.3 become instructions of their own.
  */
-#include "parser/state.h"
+#include "parser/hand_written.h"
 
 int nt_component_of(char letter) {
     return letter >= 'a' && letter <= 'p'   ? letter - 'a'

@@ -2,7 +2,7 @@
  * exact; a hand-written one may be any number, or `true` or `false`. */
 #include <stdlib.h>
 
-#include "parser/state.h"
+#include "parser/hand_written.h"
 #include "utils/floats.h"
 
 static uint64_t read_integer(nt_parser *p, nt_span text, int64_t value, unsigned bit_size) {

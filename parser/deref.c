@@ -1,7 +1,7 @@
 /* Derefs. The group `(MODES TYPE)` is found by its first word, since the name before it can hold
  * anything; a hand-written deref may leave it out where the variable or the parent tells. */
 #include "ir/analysis/cfg.h"
-#include "parser/state.h"
+#include "parser/hand_written.h"
 
 typedef struct {
     nt_span name; /* what stands before the group */

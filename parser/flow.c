@@ -1,7 +1,7 @@
 /* Builds the control-flow tree from labels and braces, adding the blocks that the text leaves out.
  */
 #include "parser/fragment.h"
-#include "parser/state.h"
+#include "parser/hand_written.h"
 
 void nt_parse_begin_body(nt_parser *p, nt_function *fn) {
     p->fn = fn;

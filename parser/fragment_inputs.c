@@ -4,7 +4,7 @@
 
 #include "parser/fragment.h"
 #include "parser/framing.h"
-#include "parser/state.h"
+#include "parser/hand_written.h"
 
 bool nt_parse_begin_fragment(nt_parser *p, nt_span line) {
     if (p->chunk->has_function || p->is_fragment || !nt_looks_like_statement(line))

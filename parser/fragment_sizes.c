@@ -1,6 +1,6 @@
 /* A fragment says nothing of the sizes of its inputs, so each is guessed from what its users need.
  * An input's bit_size is 0 until something tells it. */
-#include "parser/state.h"
+#include "parser/hand_written.h"
 
 static unsigned alu_bit_size(const nt_instr *alu, unsigned i) {
     const nt_op_info *info = nt_info(alu);

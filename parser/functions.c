@@ -1,6 +1,6 @@
 /* Function declarations and calls. A name can hold blanks and a call can come before its callee's
  * declaration, so the first call makes us read ahead for all the declarations that are to come. */
-#include "parser/state.h"
+#include "parser/hand_written.h"
 
 static known_function *find(const nt_parser *p, nt_span name) {
     known_function *known = nt_map_get(&p->functions, nt_hash_bytes(name.text, name.length));

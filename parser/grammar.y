@@ -18,7 +18,7 @@
 %param {nt_parser *p}
 
 %code requires {
-#include "parser/state.h"
+#include "parser/hand_written.h"
 }
 
 %code provides {

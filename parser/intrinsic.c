@@ -1,5 +1,5 @@
 /* Intrinsics. signature.c chooses their rows. */
-#include "parser/state.h"
+#include "parser/hand_written.h"
 
 /* Whether a signature that is in no table may be that of a release that we do not list. Drivers
  * change their own at any time. */

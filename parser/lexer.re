@@ -5,31 +5,7 @@
 
 enum { AT_LINE_START, IN_CODE, AT_LINE_END, AT_VARIABLE, AT_CALLEE, AT_ARGUMENT, AFTER_BRACE };
 
-/*!re2c
-    re2c:api:style = free-form;
-    re2c:define:YYCTYPE = "unsigned char";
-    re2c:define:YYCURSOR = at;
-    re2c:define:YYMARKER = marker;
-    re2c:define:YYCTXMARKER = context;
-    re2c:yyfill:enable = 0;
-    re2c:sentinel = 0;
-    re2c:flags:bit-vectors = 1;
-
-    blank    = [ \t];
-    any      = [^\n\x00];
-    digits   = [0-9]+;
-    hex      = "0x" [0-9a-f]+;
-    word     = [A-Za-z_] [A-Za-z0-9_]*;
-    value    = "%" (digits | word) | "ssa_" digits;
-    register = "r" digits;
-    exponent = [eE] [+-]? digits;
-    literal  = "-"? (digits ("." [0-9]*)? exponent? | "0" [xX] [0-9a-fA-F.]+ ([pP] [+-]? digits)?
-                     | "inf" | "nan") | "true" | "false";
-    tex_op   = "tex" | "txb" | "txl" | "txd" | "txf" | "txf_ms" | "txs" | "tg4" | "lod"
-             | "query_levels" | "texture_samples";
-    remark   = "/*" ([^*\n\x00] | "*"+ [^*/\n\x00])* "*"+ "/";
-    position = hex (blank any* ":" digits ":" digits)? (blank "nir:" digits)?;
-*/
+/*!include:re2c "words.re" */
 
 static nt_span take_rest(nt_parser *p, const char *from) {
     nt_span rest = nt_parse_rest(p, from);
@@ -51,64 +27,7 @@ static uint64_t read_digits(const char **at) {
     return value;
 }
 
-static bool starts_operand(const char *at) {
-    const char *marker;
-    /*!re2c
-        blank* ("%" | "ssa_" [0-9] | register blank* [,[()\n]) { return true; }
-        *                                                    { return false; }
-    */
-}
-
-/* Where only the short form has it: a constant, or the address of a variable. */
-static bool starts_short_operand(const char *at) {
-    const char *marker;
-    /*!re2c
-        blank* (literal blank* [,)(/\n] | "&" word) { return true; }
-        *                                          { return false; }
-    */
-}
-
-/* After the operands of a texture instruction come numbers too: `0.0 (lod), 2 (texture)`. */
-static bool starts_tex_field(const char *at) {
-    const char *marker;
-    /*!re2c
-        blank* digits blank* "(" ("texture" | "sampler" | "gather_component") ")" { return true; }
-        * { return false; }
-    */
-}
-
-/* Whether more code follows a brace on its line. */
-static bool starts_code(const char *at) {
-    const char *marker;
-    /*!re2c
-        blank* ("\n" | "//" | "/*" | "error:" | "(pass_flags:") { return false; }
-        * { return true; }
-    */
-}
-
-/* A constant's value, which Mesa repeats at each use. */
-static const char *skip_constant(const char *at) {
-    const char *start = at, *marker;
-    /*!re2c
-        blank* "(" ("-"? ([0-9] | "inf" | "nan") | "true" | "false") [^)\n\x00]* ")" { return at; }
-        * { return start; }
-    */
-}
-
-nt_span nt_parse_repeated_constant(const char *at) {
-    const char *end = skip_constant(at);
-    return end == at ? (nt_span){at, 0} : nt_span_between(skip_blanks(at) + 1, end - 1);
-}
-
-/* In a phi, the name of a value that is not defined yet runs up to the next predecessor. */
-static const char *skip_to_predecessor(const char *at) {
-    for (const char *start = at, *marker;; start = at) {
-        /*!re2c
-            "," blank* "b" digits ":" | blank+ "//" | "\n" | "\x00" { return start; }
-            * { continue; }
-        */
-    }
-}
+/*!include:re2c "lookahead.re" */
 
 /* A result's name may itself hold ` = `: the last of a run of them is the real one. */
 static const char *end_of_result_name(const nt_parser *p, const char *at) {

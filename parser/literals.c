@@ -1,7 +1,7 @@
 /* Constants that are written in place of an operand: `iadd %x, 1`. The lexer cannot tell their
  * size, so each waits in its operand until the line's action knows. They all go to the top of the
  * function, each value once, so that a test of cse or licm is about the lines that it shows. */
-#include "parser/state.h"
+#include "parser/hand_written.h"
 #include "utils/floats.h"
 
 static bool is_boolean(nt_span text) {

@@ -8,6 +8,7 @@ lexer = custom_target(
   'lexer',
   input: 'lexer.re',
   output: 'lexer.c',
+  depend_files: ['lookahead.re', 'words.re'],
   command: [re2c, '-W', '-Werror', '--no-generation-date', '-o', '@OUTPUT@', '@INPUT@'],
 )
 lib_sources += [grammar, lexer] + files(
@@ -23,6 +24,7 @@ lib_sources += [grammar, lexer] + files(
   'framing.c',
   'functions.c',
   'header.c',
+  'index_errors.c',
   'indices.c',
   'intrinsic.c',
   'lines.c',

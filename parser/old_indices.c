@@ -1,6 +1,6 @@
 /* Mesa 21 and older print an intrinsic's indices as bare numbers, and then name each in a comment.
  * Only the comments are read: the order of the numbers is that of tables which we do not have. */
-#include "parser/state.h"
+#include "parser/hand_written.h"
 
 nt_span nt_take_index_comment(nt_span *text) {
     const char *open = nt_span_find(*text, "/*");

@@ -1,6 +1,6 @@
 /* What a hand-written line may leave out: the size of its result, the type and the roles of a
  * texture instruction, and the derefs on the way to `&table[%i]`. */
-#include "parser/state.h"
+#include "parser/hand_written.h"
 
 /* ---- Sizes */
 

@@ -2,7 +2,7 @@
  * kinds changes what a test tests, and the test may well pass all the same. */
 #include <ctype.h>
 
-#include "parser/state.h"
+#include "parser/hand_written.h"
 
 static nt_loc loc_of(const nt_parser *p, const char *at) {
     return nt_shader_loc(p->shader, offset_of(p, at));

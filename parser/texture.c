@@ -1,6 +1,6 @@
 /* Texture instructions. One with an operation, a source or a flag that is in no table is carried as
  * an opaque intrinsic `@tex_OP`, whose indices hold the rest of its text. */
-#include "parser/state.h"
+#include "parser/hand_written.h"
 
 bool nt_read_gather_offsets(nt_span text, nt_tex *tex) {
     for (unsigned i = 0; i < 8; i++) {

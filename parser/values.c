@@ -2,7 +2,7 @@
  * replaces; whether such a use is legal is for the verifier to say. */
 #include <stdio.h>
 
-#include "parser/state.h"
+#include "parser/hand_written.h"
 
 void nt_parse_size(nt_parser *p, const char *at, uint64_t bit_size, uint64_t num_components) {
     if (bit_size != 1 && (!nt_is_pow2(bit_size) || bit_size < 8 || bit_size > 64)) {

@@ -1,6 +1,6 @@
 /* `decl_var` lines. The words before the type come from closed sets and are taken from the left;
  * the name can hold anything, so it is what remains once the rest has been taken from the right. */
-#include "parser/state.h"
+#include "parser/hand_written.h"
 
 const nt_type *nt_parse_type(nt_parser *p, nt_span name) {
     if (name.length <= NT_MAX_NAME)
