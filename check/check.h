@@ -63,6 +63,7 @@ typedef enum nt_check_cause {
     NT_CAUSE_UNSUPPORTED,      /* an operation that cannot be run, or no entry point */
     NT_CAUSE_UNREACHED,        /* no input that counted reached an instruction that changed */
     NT_CAUSE_UNMODELLED,       /* the two differ in something that the interpreter does not see */
+    NT_CAUSE_UNPROVED,         /* no input tells them apart, but a proof was demanded */
     /* All agrees, given new offsets or handles that no dump shows to be right. */
     NT_CAUSE_TRUSTED,
 } nt_check_cause;
@@ -85,6 +86,9 @@ typedef struct nt_check_result {
     /* The two compute the same, value for value, so nothing had to be run. */
     bool settled;
     const char *warning; /* about a "same" that says little; or empty */
+    /* Set by whoever asks a prover too: whether it found a proof, and a line on that, or NULL. */
+    bool proved;
+    const char *proof;
 
     /* The rest is set for "differs". */
     const char *script;    /* the smallest input found, for nt_exec_script and `input` above */

@@ -28,6 +28,7 @@ const char *nt_check_cause_name(nt_check_cause cause) {
         [NT_CAUSE_UNSUPPORTED] = "unsupported",
         [NT_CAUSE_UNREACHED] = "unreached",
         [NT_CAUSE_UNMODELLED] = "unmodelled",
+        [NT_CAUSE_UNPROVED] = "unproved",
         [NT_CAUSE_TRUSTED] = "trusted",
     };
     return names[cause];
@@ -160,6 +161,8 @@ void nt_check_describe(const nt_check_result *result, nt_buf *out) {
         nt_buf_puts(out, "the two compute the same, value for value; nothing had to be run\n");
     if (result->warning && *result->warning)
         nt_buf_printf(out, "warning: %s\n", result->warning);
+    if (result->proof)
+        nt_buf_printf(out, "%s\n", result->proof);
     if (result->verdict != NT_VERDICT_DIFFERS)
         return;
     nt_buf_printf(out, "%s\n", result->reason);
@@ -187,6 +190,8 @@ void nt_check_json(const nt_check_result *result, const char *key, nt_buf *out) 
     nt_json_uint(out, "inputs", result->inputs);
     nt_json_bool(out, "trusts_layout", result->cause == NT_CAUSE_TRUSTED);
     nt_json_bool(out, "settled", result->settled);
+    nt_json_bool(out, "proved", result->proved);
+    nt_json_text(out, "proof", result->proof);
     nt_json_text(out, "warning", result->warning);
     nt_json_text(out, "output", result->output);
     nt_json_text(out, "script", result->script);

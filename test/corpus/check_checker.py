@@ -60,7 +60,7 @@ def mutants(path: pathlib.Path) -> Iterator[Tuple[str, str]]:
 
 
 def verdict(check: harness.Check, before: pathlib.Path, after: object, text: str = "") -> str:
-    run = check.run("nir-check", before, after, stdin=text)
+    run = check.run("nir-check", "-solver=none", before, after, stdin=text)
     return run.stdout.splitlines()[-1] if run.stdout else run.stderr
 
 

@@ -50,7 +50,7 @@ def plant(check, log, dump, name, folder):
         return None
     for line, mutant in mutants(before, after, random.Random(f"{log.name} {dump}")):
         (folder / "mutant.nir").write_text(mutant)
-        if check.run("nir-check", "-driver", folder / "after.nir",
+        if check.run("nir-check", "-solver=none", "-driver", folder / "after.nir",
                      folder / "mutant.nir").returncode != 3:
             continue
         report = judge(check, folder, name, before, mutant)

@@ -57,7 +57,7 @@ static const nt_command command = {
     .outputs = "o|html",
     .folder_files = "before.nir|after.nir|input.test|test.nir|reduced-before.nir|"
                     "reduced-after.nir|reduced-input.test",
-    .takes = NT_TAKES_NIR | NT_TAKES_PASSES | NT_TAKES_JOBS,
+    .takes = NT_TAKES_NIR | NT_TAKES_PASSES | NT_TAKES_PROOFS | NT_TAKES_JOBS,
 };
 
 void nt_bisect_save(nt_bisect *b, const char *name, nt_span text) {

@@ -3,6 +3,7 @@
 
 #include "parser/fragment.h"
 #include "tools/common/files.h"
+#include "tools/common/solver.h"
 
 typedef struct {
     int64_t seed, trials;
@@ -18,14 +19,15 @@ static const nt_command command = {
         "Runs both on a few hundred generated inputs and compares outputs, memory, discards and "
         "side effects. AFTER may round inexact floats in another way and may be more defined than "
         "BEFORE, but not less. For a difference it prints the smallest input that it found, as a "
-        "script for nir-run.\n\n"
+        "script for nir-run. If it finds none and z3 is installed, it asks that for a proof, or "
+        "for a rare input.\n\n"
         "The last line is `same` (status 0), `differs` (3) or `inconclusive: WHY` (4).",
     .examples = "Did the pass keep the shader's meaning?\n"
                 "nir-check before.nir after.nir\n"
                 "Keep the input that shows the difference\n"
                 "nir-check before.nir after.nir -o input.test",
     .outputs = "o",
-    .takes = NT_TAKES_NIR,
+    .takes = NT_TAKES_NIR | NT_TAKES_PROOFS,
     .options = NT_OPTIONS(
         flags, NT_INT(flags, seed, "seed", 0, "Picks other inputs"),
         NT_INT(flags, trials, "trials", 0,
@@ -39,8 +41,10 @@ static const nt_command command = {
 static nt_status compare(nt_tool *tool, const flags *f, nt_shader *before, nt_shader *after) {
     nt_check_options options = {(uint64_t)f->seed, (uint32_t)NT_MIN(f->trials, UINT32_MAX),
                                 .from_driver = f->driver};
+    bool only_tests = tool->solver && !tool->prover.solver.program && !tool->prover.is_demanded;
     nt_check_result result;
-    nt_verdict verdict = nt_check(before, after, &options, &result);
+    nt_verdict verdict =
+        nt_check_and_prove(before, after, &options, only_tests ? NULL : &tool->prover, &result);
     if (f->script && verdict == NT_VERDICT_DIFFERS)
         nt_write_file(f->script, nt_span_of(result.script), &tool->diags);
     nt_buf out = {0};
@@ -77,7 +81,7 @@ static nt_status work(nt_tool *tool, const flags *f) {
         nt_set_releases(after, before->releases);
     }
     nt_status status = NT_BAD_INPUT;
-    if (after && nt_pair_fragments(before, after, &tool->diags))
+    if (after && nt_pair_fragments(before, after, &tool->diags) && nt_start_prover(tool) == NT_OK)
         status = compare(tool, f, before, after);
     nt_shader_free(after);
     nt_shader_free(before);

@@ -68,8 +68,8 @@ void nt_output_abandon(nt_output *output);
 bool nt_write_file(const char *path, nt_span text, nt_diags *diags);
 /* With any parents that are missing. */
 bool nt_make_directory(const char *path, nt_diags *diags);
-/* Whether any of those has failed. The tool's status is then 1, whatever it found. */
-bool nt_output_was_lost(void);
+/* Whether one of those gave this error. Once it is reported, the tool's status is 1. */
+bool nt_is_lost_output(const nt_diag *diag);
 /* Whether the path names a descriptor, a pipe or a device, which cannot be written anew. */
 bool nt_is_stream(const char *path);
 /* These two are safe in a signal handler. The second returns errno, or 0. */

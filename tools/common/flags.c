@@ -8,7 +8,8 @@ static const nt_options nir_flags = NT_OPTIONS(
     nt_tool,
     NT_CHOICE(nt_tool, input, "input", "auto|nir|log", NT_INPUT_AUTO,
               "Read all of the input as NIR, or as a log with shaders in it"),
-    NT_INT(nt_tool, shader, "shader", 0, "Take only this shader of each input, counting from 1"),
+    NT_INT(nt_tool, shader, "shader", 0,
+           "Take only this dump of each input, counting every printed shader from 1"),
     NT_FLAG(nt_tool, parse.strict, "strict", false,
             "Make an unknown operation, and a pass's refusal, an error"),
     NT_TEXT(nt_tool, release, "release", "VERSION",
@@ -33,6 +34,10 @@ static const nt_options pass_flags = NT_OPTIONS(
     NT_INT(nt_tool, memory_limit, "memory-limit", NT_DEFAULT_MEMORY_MIB,
            "MiB that one pass or one child process may take"));
 
+static const nt_options proof_flags = NT_OPTIONS(
+    nt_tool, NT_FLAG(nt_tool, prover.is_demanded, "prove", false, "Say `same` only with a proof"),
+    NT_TEXT(nt_tool, solver, "solver", "PROGRAM", "The SMT solver, in place of z3; or `none`"));
+
 static const nt_options job_flags = NT_OPTIONS(
     nt_tool, NT_INT(nt_tool, jobs, "j|jobs", 0, "Do this many jobs at once; 0 means one per core"));
 
@@ -48,6 +53,8 @@ nt_flag_tables nt_flag_tables_of(const nt_command *command) {
         all.tables[all.count++] = &pass_flags;
     if (command->takes & NT_TAKES_NIR)
         all.tables[all.count++] = &nir_flags;
+    if (command->takes & NT_TAKES_PROOFS)
+        all.tables[all.count++] = &proof_flags;
     if (command->takes & NT_TAKES_JOBS)
         all.tables[all.count++] = &job_flags;
     all.tables[all.count++] = &basic_flags;

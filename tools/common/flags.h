@@ -3,7 +3,7 @@
 
 #include "tools/common/tool.h"
 
-enum { NT_MAX_FLAG_TABLES = 5 };
+enum { NT_MAX_FLAG_TABLES = 6 };
 
 /* The first table fills the command's own struct; the others fill the nt_tool. */
 typedef struct nt_flag_tables {

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -23,10 +22,11 @@ typedef struct target {
     struct stat info;
 } target;
 
-static atomic_bool has_failed;
+/* The code is that of any error about a file. Its address tells that this one is about writing. */
+static const char write_error[] = "file";
 
-bool nt_output_was_lost(void) {
-    return has_failed;
+bool nt_is_lost_output(const nt_diag *diag) {
+    return diag->code == write_error;
 }
 
 bool nt_write_all(int fd, nt_span text) {
@@ -144,8 +144,7 @@ struct nt_output {
 
 static bool fail(const char *path, const char *what, int error, nt_diags *diags) {
     nt_source file = {path};
-    has_failed = true;
-    nt_error(diags, ((nt_loc){&file, NT_NO_OFFSET}), "file", "cannot %s: %s", what,
+    nt_error(diags, ((nt_loc){&file, NT_NO_OFFSET}), write_error, "cannot %s: %s", what,
              strerror(error));
     return false;
 }

@@ -96,6 +96,7 @@ nt_status nt_oracle_start(nt_tool *tool, const nt_oracle_flags *flags, nt_script
     nt_oracle oracle = {{(uint64_t)flags->seed, (uint32_t)NT_MIN(flags->trials, UINT32_MAX)},
                         flags->test ? compare : NULL,
                         script};
+    oracle.prover = tool->prover.is_demanded ? &tool->prover : NULL;
     *box = (nt_sandbox){.search = {tool->pipeline, oracle},
                         .seconds = (double)(tool->timeout ?: NT_DEFAULT_PASS_SECONDS),
                         .quiet = true};

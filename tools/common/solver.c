@@ -82,3 +82,20 @@ void nt_close_solver(nt_smt_solver *solver) {
     nt_arena_free(&solver->cache->arena);
     free(solver->cache);
 }
+
+/* The effort is what ends a question. This is only for a solver that stops counting its steps. */
+enum { MOST_PROOF_SECONDS = 120 };
+
+nt_status nt_start_prover(nt_tool *tool) {
+    nt_smt_solver *solver = &tool->prover.solver;
+    if (solver->program || (tool->solver && strcmp(tool->solver, "none") == 0))
+        return NT_OK;
+    solver->effort = tool->prover.is_demanded ? NT_DEMANDED_PROOF_EFFORT : NT_USUAL_PROOF_EFFORT;
+    solver->seconds = MOST_PROOF_SECONDS;
+    nt_buf why = {0};
+    bool is_missing = !nt_open_solver(solver, tool->solver ?: "z3", &why) && tool->solver;
+    if (is_missing)
+        nt_tool_error(tool, "the solver '%s' %s", tool->solver, nt_buf_text(&why));
+    nt_buf_free(&why);
+    return is_missing ? NT_BAD_INPUT : NT_OK;
+}

@@ -11,3 +11,6 @@ bool nt_open_solver(nt_smt_solver *solver, const char *program, nt_buf *why);
  * to it. NULL is nirtext/answers in the user's cache folder. Does nothing if it cannot be used. */
 void nt_cache_answers(nt_smt_solver *solver, const char *path);
 void nt_close_solver(nt_smt_solver *solver);
+
+/* Sets tool->prover up from its flags. A solver that was named must run; z3 need not. */
+nt_status nt_start_prover(nt_tool *tool);

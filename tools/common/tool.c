@@ -11,6 +11,7 @@
 #include "tools/common/flags.h"
 #include "tools/common/mesa.h"
 #include "tools/common/process.h"
+#include "tools/common/solver.h"
 #include "utils/json.h"
 #include "utils/span.h"
 
@@ -39,6 +40,7 @@ void nt_render_diags(const nt_tool *tool, nt_diags *diags, nt_buf *out) {
 }
 
 void nt_tool_note_error(nt_tool *tool, const nt_diag *diag) {
+    tool->lost_output |= nt_is_lost_output(diag);
     if (diag->severity != NT_ERROR || tool->first_error)
         return;
     nt_buf text = {0};
@@ -165,7 +167,8 @@ void nt_tool_start(nt_tool *tool, const nt_command *command, void *flags, int ar
     const nt_option *json = nt_options_find(&command->options, nt_span_of("json"), &negated);
     tool->wants_json = json && !nt_option_is_default(json, flags);
     nt_memory_limit_mib = tool->memory_limit ?: NT_DEFAULT_MEMORY_MIB;
-    if (status != NT_OK || load(tool) != NT_OK || nt_refuse_clashes(tool, flags) != NT_OK)
+    if (status != NT_OK || load(tool) != NT_OK || nt_refuse_clashes(tool, flags) != NT_OK ||
+        (tool->prover.is_demanded && nt_start_prover(tool) != NT_OK))
         exit(nt_tool_finish(tool, NT_BAD_INPUT));
     if (tool->help || tool->version) {
         introduce(tool);
@@ -183,7 +186,7 @@ static void add_status(nt_status status, const char *error, nt_buf *out) {
 void nt_tool_json_status(nt_tool *tool, nt_status status, nt_buf *out) {
     nt_tool_report(tool);
     tool->json_has_status = true;
-    add_status(nt_output_was_lost() ? NT_BAD_INPUT : status, tool->first_error, out);
+    add_status(tool->lost_output ? NT_BAD_INPUT : status, tool->first_error, out);
 }
 
 void nt_tool_json_error(const nt_tool *tool, nt_status status, const char *error, nt_buf *out) {
@@ -207,13 +210,14 @@ static nt_status flush_output(nt_tool *tool, nt_status status) {
 
 int nt_tool_finish(nt_tool *tool, nt_status status) {
     nt_tool_report(tool);
-    status = nt_output_was_lost() ? NT_BAD_INPUT : status;
+    status = tool->lost_output ? NT_BAD_INPUT : status;
     nt_buf json = {0};
     if (tool->first_error && status != NT_OK && !tool->json_has_status)
         nt_tool_json_error(tool, status, tool->first_error, &json);
     fputs(nt_buf_text(&json), stdout);
     nt_buf_free(&json);
     status = flush_output(tool, status);
+    nt_close_solver(&tool->prover.solver);
     nt_pipeline_free(tool->pipeline);
     nt_context_destroy(tool->plugin_context);
     nt_foreach_item(mesa, &tool->opened_mesas)

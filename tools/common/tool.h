@@ -17,12 +17,14 @@
 
 #include "parser/parser.h"
 #include "passes/manager.h"
+#include "triage/harness/proof.h"
 
 /* Groups of flags that mean the same in every command that takes them. */
 enum {
     NT_TAKES_NIR = 1 << 0,    /* -input, -strict, -ops, -release, -shader */
     NT_TAKES_PASSES = 1 << 1, /* -pass, -load-pass-plugin, -mesa */
     NT_TAKES_JOBS = 1 << 2,   /* -j */
+    NT_TAKES_PROOFS = 1 << 3, /* -prove, -solver */
 };
 
 typedef struct nt_command {
@@ -61,6 +63,10 @@ typedef struct nt_tool {
 
     int64_t jobs; /* NT_TAKES_JOBS; 0 for one for each core, as nt_jobs_new takes it */
 
+    /* NT_TAKES_PROOFS; nt_tool_start starts it under -prove. */
+    nt_prover prover;
+    const char *solver;
+
     /* Behind the above. */
     nt_texts passes;
     const char *release, *mesa_folder, *mesa_options;
@@ -71,7 +77,7 @@ typedef struct nt_tool {
     nt_map warned;              /* the hashes of warnings */
     int input, help;
     bool version, has_cleared_folder;
-    bool wants_json, json_has_status;
+    bool wants_json, json_has_status, lost_output;
 } nt_tool;
 
 /* Fills `flags`, loads plugins and tables, and parses the pipeline. It exits after help and after

@@ -58,7 +58,8 @@ static nt_status after_step(void *data, const nt_step *step, nt_shader *shader, 
     start_timing(job);
     changed = nt_checked_step_verify(&job->checked, step, shader, changed);
     stop_timing(job, TIME_VERIFY);
-    forget_analyses(job, shader);
+    if (job->checked.verifies || job->checked.keeps_input)
+        forget_analyses(job, shader);
     show_after(job, step, shader, changed);
     nt_guard_leave();
     if (job->checked.transition.outcome == NT_OUTCOME_INVALID)
@@ -136,6 +137,8 @@ static nt_status process(opt_job *job, nt_shader *shader) {
     const opt_flags *flags = &job->settings->flags;
     job->oracle.options =
         (nt_check_options){.seed = (uint64_t)flags->seed, .trials = (uint32_t)flags->trials};
+    const nt_prover *prover = &job->settings->tool->prover;
+    job->oracle.prover = prover->is_demanded ? prover : NULL;
     forget_analyses(job, shader);
     nt_status status = is_valid(job, shader) ? check_step(job, NULL, shader) : NT_BAD_INPUT;
     if (status == NT_OK && flags->emits_gtest) {

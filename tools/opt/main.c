@@ -36,7 +36,7 @@ static const nt_command command = {
                 "opt-run -pass=licm -pass-remarks-missed=licm -disable-output shader.nir",
     .outputs = "o|reproducer",
     .rewrites_input = prints_shaders,
-    .takes = NT_TAKES_NIR | NT_TAKES_PASSES | NT_TAKES_JOBS,
+    .takes = NT_TAKES_NIR | NT_TAKES_PASSES | NT_TAKES_PROOFS | NT_TAKES_JOBS,
     .options = NT_OPTIONS(
         opt_flags,
         NT_TEXT(opt_flags, output, "o", "FILE", "Write the result here, whole or not at all"),
@@ -141,6 +141,7 @@ static const char *fault_in(const opt_flags *flags) {
 }
 
 static bool settle(opt_settings *s) {
+    s->flags.check |= s->tool->prover.is_demanded;
     const char *fault =
         s->flags.emits_gtest && !s->tool->mesa ? "-emit=gtest needs -mesa" : fault_in(&s->flags);
     if (fault)

@@ -51,7 +51,7 @@ static void write_log(opt_results *results, opt_job *job) {
         if (results->expected && diag->severity >= NT_WARNING)
             nt_buf_puts(&text, "unexpected diagnostic:\n");
         /* A difference has its own line of JSON. */
-        if (job->status != NT_DIFFERS)
+        if (job->status != NT_DIFFERS || nt_is_lost_output(diag))
             nt_tool_note_error(tool, diag);
         nt_render_diag(tool, diag, &text);
     }

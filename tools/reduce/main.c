@@ -57,7 +57,7 @@ static const nt_command command = {
     .outputs = "o",
     .folder_files = "before.nir|after.nir|input.test",
     .rewrites_input = always,
-    .takes = NT_TAKES_NIR | NT_TAKES_PASSES | NT_TAKES_JOBS,
+    .takes = NT_TAKES_NIR | NT_TAKES_PASSES | NT_TAKES_PROOFS | NT_TAKES_JOBS,
 };
 
 typedef struct reduction {

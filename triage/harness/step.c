@@ -77,7 +77,8 @@ void nt_transition_compare(nt_transition *step, const nt_oracle *oracle) {
         return;
     }
     step->checked_with = oracle->options;
-    nt_verdict verdict = nt_check(step->before, step->after, &oracle->options, &step->check);
+    nt_verdict verdict = nt_check_and_prove(step->before, step->after, &oracle->options,
+                                            oracle->prover, &step->check);
     if (step->check.cause == NT_CAUSE_TRUSTED && oracle->options.from_driver)
         verdict = NT_VERDICT_SAME; /* a log counts such steps apart */
     nt_transition_decide(step, outcome_of(verdict), nt_check_cause_name(step->check.cause),

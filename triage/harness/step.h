@@ -2,7 +2,7 @@
  * reports are made from them. */
 #pragma once
 
-#include "check/check.h"
+#include "triage/harness/proof.h"
 
 typedef enum nt_outcome {
     NT_OUTCOME_FIRST, /* there is nothing before it */
@@ -69,6 +69,7 @@ typedef struct nt_oracle {
      * reason for any verdict but "same". */
     nt_verdict (*compare)(void *data, nt_shader *before, nt_shader *after, nt_buf *reason);
     void *data;
+    const nt_prover *prover; /* to ask after the checker, or NULL */
 } nt_oracle;
 
 /* Verifies `after`; if it is not valid, the outcome says so. */

@@ -33,11 +33,12 @@ def fault(folder, text, cause, flags):
     before, after, script = (folder / name for name in ("before.nir", "after.nir", "input.test"))
     before.write_text(side(text, "+"))
     after.write_text(side(text, "-"))
-    said = run("nir-check", *flags, before, after)
+    said = run("nir-check", "-solver=none", *flags, before, after)
     print(said.stdout, end="")
     if not said.stdout:
         return said.stderr
-    result = json.loads(run("nir-check", "-json", *flags, "-o", script, before, after).stdout)
+    result = json.loads(run("nir-check", "-solver=none", "-json", *flags, "-o", script,
+                            before, after).stdout)
     if result["cause"] != cause.replace("same", "none"):
         return f"the cause is {result['cause']}\n{said.stdout}"
     if said.returncode != STATUS[result["verdict"]]:
