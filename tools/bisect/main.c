@@ -39,7 +39,7 @@ static const nt_command command = {
         flags,
         NT_TEXT(flags, folder, "o", "DIR",
                 "Save before.nir, after.nir, input.test, the three reduced and, for a pipeline, "
-                "test.nir here"),
+                "test.nir here; with -mesa, test.nir and test.cpp for a log too"),
         NT_TEXT(flags, html, "html", "FILE", "Write a page with every step and its diff"),
         NT_FLAG(flags, json, "json", false, "Print the result as JSON"),
         NT_FLAG(flags, keep_going, "keep-going", false, "Read on after the first bad dump"),
@@ -55,7 +55,7 @@ static const nt_command command = {
                         "In place of the checker: a step is bad if it changes whether SCRIPT "
                         "FILE succeeds")),
     .outputs = "o|html",
-    .folder_files = "before.nir|after.nir|input.test|test.nir|reduced-before.nir|"
+    .folder_files = "before.nir|after.nir|input.test|test.nir|test.cpp|reduced-before.nir|"
                     "reduced-after.nir|reduced-input.test",
     .takes = NT_TAKES_NIR | NT_TAKES_PASSES | NT_TAKES_PROOFS | NT_TAKES_JOBS,
 };
