@@ -96,7 +96,10 @@ static void classify(sorter *s, nt_trace *trace, unsigned side, nt_site *site) {
         }
         if (class)
             s->leaders.items[class - 1].members[side]++;
-        site->scalars[c].class = class;
+        nt_traced_scalar *scalar = &site->scalars[c];
+        scalar->class = class;
+        nt_foreach_lane(sample, site->sampled)
+            scalar->varies |= scalar->last[sample] != scalar->first[nt_first_lane(site->sampled)];
     }
 }
 

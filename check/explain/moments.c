@@ -133,11 +133,12 @@ static bool may_feed(const nt_instr *store, const nt_instr *load) {
            nt_deref_var(nt_src(store, 0)) == nt_deref_var(nt_src(load, 0));
 }
 
-bool nt_is_private_load(const nt_instr *load) {
-    if (load->op == NT_INTR_load_deref)
-        return nt_as_deref(nt_src(load, 0))->modes & (NT_MODE_function_temp | NT_MODE_shader_temp);
-    return load->op == NT_INTR_load_reg || load->op == NT_INTR_load_reg_indirect ||
-           load->op == NT_INTR_load_scratch;
+bool nt_is_private_access(const nt_instr *access) {
+    if (access->num_srcs && nt_is_deref(nt_src(access, 0)))
+        return nt_as_deref(nt_src(access, 0))->modes &
+               (NT_MODE_function_temp | NT_MODE_shader_temp);
+    const char *name = nt_info(access)->name;
+    return strstr(name, "_reg") || strstr(name, "_scratch");
 }
 
 /* Likewise, the latest store of the load's bits is taken for the one that it read. */
@@ -147,7 +148,7 @@ static nt_moment read_by_load(const nt_trace *trace, nt_moment load) {
     for (uint32_t at = load.event; at-- && load.event - at < REACH;) {
         const nt_event *event = &trace->events.items[at];
         if (nt_has_def(event->site->instr) || !may_feed(event->site->instr, reader->site->instr) ||
-            (event->invocation != reader->invocation && nt_is_private_load(reader->site->instr)))
+            (event->invocation != reader->invocation && nt_is_private_access(reader->site->instr)))
             continue;
         nt_moments stored =
             nt_operand_moments(trace, (nt_moment){at, 0}, nt_site_stored_operand(event->site));

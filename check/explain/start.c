@@ -1,6 +1,7 @@
 /* Finds the moments at which the two runs visibly part: a branch that goes another way, or else the
  * values that were stored. */
 #include "check/explain/trace.h"
+#include "check/graph/graph.h"
 
 static const nt_moment never = {NT_NO_EVENT, 0};
 #define ANY_INVOCATION UINT32_MAX
@@ -133,24 +134,37 @@ static bool find_branch(const nt_trace traces[2], uint32_t invocation, nt_moment
 
 /* ---- Stores */
 
-/* How much two effects have in common; 0 if they are not of one kind. */
+static bool have_equal_operands(const nt_site *a, unsigned a_index, const nt_site *b,
+                                unsigned b_index) {
+    const nt_site *x = a_index < a->operands.count ? a->operands.items[a_index].site : NULL,
+                  *y = b_index < b->operands.count ? b->operands.items[b_index].site : NULL;
+    uint64_t common = x && y ? x->sampled & y->sampled : 0;
+    bool equal = common;
+    nt_foreach_lane(sample, common)
+        equal &= x->scalars->first[sample] == y->scalars->first[sample];
+    return equal;
+}
+
+/* How much two effects have in common. A store that was lowered has only its value. */
 static unsigned likeness(const nt_site *a, const nt_site *b, bool *identical) {
+    enum { VALUE = 4 };
+    unsigned stored = nt_site_stored_operand(a);
     *identical = false;
-    if (a->instr->op != b->instr->op || a->operands.count != b->operands.count)
-        return 0;
+    if (a->instr->op != b->instr->op || a->operands.count != b->operands.count) {
+        bool both_store = nt_stored_operand(a->instr) >= 0 && nt_stored_operand(b->instr) >= 0;
+        return both_store && !nt_is_private_access(b->instr) &&
+                       have_equal_operands(a, stored, b, nt_site_stored_operand(b))
+                   ? VALUE
+                   : 0;
+    }
     unsigned score = 1 + nt_same_operation(a->instr, b->instr), full = 2;
     for (uint32_t i = 0; i < a->operands.count; i++) {
-        const nt_site *x = a->operands.items[i].site, *y = b->operands.items[i].site;
-        unsigned weight = i == nt_site_stored_operand(a) ? 4 : 1;
-        uint64_t common = x && y ? x->sampled & y->sampled : 0;
-        bool equal = common;
-        nt_foreach_lane(sample, common)
-            equal &= x->scalars->first[sample] == y->scalars->first[sample];
-        score += equal ? weight : 0;
+        unsigned weight = i == stored ? VALUE : 1;
+        score += have_equal_operands(a, i, b, i) ? weight : 0;
         full += weight;
     }
     *identical = score == full && a->sampled == b->sampled;
-    return score;
+    return nt_is_private_access(a->instr) == nt_is_private_access(b->instr) ? score : 0;
 }
 
 static bool has_twin(const nt_trace *trace, const nt_site *site) {
@@ -218,6 +232,10 @@ static bool find_stray_store(const nt_trace traces[2], nt_moment_pair *stores) {
             continue;
         const nt_site *site = traces[!side].events.items[counterpart].site;
         bool identical, unused;
+        /* A store that was merged or split has a counterpart for each of its parts. */
+        if (other != NT_NO_EVENT && stored_by(&traces[side], stores->at[side].event).count !=
+                                        stored_by(&traces[!side], counterpart).count)
+            return false;
         unsigned score = likeness(store->site, site, &identical);
         if (other == NT_NO_EVENT ||
             (!identical &&

@@ -17,7 +17,7 @@ typedef struct nt_traced_scalar {
     uint32_t first[NT_SAMPLES], last[NT_SAMPLES]; /* hashes of what it was, where it ran */
     uint32_t class;                               /* as in nt_traced_value */
     bool is_surplus; /* its class has more members in its own shader than in the other */
-    bool is_float;
+    bool varies, is_float;
 } nt_traced_scalar;
 
 /* An operand. A deref stands for the indices along its chain. */
@@ -116,8 +116,8 @@ nt_moments nt_inputs_of_moment(const nt_trace *trace, nt_moment moment);
 nt_moment nt_skip_moves(const nt_trace *trace, nt_moment moment);
 /* The value that a phi, a select or a load only hands on; else its event is NT_NO_EVENT. */
 nt_moment nt_handed_on(const nt_trace *trace, nt_moment moment);
-/* Whether it loads what only its own invocation can have stored. */
-bool nt_is_private_load(const nt_instr *load);
+/* Whether it loads or stores what only its own invocation can see. */
+bool nt_is_private_access(const nt_instr *access);
 /* The position, among the operands of a site, of the value that it stores. */
 unsigned nt_site_stored_operand(const nt_site *store);
 

@@ -32,7 +32,8 @@ bool nt_is_shared(const nt_trace traces[2], unsigned side, nt_moment moment) {
     if (!nt_has_def(instr) || nt_is_const(instr) || nt_is_undef(instr))
         return nt_has_def(instr);
     const nt_event *mine = nt_event_at(own, moment);
-    uint32_t class = nt_scalar_at(own, moment)->class;
+    /* A value that never varied has its class by little more than chance. */
+    uint32_t class = nt_scalar_at(own, moment)->varies ? nt_scalar_at(own, moment)->class : 0;
     /* The samples may have missed this turn of a loop, or this invocation. */
     for (uint32_t at = 0; class && at < other->events.count; at++) {
         const nt_event *event = &other->events.items[at];
@@ -152,20 +153,20 @@ static bool step_to_operand(const nt_trace traces[2], nt_moment_pair *pair) {
 
 static bool step_to_source(const nt_trace traces[2], nt_moment_pair *pair) {
     nt_moment_pair sources = *pair;
-    bool wrong_already = false, from_memory = false;
-    unsigned found = 0;
+    bool from_memory = false;
+    unsigned wrong_already = 0;
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
         nt_moment source = nt_handed_on(&traces[side], pair->at[side]);
         if (source.event == NT_NO_EVENT)
             continue;
         const nt_instr *instr = instr_of(traces, *pair, side);
-        from_memory |= instr->kind == NT_KIND_INTRINSIC && !nt_is_private_load(instr);
-        found++;
+        from_memory |= instr->kind == NT_KIND_INTRINSIC && !nt_is_private_access(instr);
         sources.at[side] = source;
-        wrong_already |= !nt_is_shared(traces, side, source);
+        wrong_already += !nt_is_shared(traces, side, source);
     }
-    /* A load that sees a store in one shader only has been moved, and is itself what is wrong. */
-    if (!wrong_already || (from_memory && found < 2) || !is_suspect(traces, sources))
+    /* A load that sees a right store in either shader has been moved, and is itself what is wrong.
+     */
+    if (wrong_already <= from_memory || !is_suspect(traces, sources))
         return false;
     *pair = sources;
     return true;
@@ -287,7 +288,9 @@ static bool step_back(const nt_trace traces[2], nt_moment_pair *pair) {
     if (pair->at[NT_BEFORE].event == NT_NO_EVENT || pair->at[NT_AFTER].event == NT_NO_EVENT)
         return false;
     if (nt_is_shared(traces, NT_AFTER, pair->at[NT_AFTER]))
-        return step_to_changed(traces, pair);
+        return nt_is_phi(instr_of(traces, *pair, NT_AFTER)) && does_the_same(traces, *pair)
+                   ? step_to_source(traces, pair)
+                   : step_to_changed(traces, pair);
     return step_to_operand(traces, pair) || step_to_changed(traces, pair) ||
            step_to_source(traces, pair) || step_past_rewrite(traces, pair);
 }

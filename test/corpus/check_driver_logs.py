@@ -14,6 +14,41 @@ import harness
 SEEDS = 3
 # Of the faulty logs, the share that may go without a bad dump: 5 of 55.
 MAY_BE_MISSED = 5 / 55
+# By the end of a faulty log's name, what the first wrong value must be in the dump before and in
+# the guilty one. These are model-labelled, from the faults' descriptions and the dumps.
+WRONG_VALUES = {
+    "add64-carry": ("^64 .* iadd", "pack_64"),
+    "cse-base": ("@load_", "@load_"),
+    "descriptor-index": ("txl|tex ", "txl|tex "),
+    "export-swap": ("@store_output", "@export_amd"),
+    "ffma-negate": ("fadd", "ffma"),
+    "global-base": ("@store_global", "@store_global_amd"),
+    "hoist-load": ("@load_ssbo", "@load_ssbo"),
+    "io-mask": ("@store_deref", "@store_output"),
+    "merge-alias": ("@load_ssbo", "x2 .*@load_ssbo"),
+    "merge-start": ("@load_", "mov|@load_"),
+    "offset-lost": ("@load_shared", "@load_shared"),
+    "preamble-overlap": ("", "@load_preamble"),
+    "push-base": ("@load_ubo", "@load_push"),
+    "push-word": ("@load_push", "@load_push"),
+    "scan-inclusive": ("bit_count_exclusive", "bit_count|mbcnt|iadd"),
+    "select-swap": ("phi", "bcsel"),
+    "sink-load": ("@load_ssbo", "@load_ssbo"),
+    "ssbo-shift": ("@store_ssbo", "@store_ssbo_ir3"),
+    "widen-zero": ("^8 ", "i2i8"),
+    "iris-cutout": ("@load_uniform", "@load_ubo"),
+    "iris-gbuffer": ("DATA1", "^$"),
+    "iris-phong": (r"ffma .*\.y", r"ffma .*\.x"),
+    "iris-shadow": (r"mov .*\.[zw]", r"mov .*\.[zw]"),
+    "radeonsi-march": ("DEPTH", "^$"),
+    "radeonsi-shadow": ("projector", "tex "),
+    "radeonsi-terrain": ("fadd|ffma", "ffma"),
+    "radeonsi-ubo-lights": ("@load_ubo", "mov|@load_ubo"),
+    "radeonsi-varyings": ("@load_interpolated_input", "vec4|@load_interpolated_input"),
+    "softpipe-clip-distance": ("@load_ubo_vec4", "@load_ubo_vec4"),
+    "softpipe-cutout": ("fmul|bcsel", ""),
+}
+SMALL_PAIR = 25
 
 
 def own_flags():
@@ -25,6 +60,8 @@ def own_flags():
                        help="take the clean logs DIR/DRIVER-NAME.log[.xz], and none of the corpus")
     flags.add_argument("--at-answer", action="store_true",
                        help="of a faulty log, judge only the guilty dump, which is much quicker")
+    flags.add_argument("--explain", action="store_true",
+                       help="even with --at-answer, test the first wrong value and reduce the pair")
     flags.add_argument("--kinds", type=int, default=20, metavar="N",
                        help="list the N commonest kinds of unchecked step")
     flags.add_argument("--save", type=pathlib.Path, metavar="DIR", help="keep each log's JSON here")
@@ -102,13 +139,41 @@ def read_answers(check):
     return answers
 
 
+def names_wrong_value(report):
+    first = report["first_bad"].get("check", {}).get("first_wrong")
+    patterns = next(pair for end, pair in WRONG_VALUES.items() if report["name"].endswith(end))
+    return first and all(re.search(pattern, (first[side] or {}).get("instruction", ""))
+                         for pattern, side in zip(patterns, ("before", "after")))
+
+
+def count_instructions(path):
+    return len(re.findall(r"^ +(?:(?:con |div )?\d\S* +%|@|break|continue|return|halt|call)",
+                          path.read_text(), re.M))
+
+
+def check_explanations(check, reports, total):
+    named = [report for report in reports if names_wrong_value(report)]
+    small = []
+    for report in named:
+        pair = list((check.scratch / report["name"]).glob("reduced-*.nir"))
+        if len(pair) == 2 and max(map(count_instructions, pair)) <= SMALL_PAIR:
+            small.append(report)
+    check.note("\n".join(f"another value is named: {r['name']}" for r in reports if r not in named))
+    check.note("\n".join(f"a larger pair: {r['name']}" for r in named if r not in small))
+    check.at_least(f"{len(named)} name the wrong value; of those, reduced to {SMALL_PAIR} a side",
+                   len(small), total * 20 // 55)
+
+
 def check_faults(check, answers):
     def run(answer):
-        only = [f"-dump={answer['dump']}"] if check.args.at_answer else []
-        return bisect(check, answer["log"], *only)
+        flags = [f"-dump={answer['dump']}"] if check.args.at_answer else []
+        if not check.args.at_answer or check.args.explain:
+            flags += ["-o", check.scratch / answer["log"].name.partition(".")[0]]
+        return bisect(check, answer["log"], *flags)
 
     missed, misplaced = [], []
-    for answer, report in zip(answers, check.map(run, answers)):
+    reports = check.map(run, answers)
+    for answer, report in zip(answers, reports):
         dump, bad = int(answer["dump"]), report["first_bad"]
         if not bad:
             why = [step["reason"] for step in report["listed"] if step["dump"] == dump]
@@ -121,6 +186,9 @@ def check_faults(check, answers):
     check.at_least("faults named", len(answers) - len(missed) - len(misplaced),
                    len(answers) - allowed)
     check.note("\n".join(f"missed: {line}" for line in missed))
+    if not check.args.at_answer or check.args.explain:
+        check_explanations(check, [report for report in reports if report["first_bad"]],
+                           len(answers))
 
 
 def main():
