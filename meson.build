@@ -116,17 +116,17 @@ endforeach
 lit_launcher = configure_file(
   input: 'tools/lit/nir-lit',
   output: 'nir-lit',
-  copy: true,
+  command: ['cp', '-p', '@INPUT@', '@OUTPUT@'],
   install_dir: get_option('bindir'),
   install_mode: 'rwxr-xr-x',
 )
 configure_file(
   input: 'tools/lit/nirtext_lit.py',
   output: 'nirtext_lit.py',
-  copy: true,
+  command: ['cp', '-p', '@INPUT@', '@OUTPUT@'],
   install_dir: get_option('datadir') / 'nirtext',
 )
-configure_file(input: mesa_launcher, output: 'nir-mesa', configuration: {'DATA': mesa_sources})
+configure_file(input: mesa_launcher, output: 'nir-mesa', configuration: mesa_launcher_in_build)
 alias_target('programs', programs, shared_lib)
 
 subdir('packaging')

@@ -7,20 +7,22 @@ foreach folder : ['adapter', 'nirtext_mesa', 'options']
   install_subdir(folder, install_dir: mesa_data, exclude_directories: '__pycache__')
 endforeach
 
+# Every command with -mesa starts nir-mesa, so it names the interpreter itself, and not a version
+# manager's script that leads there.
 mesa_launcher = files('nir-mesa.py')
-mesa_sources = meson.current_source_dir()
-mesa_data_from_bindir = run_command(
+mesa_paths = run_command(
   python,
   '-c',
-  'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
+  'import os, sys; print(sys.executable, os.path.relpath(*sys.argv[1:]), sep="\\n")',
   get_option('prefix') / mesa_data,
   get_option('prefix') / get_option('bindir'),
   check: true,
-).stdout().strip()
+).stdout().split('\n')
+mesa_launcher_in_build = {'PYTHON': mesa_paths[0], 'DATA': meson.current_source_dir()}
 configure_file(
   input: mesa_launcher,
   output: 'nir-mesa',
-  configuration: {'DATA': mesa_data_from_bindir},
+  configuration: {'PYTHON': mesa_paths[0], 'DATA': mesa_paths[1]},
   install_dir: get_option('bindir'),
   install_mode: 'rwxr-xr-x',
 )

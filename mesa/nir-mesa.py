@@ -1,4 +1,4 @@
-#!/usr/bin/env -S python3 -S
+#!@PYTHON@ -IS
 """Builds nirtext's adapter against a Mesa; see nirtext_mesa/command.py."""
 
 import os

@@ -38,7 +38,7 @@ foreach name, tool : compiled_tools
     install_dir: datadir / 'bash-completion/completions',
   )
 endforeach
-install_man('nir-lit.1', 'nir-op-tables.1', 'nir-update-checks.1')
+install_man('nir-lit.1', 'nir-mesa.1', 'nir-op-tables.1', 'nir-update-checks.1')
 
 install_subdir('editors/vim', install_dir: datadir / 'vim/vimfiles', strip_directory: true)
 install_subdir('editors/textmate', install_dir: datadir / 'nirtext')

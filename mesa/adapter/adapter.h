@@ -119,6 +119,7 @@ uint64_t nt_take_header_number(char **text);
 int64_t nt_read_header_word(const char *text);
 uint64_t nt_read_header_ranges(char *text);
 void nt_read_header_bitset(char *text, BITSET_WORD *words, unsigned count);
+void nt_write_named_field(FILE *out, const char *place, const char *cast, int value);
 void nt_check_length(const nt_value *value, const char *place, size_t room);
 
 /* ---- Passes */

@@ -18,6 +18,18 @@ int64_t nt_read_header_word(const char *text) {
     return found ? found->value : atoi(text);
 }
 
+void nt_write_named_field(FILE *out, const char *place, const char *cast, int value) {
+    const nt_enumerator *list = strstr(place, "stage")    ? nt_stages()
+                                : strstr(place, "interp") ? NT_ENUM(glsl_interp_mode)
+                                                          : NT_ENUM(mesa_prim);
+    while (list->name && list->value != value)
+        list++;
+    if (list->name)
+        fprintf(out, "   b->%s = %s;\n", place, list->name);
+    else
+        fprintf(out, "   b->%s = %s%d;\n", place, cast, value);
+}
+
 /* `0,15-17` */
 uint64_t nt_read_header_ranges(char *text) {
     if (strncmp(text, "0x", 2) == 0)

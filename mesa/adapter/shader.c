@@ -125,6 +125,7 @@ static void read_body(nt_import *im) {
     for (nir_block **block = im->blocks; *block != impl->end_block; block++)
         read_block(im, *block);
     insert_phis(im);
+    nir_index_blocks(impl);
     nir_index_ssa_defs(impl);
     /* This leaves the `con` and `div` marks invalid too: they depend on the driver, so the
      * validator and any pass that wants them compute them anew. */

@@ -34,7 +34,7 @@
 
 #define WRITE_NUMBER(name, place, cast)                                                            \
     IF_KEY(name) fprintf(out, "   b->" #place " = " cast "%lld;\n", (long long)place);
-#define WRITE_NAMED WRITE_NUMBER
+#define WRITE_NAMED(name, place, cast) IF_KEY(name) nt_write_named_field(out, #place, cast, place);
 #define WRITE_RANGES(name, place, cast)                                                            \
     IF_KEY(name) fprintf(out, "   b->" #place " = 0x%llxull;\n", (unsigned long long)place);
 #define WRITE_ARRAY(name, place, cast)                                                             \

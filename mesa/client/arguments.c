@@ -144,6 +144,18 @@ bool nt_mesa_has_option(const nt_mesa *mesa, const char *field) {
     return find_field(mesa, nt_span_of(field));
 }
 
+nt_texts nt_mesa_list_options(const nt_mesa *mesa, nt_arena *arena) {
+    nt_texts list = {0};
+    nt_span rest = {mesa->options.data, mesa->options.length};
+    for (const char *field; (field = nt_take_word(&rest));) {
+        nt_take_word(&rest);
+        char *line = nt_arena_text(arena, nt_span_between(field, rest.text - 1));
+        line[strlen(field)] = '=';
+        nt_push(arena, &list, line);
+    }
+    return list;
+}
+
 void nt_mesa_clear_options(nt_mesa *mesa) {
     mesa->options.length = 0;
 }

@@ -2,7 +2,7 @@
  *
  *     version   VERSION
  *     source    FOLDER
- *     enum      TYPE  WORD|WORD...
+ *     enum      TYPE  WORD|WORD...  HELP
  *     options                             the arguments below are nir_shader_compiler_options
  *     pass      NAME  MISSING             the parameters that can only be NULL
  *     argument  NAME  KIND  WORDS  DEFAULT
@@ -75,7 +75,8 @@ static nt_option option_row(const nt_mesa_argument *argument, size_t position) {
         .kind = is_flag ? NT_OPTION_FLAG : NT_OPTION_TEXT,
         .offset = position * sizeof(nt_mesa_value),
         .words = *argument->type ? argument->type : shapes[argument->kind][argument->is_list],
-        .help = argument->words,
+        /* An enum's help is the next field of its row. */
+        .help = argument->words + (*argument->type ? strlen(argument->words) + 1 : 0),
     };
 }
 

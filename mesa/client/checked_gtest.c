@@ -2,30 +2,45 @@
 #include "mesa/client/replay.h"
 #include "mesa/client/wire.h"
 
-void nt_drop_needless_options(nt_mesa *mesa, const nt_pipeline_search *search,
-                              const nt_shader *shader) {
-    nt_failure failure;
+static bool still_fails(nt_mesa *mesa, nt_span kept, nt_span rest, const nt_pipeline_search *search,
+                        const nt_shader *shader) {
+    mesa->options.length = 0;
+    nt_buf_add(&mesa->options, kept.text, kept.length);
+    nt_buf_add(&mesa->options, rest.text, rest.length);
+    nt_failure failure = {0};
     nt_pipeline_search again = *search;
     again.failure = &failure;
+    again.oracle.options.verdict_only = true;
+    nt_search_diagnose(&again, shader, false);
+    return nt_failures_match(&failure, search->failure);
+}
+
+void nt_drop_needless_options(nt_mesa *mesa, const nt_pipeline_search *search,
+                              const nt_shader *shader) {
     nt_buf all = mesa->options, kept = {0};
     mesa->options = (nt_buf){0};
-    /* Most often none matters, so the first try is without any. */
-    bool is_first = true;
-    for (nt_span rest = nt_buf_span(&all); rest.length; is_first = false) {
-        const char *start = rest.text;
-        if (!is_first) {
-            nt_take_word(&rest);
-            nt_take_word(&rest);
+    /* Most often none matters. */
+    bool none_matters =
+        !all.length || still_fails(mesa, (nt_span){0}, (nt_span){0}, search, shader);
+    for (nt_span rest = nt_buf_span(&all); !none_matters && rest.length;) {
+        const char *field = nt_take_word(&rest);
+        nt_span words = nt_span_of(nt_take_word(&rest));
+        if (still_fails(mesa, nt_buf_span(&kept), rest, search, shader))
+            continue;
+        /* Of a set of bits, one may do. */
+        size_t start = kept.length;
+        bool is_set = memchr(words.text, '|', words.length), found = false;
+        for (nt_span left = words; is_set && left.length && !found;) {
+            kept.length = start;
+            nt_put_text(&kept, field);
+            nt_put_span(&kept, nt_span_cut(&left, '|'));
+            found = still_fails(mesa, nt_buf_span(&kept), rest, search, shader);
         }
-        mesa->options.length = 0;
-        nt_buf_add(&mesa->options, kept.data, kept.length);
-        nt_buf_add(&mesa->options, rest.text, is_first ? 0 : rest.length);
-        failure = (nt_failure){0};
-        nt_search_diagnose(&again, shader, false);
-        if (!nt_failures_match(&failure, search->failure))
-            nt_buf_add(&kept, start, (size_t)(rest.text - start));
-        else if (is_first)
-            break;
+        if (!found) {
+            kept.length = start;
+            nt_put_text(&kept, field);
+            nt_put_span(&kept, words);
+        }
     }
     nt_buf_free(&mesa->options);
     nt_buf_free(&all);

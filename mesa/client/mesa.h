@@ -86,6 +86,8 @@ void nt_mesa_clear_options(nt_mesa *mesa);
 /* Adds `field=value` lines, of which later ones win. A field or an enumerator that this Mesa lacks
  * is left out with a warning if `lenient`, and is an error otherwise. */
 bool nt_mesa_add_options(nt_mesa *mesa, const nt_source *lines, bool lenient, nt_diags *diags);
+/* Those that are set, each as `field=value`. */
+nt_texts nt_mesa_list_options(const nt_mesa *mesa, nt_arena *arena);
 bool nt_mesa_has_option(const nt_mesa *mesa, const char *field);
 
 /* ---- Other things that the adapter does */

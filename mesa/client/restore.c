@@ -147,7 +147,17 @@ static void restore_variables(const nt_shader *before, nt_shader *after) {
     }
 }
 
-static nt_shader *parse(const nt_mesa *mesa, const lines *header, nt_span body, nt_diags *diags) {
+/* What diagnostics call the result: `<t.nir after nir_opt_if>`. */
+static void name_result(const nt_shader *before, const char *pass, nt_buf *out) {
+    nt_span file = nt_span_of(before->pool->source.name ?: "the shader");
+    const char *earlier = nt_span_find(file, " after ");
+    if (earlier && nt_span_take(&file, "<"))
+        file = nt_span_between(file.text, earlier);
+    nt_buf_printf(out, "<%.*s after %s>", NT_SPAN_ARGS(file), pass);
+}
+
+static nt_shader *parse(const nt_mesa *mesa, const char *name, const lines *header, nt_span body,
+                        nt_diags *diags) {
     nt_buf text = {0};
     nt_foreach_item(one, header) {
         if (one->text.length)
@@ -158,13 +168,14 @@ static nt_shader *parse(const nt_mesa *mesa, const lines *header, nt_span body, 
     options.input = NT_INPUT_NIR;
     options.first_line = 0;
     options.has_run_line = false;
-    nt_shader *shader = nt_parse("<Mesa's output>", nt_buf_span(&text), &options, diags);
+    nt_shader *shader = nt_parse(name, nt_buf_span(&text), &options, diags);
     nt_buf_free(&text);
     return shader;
 }
 
-nt_shader *nt_mesa_restore(const nt_mesa *mesa, nt_shader *before, nt_span baseline, nt_span print,
-                           const char *origins, nt_diags *diags) {
+nt_shader *nt_mesa_restore(const nt_mesa_pass *pass, nt_shader *before, nt_span baseline,
+                           nt_span print, const char *origins, nt_diags *diags) {
+    const nt_mesa *mesa = pass->mesa;
     nt_arena arena = {0};
     nt_span header = nt_header_of_print(print);
     lines own = header_lines(&arena, before), now = split_header(&arena, header);
@@ -186,12 +197,16 @@ nt_shader *nt_mesa_restore(const nt_mesa *mesa, nt_shader *before, nt_span basel
         old ? (void)(*old = release) : nt_push(&arena, &own, release);
         nt_buf_free(&stated);
     }
-    nt_shader *after = parse(mesa, &own, nt_span_after(print, header.length), diags);
+    nt_buf name = {0};
+    name_result(before, pass->pass.name, &name);
+    nt_shader *after =
+        parse(mesa, nt_buf_text(&name), &own, nt_span_after(print, header.length), diags);
     if (after) {
         nt_set_releases(after, mesa->releases | (before->releases & NT_RELEASES_ASSUMED));
         restore_values(&arena, before, after, origins, is_short);
         restore_variables(before, after);
     }
+    nt_buf_free(&name);
     nt_arena_free(&arena);
     return after;
 }

@@ -150,8 +150,8 @@ static nt_status report_failure(nt_pass_ctx *ctx, const nt_mesa *mesa, nt_shader
 }
 
 /* `left` is cleared if the shader is not to follow Mesa's. */
-static nt_status take_change(nt_pass_ctx *ctx, const nt_mesa *mesa, nt_shader *shader,
-                             const nt_record *record, results *left) {
+static nt_status take_change(nt_pass_ctx *ctx, nt_shader *shader, const nt_record *record,
+                             results *left) {
     nt_span print = nt_span_of(record->words[0]);
     if (nt_record_is(record, "changed silently"))
         nt_warning(ctx->diags, nt_shader_loc(shader, NT_NO_OFFSET), "mesa-progress",
@@ -161,8 +161,8 @@ static nt_status take_change(nt_pass_ctx *ctx, const nt_mesa *mesa, nt_shader *s
         left->records.length = 0;
         return NT_OK;
     }
-    nt_shader *after =
-        nt_mesa_restore(mesa, shader, left->header, print, record->words[1], ctx->diags);
+    nt_shader *after = nt_mesa_restore((const nt_mesa_pass *)ctx->pass, shader, left->header, print,
+                                       record->words[1], ctx->diags);
     if (!after)
         return NT_INVALID_IR;
     nt_shader_replace(shader, after);
@@ -180,7 +180,7 @@ static nt_status take_result(nt_pass_ctx *ctx, const nt_mesa *mesa, nt_shader *s
     record = next.kind ? next : record;
     if (nt_record_is(&record, "unchanged"))
         return NT_OK;
-    return is_change(&record) ? take_change(ctx, mesa, shader, &record, left)
+    return is_change(&record) ? take_change(ctx, shader, &record, left)
                               : report_failure(ctx, mesa, shader, &record);
 }
 

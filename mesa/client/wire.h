@@ -109,7 +109,7 @@ bool nt_check_mesa_step(const nt_step *step, nt_diags *diags);
 
 /* Mesa's print as a shader, with the header and the names of the one that it was made from.
  * `baseline` is Mesa's print of `before`. NULL after an error (restore.c). */
-nt_shader *nt_mesa_restore(const nt_mesa *mesa, nt_shader *before, nt_span baseline, nt_span print,
-                           const char *origins, nt_diags *diags);
+nt_shader *nt_mesa_restore(const nt_mesa_pass *pass, nt_shader *before, nt_span baseline,
+                           nt_span print, const char *origins, nt_diags *diags);
 /* The lines above the first declaration. */
 nt_span nt_header_of_print(nt_span print);

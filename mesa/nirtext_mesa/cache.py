@@ -12,14 +12,16 @@ Only if one differs are ninja and the compiler asked.
 import fcntl
 import os
 import time
-from hashlib import blake2b
+import zlib
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 UNUSED_SECONDS = 14 * 24 * 3600  # after which an adapter's folder is removed
 
 
 def digest(*texts: str) -> str:
-    return blake2b(os.fsencode("\0".join(texts)), digest_size=6).hexdigest()
+    """Importing hashlib would take as long as all the rest."""
+    data = os.fsencode("\0".join(texts))
+    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
 
 
 def read_folder(top: str, suffixes: tuple[str, ...]) -> dict[str, str]:
@@ -56,7 +58,8 @@ def rebuild(mesa: str, folder: str, sources: dict[str, str], extras: list[str]) 
     from .tree import Build
 
     home, stamp, files = Path(folder).parent, Path(folder, "stamp"), list(map(Path, extras))
-    stamp.unlink(missing_ok=True)
+    for outdated in [stamp, *Path(folder).glob("*.builtin")]:
+        outdated.unlink(missing_ok=True)
     started = time.time_ns()
     build = Build(Path(mesa), home / "libnir")
     build.update([path for path in files if path.suffix == ".a"])

@@ -110,7 +110,9 @@ class Writer:
 
     def catalog(self, version: str, source: str) -> str:
         rows = [["version", version], ["source", source]]
-        rows += [["enum", name, "|".join(self.enumerators(name))] for name in self.enum_names()]
+        for name in self.enum_names():
+            items = self.enumerators(name)
+            rows.append(["enum", name, "|".join(items), ", ".join(items)])
         groups = [(["options"], self.options)]
         for found in self.passes:
             groups.append((["pass", found.name, ", ".join(found.missing)], found.arguments))

@@ -12,7 +12,7 @@ from pathlib import Path
 from . import Failure
 
 # libnir needs no driver, no window system and no other library.
-MINIMAL = """buildtype=plain optimization=1 b_ndebug=false platforms= gallium-drivers=
+MINIMAL = """buildtype=plain optimization=0 b_ndebug=false platforms= gallium-drivers=
 vulkan-drivers= opengl=false gles1=disabled gles2=disabled glx=disabled egl=disabled gbm=disabled
 llvm=disabled zlib=disabled zstd=disabled shader-cache=disabled expat=disabled xmlconfig=disabled
 video-codecs= valgrind=disabled libunwind=disabled lmsensors=disabled""".split()
@@ -49,13 +49,27 @@ def run(command: list[str], folder: Path, doing: str) -> str:
     return done.stdout
 
 
+def python_for_mesa() -> str:
+    for python in filter(None, [shutil.which("python3"), sys.executable, "/usr/bin/python3"]):
+        command = [python, "-c", "import mako, yaml, packaging"]
+        if shutil.which(python) and not subprocess.run(command, capture_output=True).returncode:
+            return python
+    raise Failure(
+        "cannot configure this Mesa: it needs Python's mako, yaml and packaging "
+        "(Debian has them in python3-mako, python3-yaml and python3-packaging)"
+    )
+
+
 def configure(source: Path, build: Path) -> None:
-    print(f"nir-mesa: building the libnir of {source} in {build}, once", file=sys.stderr)
+    # Mesa tries each python3.N in turn, and gives up at a version manager's stub for a missing one.
+    names = ["python", "python3", *(f"python3.{minor}" for minor in range(6, 30))]
+    python, machine = python_for_mesa(), build.with_suffix(".ini")
+    machine.write_text("[binaries]\n" + "".join(f"{name} = {python!r}\n" for name in names))
     # What a failed attempt left would be taken for a build.
     shutil.rmtree(build, ignore_errors=True)
-    options = [f"-D{option}" for option in MINIMAL]
-    command = ["meson", "setup", str(build), str(source), "--wrap-mode=nodownload", *options]
-    run(command, build.parent, "configure this Mesa")
+    options = [f"--native-file={machine}", "--wrap-mode=nodownload", *(f"-D{o}" for o in MINIMAL)]
+    run(["meson", "setup", str(build), str(source), *options], build.parent, "configure this Mesa")
+    print(f"nir-mesa: building libnir in {build}; this takes a minute, once", file=sys.stderr)
 
 
 class Build:

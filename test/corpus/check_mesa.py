@@ -141,7 +141,8 @@ def check_gtests():
         if not reference or words(reference[1].rstrip()) != words(MARKS.sub(r"\1", dump)):
             unlike.append(dumps[dump])
     check.none("gtests that expect another shader than their dump", unlike)
-    done = check.run(sys.executable, GTESTS, MESA, check.scratch, *files, timeout=900)
+    command = [GTESTS, check.build / "nir-mesa", MESA, check.scratch, *files]
+    done = check.run(sys.executable, *command, timeout=900)
     passed = re.search(r"PASSED  \] (\d+)", done.stdout)
     check.at_least("gtests that compile and rebuild it", int(passed[1]) if passed else 0, count)
     if done.returncode:

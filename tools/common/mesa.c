@@ -1,5 +1,7 @@
 #include "tools/common/mesa.h"
 
+#include <fcntl.h>
+#include <nirtext/nirtext.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -139,7 +141,14 @@ nt_status nt_load_mesa(nt_tool *tool) {
     nt_mesa_register(tool->mesa, &tool->registry);
     if (!tool->parse.releases)
         tool->parse.releases = nt_mesa_releases(tool->mesa) | NT_RELEASES_ASSUMED;
-    return nt_load_op_table(tool, adapter_file(tool, tool->mesa, "ops", ".tsv"));
+    /* Reading its table takes longer than a pass. An empty file notes that it has nothing new. */
+    const char *note = adapter_file(tool, tool->mesa, nt_version(), ".builtin");
+    if (access(note, F_OK) == 0)
+        return NT_OK;
+    nt_status status = nt_load_op_table(tool, adapter_file(tool, tool->mesa, "ops", ".tsv"));
+    if (status == NT_OK && !tool->extra_ops.rows.count && !tool->extra_ops.indices.count)
+        close(creat(note, 0666));
+    return status;
 }
 
 /* ---- GLSL and SPIR-V */

@@ -36,6 +36,8 @@ static bool next_in_file(nt_inputs *in, nt_chunk *chunk) {
             return true;
         nt_buf_free(&chunk->text);
     }
+    if (!seen && in->input && nt_is_shader_source(in->paths[in->opened - 1]))
+        nt_note(&in->tool->diags, NT_NOWHERE, "GLSL and SPIR-V are read only with -mesa");
     if (seen)
         nt_refuse_missing_shader(in->tool, nt_input_name(in->paths[in->opened - 1]), seen);
     nt_inputs_close(in);

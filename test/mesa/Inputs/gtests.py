@@ -1,4 +1,4 @@
-"""gtests.py MESA_BUILD FOLDER FILE.cpp...: compiles exported tests as Mesa would, and runs them.
+"""gtests.py NIR_MESA MESA FOLDER FILE.cpp...: compiles exported tests as Mesa would, and runs them.
 
 They are compiled as one file, because Mesa's and gtest's headers take seconds each time.
 """
@@ -11,8 +11,10 @@ import shutil
 import subprocess
 import sys
 
-build, folder = (pathlib.Path(word).resolve() for word in sys.argv[1:3])
-tests = [pathlib.Path(word).resolve() for word in sys.argv[3:]]
+build, folder, *tests = (pathlib.Path(word).resolve() for word in sys.argv[2:])
+if not (build / "build.ninja").exists():
+    adapter = subprocess.check_output([sys.argv[1], "build", build], text=True)
+    build = pathlib.Path(adapter.strip()).with_name("libnir")
 entry = next(one for one in json.loads((build / "compile_commands.json").read_text())
              if one["file"].endswith("/nir_validate.c"))
 nir = (build / entry["file"]).resolve().parent

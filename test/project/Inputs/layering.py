@@ -31,8 +31,10 @@ MAY_INCLUDE = {
     "triage/bisect": LIBRARY,
     "triage/reduce": LIBRARY,
     "triage/generate": LIBRARY | {"triage/reduce", "mesa/client"},
+    "mesa/client": LIBRARY,
+    "mesa/adapter": set(),
     "api": LIBRARY | {"nirtext"},
-    "tools": LIBRARY | {"triage", "api", "nirtext"},
+    "tools": LIBRARY | {"triage", "mesa/client", "api", "nirtext"},
     "include": {"nirtext"},
     "examples": {"nirtext"},
 }
