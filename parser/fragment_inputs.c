@@ -99,9 +99,9 @@ static nt_var *add_variable(nt_parser *p, const value_name *name, const nt_type 
                             nt_mode mode) {
     nt_buf text = {0};
     if (name->is_symbol)
-        nt_buf_printf(&text, "in_%.*s", NT_SPAN_ARGS(nt_span_after(name->text, 1)));
+        nt_buf_printf(&text, NT_FRAGMENT_INPUT "%.*s", NT_SPAN_ARGS(nt_span_after(name->text, 1)));
     else
-        nt_buf_printf(&text, "in_%u", name->number);
+        nt_buf_printf(&text, NT_FRAGMENT_INPUT "%u", name->number);
     nt_var *var = nt_var_new(p->shader, NULL, nt_buf_text(&text), type, mode);
     nt_buf_free(&text);
     return var;

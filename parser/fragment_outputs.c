@@ -30,8 +30,9 @@ static nt_var *accessed_var(const nt_instr *instr, nt_op op, const char *prefix)
 }
 
 static nt_var *input_of(const nt_instr *value) {
-    nt_var *var = accessed_var(value, NT_INTR_load_deref, "in_");
-    return var && !strcmp(var->name + strlen("in_"), bare_name(value).text) ? var : NULL;
+    nt_var *var = accessed_var(value, NT_INTR_load_deref, NT_FRAGMENT_INPUT);
+    return var && !strcmp(var->name + strlen(NT_FRAGMENT_INPUT), bare_name(value).text) ? var
+                                                                                        : NULL;
 }
 
 static bool gives_float(const nt_instr *value) {
@@ -45,7 +46,7 @@ static void add_output(nt_instr *value, const char *name, bool is_float) {
     nt_function *fn = value->block->fn;
     unsigned base = value->bit_size == 1 ? NT_TYPE_bool : is_float ? NT_TYPE_float : NT_TYPE_uint;
     nt_buf text = {0};
-    nt_buf_printf(&text, "out_%s", name);
+    nt_buf_printf(&text, NT_FRAGMENT_OUTPUT "%s", name);
     nt_var model = {.name = nt_intern(fn->shader, nt_buf_span(&text)),
                     .type =
                         nt_vector_type(fn->shader, base | value->bit_size, value->num_components),
@@ -85,15 +86,38 @@ void nt_add_fragment_outputs(nt_function *fn) {
 
 /* ---- Two fragments */
 
+/* After a pass, the value that an output stands for may have another name than the output. */
+typedef struct {
+    const char *name;
+    nt_instr *value;
+} named;
+
 typedef struct {
     nt_function *fn;
     nt_map by_name;
-    instr_list values, results; /* all that have names; those that were outputs */
+    NT_VEC(named) values, results; /* all that have names; those that were outputs */
 } side;
 
-static uint64_t name_key(const nt_instr *value) {
-    nt_name_text name = nt_name(value);
-    return nt_hash_bytes(name.text, strlen(name.text));
+static uint64_t name_key(const char *name) {
+    return nt_hash_bytes(name, strlen(name));
+}
+
+static void add_named(nt_arena *arena, side *s, const char *name, nt_instr *value) {
+    void **slot = nt_map_slot(arena, &s->by_name, name_key(name));
+    if (!*slot)
+        nt_push(arena, &s->values, (named){nt_arena_text(arena, nt_span_of(name)), value});
+    *slot = *slot ? *slot : value;
+}
+
+static void warn_of_inner_results(const nt_function *fn, nt_diags *diags) {
+    nt_foreach_block(block, fn) {
+        nt_foreach_instr(instr, block) {
+            if (nt_parent(&block->cf) && !instr->uses && is_named_value(instr))
+                nt_warning(diags, nt_instr_loc(instr), "fragments",
+                           "%s is not compared: it is inside an if or a loop, and nothing uses it",
+                           nt_name(instr).text);
+        }
+    }
 }
 
 /* Takes the fragment's outputs away. */
@@ -101,19 +125,21 @@ static void survey(nt_arena *arena, side *s) {
     bool *dead = nt_new_array(arena, bool, s->fn->shader->num_var_ids);
     instr_list outer = outer_instrs(arena, s->fn);
     nt_foreach_item(item, &outer) {
-        nt_instr *instr = *item;
-        const nt_var *output = accessed_var(instr, NT_INTR_store_deref, "out_");
-        if (output && !output->place && !nt_src(instr, 0)->uses->next &&
-            !strcmp(output->name + strlen("out_"), bare_name(nt_src(instr, 1)).text)) {
-            nt_instr *deref = nt_src(instr, 0);
-            nt_push(arena, &s->results, nt_src(instr, 1));
-            dead[output->id] = true;
-            nt_remove(instr);
+        nt_instr *store = *item;
+        const nt_var *output = accessed_var(store, NT_INTR_store_deref, NT_FRAGMENT_OUTPUT);
+        if (!output)
+            continue;
+        named result = {output->name + strlen(NT_FRAGMENT_OUTPUT), nt_src(store, 1)};
+        nt_instr *deref = nt_src(store, 0);
+        nt_push(arena, &s->results, result);
+        add_named(arena, s, result.name, result.value);
+        nt_remove(store);
+        if ((dead[output->id] = !deref->uses))
             nt_remove(deref);
-        } else if (is_named_value(instr)) {
-            nt_push(arena, &s->values, instr);
-            *nt_map_slot(arena, &s->by_name, name_key(instr)) = instr;
-        }
+    }
+    nt_foreach_item(instr, &outer) {
+        if ((*instr)->block && is_named_value(*instr))
+            add_named(arena, s, bare_name(*instr).text, *instr);
     }
     nt_vars_remove(s->fn->shader, NULL, dead);
 }
@@ -139,19 +165,24 @@ static bool refuse(nt_diags *diags, const nt_instr *a, const nt_instr *b, const 
     return false;
 }
 
-static bool compare_values(nt_instr *a, nt_instr *b, nt_diags *diags) {
+static bool compare_values(const char *name, nt_instr *a, nt_instr *b, nt_diags *diags) {
     if (a->bit_size != b->bit_size || a->num_components != b->num_components)
         return refuse(diags, a, b, "has another size in the other fragment");
     bool is_float = gives_float(a) || gives_float(b);
-    add_output(a, bare_name(a).text, is_float);
-    add_output(b, bare_name(a).text, is_float);
+    add_output(a, name, is_float);
+    add_output(b, name, is_float);
     return true;
 }
 
-static bool pair_value(nt_instr *a, nt_instr *b, nt_diags *diags) {
-    if (!input_of(a) && !input_of(b))
-        return compare_values(a, b, diags);
-    if (!input_of(a) || !input_of(b))
+/* A result may have been folded to an input, but then has its own name. */
+static bool is_input(const char *name, const nt_instr *value) {
+    return input_of(value) && !strcmp(name, bare_name(value).text);
+}
+
+static bool pair_value(const char *name, nt_instr *a, nt_instr *b, nt_diags *diags) {
+    if (!is_input(name, a) && !is_input(name, b))
+        return compare_values(name, a, b, diags);
+    if (!is_input(name, a) || !is_input(name, b))
         return refuse(diags, a, b,
                       "is defined in only one fragment; paste its line in both, or in neither");
     if (a->bit_size != b->bit_size)
@@ -167,21 +198,22 @@ static bool pair_new_results(side *before, side *after, nt_diags *diags) {
     for (unsigned i = 0; i < 2; i++) {
         uint32_t kept = 0;
         nt_foreach_item(result, &sides[i]->results) {
-            if (!nt_map_get(&sides[!i]->by_name, name_key(*result)))
+            if (!nt_map_get(&sides[!i]->by_name, name_key(result->name)))
                 sides[i]->results.items[kept++] = *result;
         }
         sides[i]->results.count = kept;
     }
     for (uint32_t i = 0; before->results.count == after->results.count && i < after->results.count;
          i++) {
-        if (!compare_values(before->results.items[i], after->results.items[i], diags))
+        if (!compare_values(before->results.items[i].name, before->results.items[i].value,
+                            after->results.items[i].value, diags))
             return false;
     }
     for (unsigned i = 0; i < 2 && before->results.count != after->results.count; i++) {
         nt_foreach_item(result, &sides[i]->results) {
-            nt_warning(diags, nt_instr_loc(*result), "fragments",
+            nt_warning(diags, nt_instr_loc(result->value), "fragments",
                        "%s is not compared: the other fragment does not define it",
-                       nt_name(*result).text);
+                       nt_name(result->value).text);
         }
     }
     return true;
@@ -193,12 +225,13 @@ bool nt_pair_fragments(nt_shader *before, nt_shader *after, nt_diags *diags) {
         second.fn->unstructured)
         return true;
     nt_arena arena = {0};
+    warn_of_inner_results(first.fn, diags);
     survey(&arena, &first);
     survey(&arena, &second);
     bool sound = true;
     nt_foreach_item(value, &first.values) {
-        nt_instr *twin = nt_map_get(&second.by_name, name_key(*value));
-        sound = sound && (!twin || pair_value(*value, twin, diags));
+        nt_instr *twin = nt_map_get(&second.by_name, name_key(value->name));
+        sound = sound && (!twin || pair_value(value->name, value->value, twin, diags));
     }
     sound = sound && pair_new_results(&first, &second, diags);
     nt_arena_free(&arena);
