@@ -176,8 +176,8 @@ void nt_guard_pass(void *guard, const nt_step *step) {
         nt_guard_enter(guard);
 }
 
-nt_guard nt_guard_for(const nt_tool *tool, const nt_chunk *chunk, const nt_shader *shader) {
-    double usual = NT_DEFAULT_PASS_SECONDS + (double)shader->pool->text.length * 20e-6;
+nt_guard nt_guard_for(const nt_tool *tool, const nt_chunk *chunk, size_t shader_bytes) {
+    double usual = NT_DEFAULT_PASS_SECONDS + (double)shader_bytes * 20e-6;
     return (nt_guard){
         .seconds = tool->timeout ? (double)tool->timeout : usual, .tool = tool, .chunk = chunk};
 }

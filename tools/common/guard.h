@@ -25,7 +25,7 @@ typedef struct nt_guard {
 } nt_guard;
 
 /* With the limit of -timeout, or one that grows with the shader. */
-nt_guard nt_guard_for(const nt_tool *tool, const nt_chunk *chunk, const nt_shader *shader);
+nt_guard nt_guard_for(const nt_tool *tool, const nt_chunk *chunk, size_t shader_bytes);
 /* An nt_around_pass, on an nt_guard: this thread enters `step`, or with NULL leaves it. */
 void nt_guard_pass(void *guard, const nt_step *step);
 void nt_guard_enter(const nt_guard *guard);

@@ -96,12 +96,6 @@ nt_status nt_tool_error(nt_tool *tool, const char *format, ...) {
     return NT_BAD_INPUT;
 }
 
-nt_status nt_worse_status(nt_status a, nt_status b) {
-    static const int rank[] = {
-        [NT_INCONCLUSIVE] = 1, [NT_BAD_INPUT] = 2, [NT_DIFFERS] = 3, [NT_INVALID_IR] = 4};
-    return rank[b] > rank[a] ? b : a;
-}
-
 nt_status nt_load_op_table(nt_tool *tool, const char *path) {
     nt_buf text = {0};
     nt_status status = NT_BAD_INPUT;

@@ -18,6 +18,7 @@
 #include "parser/parser.h"
 #include "passes/manager.h"
 #include "triage/harness/proof.h"
+#include "utils/status.h"
 
 /* Groups of flags that mean the same in every command that takes them. */
 enum {
@@ -112,5 +113,3 @@ void nt_render_diags(const nt_tool *tool, nt_diags *diags, nt_buf *out);
 /* Its two halves: one diagnostic, and the line that counts those that were not kept. */
 void nt_render_diag(const nt_tool *tool, const nt_diag *diag, nt_buf *out);
 void nt_render_dropped(const nt_tool *tool, const nt_diags *diags, nt_buf *out);
-/* Of two statuses, the one to exit with: invalid IR, then differs, bad input, inconclusive. */
-nt_status nt_worse_status(nt_status a, nt_status b);

@@ -4,8 +4,7 @@
 #include <inttypes.h>
 
 #include "printer/printer.h"
-#include "tools/common/testcase.h"
-#include "tools/opt/opt.h"
+#include "tools/opt/job.h"
 #include "utils/json.h"
 
 static nt_loc whole(const nt_shader *shader) {
@@ -22,11 +21,11 @@ static void note_first_difference(nt_diags *diags, nt_loc loc, nt_span first, nt
     nt_note(diags, loc, "second: %.*s", NT_SPAN_ARGS(lines[1]));
 }
 
-nt_status check_roundtrip(opt_job *job, const nt_step *step, nt_shader *shader) {
+nt_status nt_opt_check_roundtrip(nt_opt_job *job, const nt_step *step, nt_shader *shader) {
     nt_buf first = {0}, second = {0};
     nt_diags reading = {0};
     nt_print_shader(shader, &first);
-    forget_analyses(job, shader);
+    nt_opt_forget_analyses(job, shader);
     nt_parse_options options = {.extra_ops = job->parse.extra_ops};
     nt_shader *again = nt_parse("<printed>", nt_buf_span(&first), &options, &reading);
     if (again) {
@@ -38,9 +37,9 @@ nt_status check_roundtrip(opt_job *job, const nt_step *step, nt_shader *shader) 
         nt_error(&job->diags, whole(shader), "roundtrip", "the IR %s%s %s",
                  step ? "after " : "as read", step ? step->pass->name : "",
                  again ? "prints differently once it is read back" : "cannot be read back");
-    if (!again)
-        nt_render_diags(job->settings->tool, &reading, job_log(job));
-    else if (!same)
+    for (uint32_t i = 0; !again && i < reading.list.count; i++)
+        nt_diag_render(&reading.list.items[i], job->settings->colour, nt_opt_job_log(job));
+    if (again && !same)
         note_first_difference(&job->diags, whole(shader), nt_buf_span(&first),
                               nt_buf_span(&second));
     nt_diags_clear(&reading);
@@ -49,7 +48,7 @@ nt_status check_roundtrip(opt_job *job, const nt_step *step, nt_shader *shader) 
     return same ? NT_OK : step ? NT_INVALID_IR : NT_BAD_INPUT;
 }
 
-static void write_json(opt_job *job, const nt_step *step, const char *kind,
+static void write_json(nt_opt_job *job, const nt_step *step, const char *kind,
                        const nt_check_result *result) {
     nt_buf *out = &job->report;
     nt_json_begin_object(out, NULL);
@@ -66,7 +65,7 @@ static void write_json(opt_job *job, const nt_step *step, const char *kind,
 }
 
 /* The shader's verdict is the worst of its checks, with the reason of the first such. */
-static void record_verdict(opt_job *job, const nt_step *step, const nt_check_result *result) {
+static void record_verdict(nt_opt_job *job, const nt_step *step, const nt_check_result *result) {
     nt_buf text = {0};
     const char *culprit = step ? nt_step_label(step) : "reading";
     if (result->verdict == NT_VERDICT_DIFFERS)
@@ -82,7 +81,7 @@ static void record_verdict(opt_job *job, const nt_step *step, const nt_check_res
 }
 
 /* Only a difference stops the pipeline. */
-static nt_status conclude(opt_job *job, const nt_step *step, nt_shader *shader, const char *kind,
+static nt_status conclude(nt_opt_job *job, const nt_step *step, nt_shader *shader, const char *kind,
                           const nt_check_result *result) {
     bool differs = result->verdict == NT_VERDICT_DIFFERS;
     if (*result->warning && !job->has_warned) {
@@ -96,20 +95,20 @@ static nt_status conclude(opt_job *job, const nt_step *step, nt_shader *shader, 
         const nt_instr *writer = result->writers[NT_AFTER];
         nt_error(&job->diags, writer ? nt_instr_loc(writer) : whole(shader), kind, "%s",
                  job->verdict);
-        nt_check_describe(result, job_log(job));
+        nt_check_describe(result, nt_opt_job_log(job));
     }
-    forget_analyses(job, shader);
+    nt_opt_forget_analyses(job, shader);
     return differs ? NT_DIFFERS : NT_OK;
 }
 
-nt_status check_behaviour(opt_job *job, const nt_step *step, nt_shader *shader) {
+nt_status nt_opt_check_behaviour(nt_opt_job *job, const nt_step *step, nt_shader *shader) {
     nt_checked_step_compare(&job->checked);
     const nt_check_result *result = &job->checked.transition.check;
     return conclude(job, step, shader,
                     result->cause == NT_CAUSE_DIVERGENCE ? "divergence" : "behaviour", result);
 }
 
-nt_status check_marks(opt_job *job, const nt_step *step, nt_shader *shader) {
+nt_status nt_opt_check_marks(nt_opt_job *job, const nt_step *step, nt_shader *shader) {
     nt_check_result result;
     nt_check_divergence(shader, &job->oracle.options, &result);
     nt_status status = conclude(job, step, shader, "divergence", &result);
@@ -117,8 +116,8 @@ nt_status check_marks(opt_job *job, const nt_step *step, nt_shader *shader) {
     return status;
 }
 
-void prepare_reproducer(opt_job *job) {
-    const opt_flags *flags = &job->settings->flags;
+void nt_opt_prepare_reproducer(nt_opt_job *job) {
+    const nt_opt_flags *flags = &job->settings->flags;
     const nt_run *run = &job->run;
     nt_buf more = {0};
     if (run->rewrite_limit != NT_NO_LIMIT)
@@ -132,14 +131,11 @@ void prepare_reproducer(opt_job *job) {
         .check = flags->check || flags->check_divergence ? &job->oracle.options : NULL,
     };
     job->run_line.length = 0;
-    nt_tool_run_line(job->settings->tool, command, &job->run_line);
+    job->settings->write_run_line(job->settings, command, &job->run_line);
     nt_buf_free(&more);
-    job->guard.reproducer = flags->reproducer;
-    job->guard.run_line = nt_buf_span(&job->run_line);
-    job->guard.shader_text = nt_buf_span(&job->checked.input_text);
 }
 
-void write_reproducer(opt_job *job) {
+void nt_opt_write_reproducer(nt_opt_job *job) {
     nt_failure failure = {0};
     nt_failure_set_pass(&failure, job->run.failed);
     nt_failure_set_verdict(&failure, &job->checked.transition);

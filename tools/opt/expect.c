@@ -4,7 +4,9 @@
  *     // expected-warning@+2 {{text}}   two lines down; also @-1, @above, @below and @*
  *
  * A diagnostic about the file as a whole meets an expectation on any line. */
-#include "tools/opt/opt.h"
+#include "tools/opt/expect.h"
+
+#include "utils/span.h"
 
 enum { ANY_LINE = -1 };
 
@@ -41,7 +43,7 @@ static bool move_line(nt_span where, int64_t *line) {
 }
 
 /* `rest` follows the severity, and is moved past the closing braces. */
-static bool read_rest(expectations *all, nt_span *rest, expectation *e) {
+static bool read_rest(nt_expectations *all, nt_span *rest, expectation *e) {
     const char *open = nt_span_find(*rest, "{{");
     const char *close = open ? nt_span_find(nt_span_between(open, nt_span_end(*rest)), "}}") : NULL;
     if (!close || !move_line(nt_span_trim(nt_span_between(rest->text, open)), &e->line))
@@ -51,7 +53,7 @@ static bool read_rest(expectations *all, nt_span *rest, expectation *e) {
     return true;
 }
 
-static void read_comment(expectations *all, nt_span rest, int64_t line, nt_diags *diags) {
+static void read_comment(nt_expectations *all, nt_span rest, int64_t line, nt_diags *diags) {
     for (const char *at; (at = nt_span_find(rest, "expected-"));) {
         expectation e = {.line = line, .offset = (uint32_t)(at - all->source->text.text)};
         rest = nt_span_between(at + strlen("expected-"), nt_span_end(rest));
@@ -66,8 +68,8 @@ static void read_comment(expectations *all, nt_span rest, int64_t line, nt_diags
     }
 }
 
-expectations read_expectations(const nt_source *source, nt_diags *diags) {
-    expectations all = {source};
+nt_expectations nt_read_expectations(const nt_source *source, nt_diags *diags) {
+    nt_expectations all = {source};
     nt_span rest = source->text;
     for (int64_t number = 1; rest.length; number++) {
         nt_span line = nt_span_cut(&rest, '\n');
@@ -84,7 +86,7 @@ static bool is_met_by(const expectation *e, const nt_diag *diag, const char *tex
            strstr(text, e->text);
 }
 
-bool meet_expectation(expectations *expected, const nt_diag *diag) {
+bool nt_meet_expectation(nt_expectations *expected, const nt_diag *diag) {
     nt_buf text = {0};
     nt_buf_puts(&text, diag->message);
     if (diag->code)
@@ -98,7 +100,7 @@ bool meet_expectation(expectations *expected, const nt_diag *diag) {
     return met;
 }
 
-void close_expectations(expectations *expected, nt_diags *diags) {
+void nt_close_expectations(nt_expectations *expected, nt_diags *diags) {
     nt_foreach_item(e, &expected->list) {
         if (!e->met)
             nt_error(diags, ((nt_loc){expected->source, e->offset}), "missing-diagnostic",

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "tools/common/jobs.h"
+#include "tools/common/testcase.h"
 #include "tools/opt/opt.h"
 
 typedef struct feeder {
@@ -14,13 +15,29 @@ typedef struct feeder {
     uint64_t count; /* of shaders */
 } feeder;
 
+void write_run_line(const nt_opt_settings *settings, nt_test_command command, nt_buf *out) {
+    nt_tool_run_line(settings->owner, command, out);
+}
+
+void guard_pass(nt_opt_job *job, const nt_step *step) {
+    nt_guard *guard = job->guard;
+    guard->log = &job->log;
+    if (step && (guard->reproducer = job->settings->flags.reproducer)) {
+        guard->run_line = nt_buf_span(&job->run_line);
+        guard->shader_text = nt_buf_span(&job->checked.input_text);
+    }
+    nt_guard_pass(guard, step);
+}
+
 static void work(void *results, void *item) {
-    const opt_flags *flags = &((const opt_results *)results)->settings->flags;
-    opt_job *job = item;
+    const nt_opt_flags *flags = &((const opt_results *)results)->settings->flags;
+    nt_opt_job *job = item;
+    nt_guard guard = nt_guard_for(job->settings->owner, &job->chunk, job->chunk.text.length);
+    job->guard = &guard;
     if (job->chunk.file && (flags->time_passes || flags->repeat > 1))
-        run_timed_job(job);
+        nt_opt_run_timed_job(job);
     else
-        run_job(job);
+        nt_opt_run_job(job);
 }
 
 static bool finish(void *results, void *job) {
@@ -28,15 +45,15 @@ static bool finish(void *results, void *job) {
 }
 
 static feeder start_feeding(opt_results *results) {
-    nt_tool *tool = results->settings->tool;
+    nt_tool *tool = results->tool;
     return (feeder){results, tool, nt_jobs_new(tool->jobs, work, finish, results), tool->parse};
 }
 
 /* The job takes along what the reader has had to say so far, which keeps that in order too. */
 static void submit(feeder *f, const nt_chunk *chunk) {
-    opt_job *job = nt_realloc(NULL, sizeof *job);
-    *job =
-        (opt_job){f->results->settings, *chunk, f->parse, f->starts_case, .diags = f->tool->diags};
+    nt_opt_job *job = nt_realloc(NULL, sizeof *job);
+    *job = (nt_opt_job){f->results->settings, *chunk, f->parse, f->starts_case,
+                        .diags = f->tool->diags};
     f->tool->diags = (nt_diags){0};
     f->starts_case = false;
     f->stopped = !nt_jobs_add(f->jobs, job);
@@ -119,25 +136,25 @@ static void feed_test(opt_results *results, const nt_source *source) {
 }
 
 static void report(opt_results *results) {
-    nt_tool *tool = results->settings->tool;
+    nt_tool *tool = results->tool;
     if (tool->diags.errors)
         results->status = nt_worse_status(results->status, NT_BAD_INPUT);
     nt_tool_report(tool);
 }
 
 static void verify_test(opt_results *results, const nt_source *source) {
-    nt_diags *diags = &results->settings->tool->diags;
-    expectations expected = read_expectations(source, diags);
+    nt_diags *diags = &results->tool->diags;
+    nt_expectations expected = nt_read_expectations(source, diags);
     report(results);
     results->expected = &expected;
     feed_test(results, source);
     results->expected = NULL;
-    close_expectations(&expected, diags);
+    nt_close_expectations(&expected, diags);
 }
 
 static void run_test(opt_results *results, const char *path) {
     nt_buf text = {0};
-    if (nt_read_file(path, &text, &results->settings->tool->diags)) {
+    if (nt_read_file(path, &text, &results->tool->diags)) {
         nt_source source = {nt_input_name(path), nt_buf_span(&text), 1};
         (results->settings->flags.verify_diagnostics ? verify_test : feed_test)(results, &source);
     }
@@ -146,8 +163,8 @@ static void run_test(opt_results *results, const char *path) {
 }
 
 void run_inputs(opt_results *results) {
-    const opt_settings *settings = results->settings;
-    nt_inputs inputs = nt_inputs_of(settings->tool, &settings->tool->operands);
+    const nt_opt_settings *settings = results->settings;
+    nt_inputs inputs = nt_inputs_of(results->tool, &results->tool->operands);
     if (!settings->flags.split && !settings->flags.verify_diagnostics) {
         stream(results, &inputs);
         return;

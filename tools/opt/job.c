@@ -4,46 +4,46 @@
 #include "mesa/client/replay.h"
 #include "printer/dot.h"
 #include "printer/printer.h"
-#include "tools/opt/opt.h"
+#include "tools/opt/job.h"
 #include "verifier/verifier.h"
 
 enum { LARGE_SHADER_BYTES = 4 << 20 };
 
-nt_buf *job_log(opt_job *job) {
+nt_buf *nt_opt_job_log(nt_opt_job *job) {
     while (job->diag_offsets.count < job->diags.list.count)
         nt_push(&job->arena, &job->diag_offsets, job->log.length);
     return &job->log;
 }
 
-static bool is_valid(opt_job *job, nt_shader *shader) {
+static bool is_valid(nt_opt_job *job, nt_shader *shader) {
     if (job->settings->flags.disable_verify)
         return true;
-    start_timing(job);
+    nt_opt_start_timing(job);
     bool valid = nt_verify(shader, &job->diags);
-    stop_timing(job, TIME_VERIFY);
-    forget_analyses(job, shader);
+    nt_opt_stop_timing(job, TIME_VERIFY);
+    nt_opt_forget_analyses(job, shader);
     return valid;
 }
 
 static nt_status before_step(void *data, const nt_step *step, nt_shader *shader) {
-    opt_job *job = data;
-    show_before(job, step, shader);
+    nt_opt_job *job = data;
+    nt_opt_show_before(job, step, shader);
     nt_checked_step_begin(&job->checked, step, shader);
     if (job->settings->flags.reproducer)
-        prepare_reproducer(job);
-    nt_guard_pass(&job->guard, step);
-    start_timing(job);
+        nt_opt_prepare_reproducer(job);
+    job->settings->around_pass(job, step);
+    nt_opt_start_timing(job);
     return NT_OK;
 }
 
 /* All that is asked of valid IR. `step` made it, or is NULL for the input. */
-static nt_status check_step(opt_job *job, const nt_step *step, nt_shader *shader) {
-    const opt_flags *flags = &job->settings->flags;
-    nt_status status = flags->verify_roundtrip ? check_roundtrip(job, step, shader) : NT_OK;
+static nt_status check_step(nt_opt_job *job, const nt_step *step, nt_shader *shader) {
+    const nt_opt_flags *flags = &job->settings->flags;
+    nt_status status = flags->verify_roundtrip ? nt_opt_check_roundtrip(job, step, shader) : NT_OK;
     if (status == NT_OK && step && flags->check)
-        status = check_behaviour(job, step, shader);
+        status = nt_opt_check_behaviour(job, step, shader);
     if (status == NT_OK && flags->check_divergence)
-        status = check_marks(job, step, shader);
+        status = nt_opt_check_marks(job, step, shader);
     if (status == NT_OK && step && flags->expect_no_progress) {
         nt_error(&job->diags, nt_shader_loc(shader, NT_NO_OFFSET), "unexpected-progress",
                  "%s changed the shader", step->pass->name);
@@ -53,15 +53,15 @@ static nt_status check_step(opt_job *job, const nt_step *step, nt_shader *shader
 }
 
 static nt_status after_step(void *data, const nt_step *step, nt_shader *shader, bool changed) {
-    opt_job *job = data;
-    stop_timing(job, TIME_STEPS + step->index);
-    start_timing(job);
+    nt_opt_job *job = data;
+    nt_opt_stop_timing(job, TIME_STEPS + step->index);
+    nt_opt_start_timing(job);
     changed = nt_checked_step_verify(&job->checked, step, shader, changed);
-    stop_timing(job, TIME_VERIFY);
+    nt_opt_stop_timing(job, TIME_VERIFY);
     if (job->checked.verifies || job->checked.keeps_input)
-        forget_analyses(job, shader);
-    show_after(job, step, shader, changed);
-    nt_guard_leave();
+        nt_opt_forget_analyses(job, shader);
+    nt_opt_show_after(job, step, shader, changed);
+    job->settings->around_pass(job, NULL);
     if (job->checked.transition.outcome == NT_OUTCOME_INVALID)
         return nt_blame_pass(&job->diags, shader, nt_step_label(step));
     nt_status status = changed ? check_step(job, step, shader) : NT_OK;
@@ -71,29 +71,27 @@ static nt_status after_step(void *data, const nt_step *step, nt_shader *shader, 
     return status;
 }
 
-static nt_status transform(opt_job *job, nt_shader *shader) {
-    const opt_flags *flags = &job->settings->flags;
+static nt_status transform(nt_opt_job *job, nt_shader *shader) {
+    const nt_opt_flags *flags = &job->settings->flags;
     job->checked = (nt_checked_step){
         .diags = &job->diags,
         .verifies = flags->verify_each && !flags->disable_verify,
         .keeps_input = flags->check || flags->reproducer || flags->print_changed == CHANGED_DIFF,
         .oracle = flags->check ? &job->oracle : NULL,
     };
-    job->guard = nt_guard_for(job->settings->tool, &job->chunk, shader);
-    job->guard.log = &job->log;
     job->run = nt_run_defaults(&job->diags);
     job->run.output = &job->report;
     job->run.strict = job->parse.strict;
     job->run.hooks = (nt_hooks){.data = job, .before_step = before_step, .after_step = after_step};
-    watch_run(job);
-    show_start(job, shader);
-    forget_analyses(job, shader);
-    nt_status status = nt_run_pipeline(&job->run, job->settings->tool->pipeline, shader);
-    nt_guard_leave();
+    nt_opt_watch_run(job);
+    nt_opt_show_start(job, shader);
+    nt_opt_forget_analyses(job, shader);
+    nt_status status = nt_run_pipeline(&job->run, job->settings->pipeline, shader);
+    job->settings->around_pass(job, NULL);
     if (flags->reproducer && (status == NT_INVALID_IR || status == NT_DIFFERS)) {
         if (!nt_is_failure(job->checked.transition.outcome))
             nt_checked_step_blame(&job->checked, &job->run, status);
-        write_reproducer(job);
+        nt_opt_write_reproducer(job);
     }
     nt_checked_step_free(&job->checked);
     nt_buf_free(&job->run_line);
@@ -111,8 +109,8 @@ static nt_status transform(opt_job *job, nt_shader *shader) {
     return NT_OK;
 }
 
-static void print_result(opt_job *job, nt_shader *shader) {
-    const opt_flags *flags = &job->settings->flags;
+static void print_result(nt_opt_job *job, nt_shader *shader) {
+    const nt_opt_flags *flags = &job->settings->flags;
     if (flags->renumber)
         nt_renumber(shader);
     if (flags->dot_cfg)
@@ -125,27 +123,26 @@ static void print_result(opt_job *job, nt_shader *shader) {
         job->unprinted = shader;
         return;
     }
-    forget_analyses(job, shader);
-    start_timing(job);
+    nt_opt_forget_analyses(job, shader);
+    nt_opt_start_timing(job);
     nt_print_shader(shader, &job->ir);
-    stop_timing(job, TIME_PRINT);
+    nt_opt_stop_timing(job, TIME_PRINT);
     if (flags->disable_output)
         nt_buf_free(&job->ir);
 }
 
-static nt_status process(opt_job *job, nt_shader *shader) {
-    const opt_flags *flags = &job->settings->flags;
+static nt_status process(nt_opt_job *job, nt_shader *shader) {
+    const nt_opt_flags *flags = &job->settings->flags;
     job->oracle.options =
         (nt_check_options){.seed = (uint64_t)flags->seed, .trials = (uint32_t)flags->trials};
-    const nt_prover *prover = &job->settings->tool->prover;
-    job->oracle.prover = prover->is_demanded ? prover : NULL;
-    forget_analyses(job, shader);
+    job->oracle.prover = job->settings->prover;
+    nt_opt_forget_analyses(job, shader);
     nt_status status = is_valid(job, shader) ? check_step(job, NULL, shader) : NT_BAD_INPUT;
     if (status == NT_OK && flags->emits_gtest) {
-        const nt_tool *tool = job->settings->tool;
-        nt_pipeline_search search = {
-            .pipeline = tool->pipeline, .oracle = job->oracle, .only_verify = !flags->check};
-        return nt_write_checked_gtest(tool->mesa, &search, shader, &job->ir, &job->diags);
+        nt_pipeline_search search = {.pipeline = job->settings->pipeline,
+                                     .oracle = job->oracle,
+                                     .only_verify = !flags->check};
+        return nt_write_checked_gtest(job->settings->mesa, &search, shader, &job->ir, &job->diags);
     }
     if (status == NT_OK)
         status = transform(job, shader);
@@ -154,11 +151,11 @@ static nt_status process(opt_job *job, nt_shader *shader) {
     return status;
 }
 
-void run_job(opt_job *job) {
-    start_timing(job);
+void nt_opt_run_job(nt_opt_job *job) {
+    nt_opt_start_timing(job);
     nt_shader *shader =
         job->chunk.file ? nt_parse_chunk(&job->chunk, &job->parse, &job->diags) : NULL;
-    stop_timing(job, TIME_PARSE);
+    nt_opt_stop_timing(job, TIME_PARSE);
     job->num_parse_diags = job->diags.list.count;
     if (job->diags.errors)
         job->status = NT_BAD_INPUT;
@@ -170,7 +167,7 @@ void run_job(opt_job *job) {
         nt_shader_free(shader);
 }
 
-void free_job(opt_job *job) {
+void nt_opt_free_job(nt_opt_job *job) {
     if (job->unprinted)
         nt_shader_free(job->unprinted);
     nt_diags_clear(&job->diags);

@@ -6,10 +6,11 @@
 #include "printer/printer.h"
 #include "tools/opt/opt.h"
 
-bool open_results(opt_results *results, const opt_settings *settings) {
-    nt_tool *tool = settings->tool;
-    *results = (opt_results){settings, nt_output_open(settings->flags.output, &tool->diags),
-                             nt_progress_start(), .times = new_times(settings, &tool->arena)};
+bool open_results(opt_results *results, const nt_opt_settings *settings) {
+    nt_tool *tool = settings->owner;
+    *results =
+        (opt_results){settings, tool, nt_output_open(settings->flags.output, &tool->diags),
+                      nt_progress_start(), .times = nt_opt_new_times(settings, &tool->arena)};
     return results->output;
 }
 
@@ -26,19 +27,18 @@ static void write_errors(opt_results *results, nt_buf *text, bool was_asked_for)
 
 /* A note goes the way of the diagnostic before it, which `shown` tells. */
 static bool should_show(opt_results *results, const nt_diag *diag, bool from_parser, bool shown) {
-    if (results->expected && meet_expectation(results->expected, diag))
+    if (results->expected && nt_meet_expectation(results->expected, diag))
         return false;
     if (diag->severity == NT_NOTE)
         return shown;
     if (results->expected && diag->severity >= NT_WARNING)
         results->status = NT_BAD_INPUT;
-    return results->expected || !from_parser ||
-           !nt_tool_warned_before(results->settings->tool, diag);
+    return results->expected || !from_parser || !nt_tool_warned_before(results->tool, diag);
 }
 
-static void write_log(opt_results *results, opt_job *job) {
-    nt_tool *tool = results->settings->tool;
-    nt_span log = nt_buf_span(job_log(job));
+static void write_log(opt_results *results, nt_opt_job *job) {
+    nt_tool *tool = results->tool;
+    nt_span log = nt_buf_span(nt_opt_job_log(job));
     nt_buf text = {0};
     size_t written = 0;
     bool shown = false;
@@ -64,14 +64,14 @@ static bool write_piece(void *output, const char *bytes, size_t length) {
     return nt_output_write(output, (nt_span){bytes, length});
 }
 
-static bool write_ir(opt_results *results, opt_job *job) {
+static bool write_ir(opt_results *results, nt_opt_job *job) {
     if (job->unprinted)
         return nt_print_shader_to(job->unprinted, write_piece, results->output);
     return nt_output_write(results->output, (nt_span){job->ir.data, job->ir.length});
 }
 
 /* After IR it is a comment, so that the output can still be read back. */
-static void write_verdict(const opt_flags *flags, const opt_job *job) {
+static void write_verdict(const nt_opt_flags *flags, const nt_opt_job *job) {
     if (flags->json || !(flags->check || flags->check_divergence) || job->status == NT_BAD_INPUT ||
         job->status == NT_INVALID_IR || !job->chunk.file)
         return;
@@ -82,24 +82,24 @@ static void write_verdict(const opt_flags *flags, const opt_job *job) {
         printf("// %s\n", verdict);
 }
 
-static void save_reproducer(opt_results *results, opt_job *job) {
+static void save_reproducer(opt_results *results, nt_opt_job *job) {
     const char *path = results->settings->flags.reproducer;
     results->reproduced = true;
     if (nt_write_file(path, nt_buf_span(&job->reproducer), &job->diags))
         nt_note(&job->diags, NT_NOWHERE, "wrote the pass's input to %s", path);
 }
 
-static void add_up(opt_results *results, const opt_job *job) {
+static void add_up(opt_results *results, const nt_opt_job *job) {
     if (!results->expected)
         results->status = nt_worse_status(results->status, job->status);
     if (job->times)
-        add_times(results->settings, results->times, job->times);
+        nt_opt_add_times(results->settings, results->times, job->times);
     nt_foreach_item(row, &job->stats.rows)
         nt_stats_add(&results->stats, (*row)->pass, (*row)->what, (*row)->count);
 }
 
-bool take_result(opt_results *results, opt_job *job) {
-    const opt_flags *flags = &results->settings->flags;
+bool take_result(opt_results *results, nt_opt_job *job) {
+    const nt_opt_flags *flags = &results->settings->flags;
     nt_progress_clear(&results->progress);
     if (job->reproducer.length && !results->reproduced)
         save_reproducer(results, job);
@@ -111,25 +111,25 @@ bool take_result(opt_results *results, opt_job *job) {
     bool writable = write_ir(results, job);
     write_verdict(flags, job);
     add_up(results, job);
-    free_job(job);
+    nt_opt_free_job(job);
     return writable && !ferror(stdout);
 }
 
 nt_status close_results(opt_results *results) {
-    const opt_settings *settings = results->settings;
+    const nt_opt_settings *settings = results->settings;
     nt_buf text = {0};
     nt_progress_clear(&results->progress);
     nt_foreach_item(row, &results->stats.rows)
         nt_buf_printf(&text, "%8" PRId64 " %s - %s\n", (*row)->count, (*row)->pass, (*row)->what);
     nt_arena_free(&results->stats.arena);
     if (settings->flags.time_passes)
-        print_times(settings, results->times, &text);
+        nt_opt_print_times(settings, results->times, &text);
     write_errors(results, &text, true);
     if (results->lost_log)
-        results->status = nt_tool_error(settings->tool, "cannot write to standard error");
+        results->status = nt_tool_error(results->tool, "cannot write to standard error");
     if (results->status != NT_OK && results->status != NT_INCONCLUSIVE)
         nt_output_abandon(results->output);
-    else if (!nt_output_commit(results->output, &settings->tool->diags))
+    else if (!nt_output_commit(results->output, &results->tool->diags))
         return NT_BAD_INPUT;
     return results->status;
 }

@@ -3,7 +3,7 @@
 
 #include "printer/diff.h"
 #include "printer/printer.h"
-#include "tools/opt/opt.h"
+#include "tools/opt/job.h"
 
 enum { DIFF_CONTEXT = 3 };
 
@@ -18,34 +18,35 @@ static bool is_among(const pass_set *set, const nt_step *step) {
     return false;
 }
 
-static void dump(opt_job *job, const char *when, const char *what, nt_shader *shader, bool diff) {
-    nt_buf *log = job_log(job);
+static void dump(nt_opt_job *job, const char *when, const char *what, nt_shader *shader,
+                 bool diff) {
+    nt_buf *log = nt_opt_job_log(job);
     nt_buf_printf(log, "*** IR Dump %s %s ***\n", when, what);
     if (diff) {
         nt_diff changes = nt_diff_shaders(job->checked.transition.before, shader);
-        nt_diff_style style = {DIFF_CONTEXT, .colour = job->settings->tool->colour_errors};
+        nt_diff_style style = {DIFF_CONTEXT, .colour = job->settings->colour};
         nt_diff_print(&changes, style, log);
         nt_diff_free(&changes);
     } else {
         nt_print_shader(shader, log);
     }
-    forget_analyses(job, shader);
+    nt_opt_forget_analyses(job, shader);
 }
 
 /* With it, nir-bisect can judge the first pass too. */
-void show_start(opt_job *job, nt_shader *shader) {
-    const opt_flags *flags = &job->settings->flags;
+void nt_opt_show_start(nt_opt_job *job, nt_shader *shader) {
+    const nt_opt_flags *flags = &job->settings->flags;
     if (flags->print_changed == CHANGED_YES || (flags->print_after_all && !flags->print_before_all))
         dump(job, "At", "Start", shader, false);
 }
 
-void show_before(opt_job *job, const nt_step *step, nt_shader *shader) {
+void nt_opt_show_before(nt_opt_job *job, const nt_step *step, nt_shader *shader) {
     if (job->settings->flags.print_before_all || is_among(&job->settings->print_before, step))
         dump(job, "Before", step->pass->name, shader, false);
 }
 
-void show_after(opt_job *job, const nt_step *step, nt_shader *shader, bool changed) {
-    const opt_flags *flags = &job->settings->flags;
+void nt_opt_show_after(nt_opt_job *job, const nt_step *step, nt_shader *shader, bool changed) {
+    const nt_opt_flags *flags = &job->settings->flags;
     if (flags->print_after_all || is_among(&job->settings->print_after, step) ||
         (changed && flags->print_changed == CHANGED_YES))
         dump(job, "After", step->pass->name, shader, false);
@@ -54,12 +55,12 @@ void show_after(opt_job *job, const nt_step *step, nt_shader *shader, bool chang
 }
 
 static bool is_disabled(void *data, const nt_step *step) {
-    const opt_job *job = data;
+    const nt_opt_job *job = data;
     return is_among(&job->settings->disabled, step);
 }
 
 static void list_pass_run(void *data, const nt_pass_run *run) {
-    nt_buf_printf(job_log(data), "BISECT: %srunning pass (%" PRIu64 ") %s on %s\n",
+    nt_buf_printf(nt_opt_job_log(data), "BISECT: %srunning pass (%" PRIu64 ") %s on %s\n",
                   run->allowed ? "" : "NOT ", run->number, run->step->pass->name,
                   run->fn ? run->fn->name : "the shader");
 }
@@ -70,7 +71,7 @@ static nt_loc place_of(const nt_instr *at) {
 
 static void remark(void *data, const nt_pass *pass, bool missed, const nt_instr *at,
                    const char *text) {
-    opt_job *job = data;
+    nt_opt_job *job = data;
     const regex_t *filter = job->settings->remarks[missed];
     if (filter && regexec(filter, pass->name, 0, NULL, 0) == 0)
         nt_report(&job->diags, NT_REMARK, place_of(at), pass->name, "%s", text);
@@ -86,9 +87,9 @@ static void list_rewrite(nt_buf *log, const nt_rewrite *rewrite) {
 }
 
 static void on_rewrite(void *data, const nt_rewrite *rewrite) {
-    opt_job *job = data;
+    nt_opt_job *job = data;
     if (job->settings->flags.rewrite_limit == LIST_ALL)
-        list_rewrite(job_log(job), rewrite);
+        list_rewrite(nt_opt_job_log(job), rewrite);
     if (rewrite->allowed)
         remark(job, rewrite->pass_run->step->pass, false, rewrite->at, rewrite->what);
 }
@@ -98,8 +99,8 @@ static uint64_t limit_of(int64_t flag) {
 }
 
 /* A hook that nobody wants stays NULL, which lets the passes run unwatched. */
-void watch_run(opt_job *job) {
-    const opt_settings *s = job->settings;
+void nt_opt_watch_run(nt_opt_job *job) {
+    const nt_opt_settings *s = job->settings;
     nt_run *run = &job->run;
     run->pass_limit = limit_of(s->flags.pass_limit);
     run->rewrite_limit = limit_of(s->flags.rewrite_limit);

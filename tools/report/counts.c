@@ -54,7 +54,7 @@ static void count_list(const nt_cf_list *list, int depth, int64_t *of) {
     }
 }
 
-counts count_shader(const nt_shader *shader) {
+counts nt_count_shader(const nt_shader *shader) {
     counts all = {0}, once = {0};
     const nt_function *entry = nt_entrypoint(shader);
     nt_foreach_body(fn, shader) {

@@ -9,6 +9,7 @@
 #include "tools/common/progress.h"
 #include "tools/report/report.h"
 #include "triage/harness/checked_step.h"
+#include "utils/json.h"
 #include "verifier/verifier.h"
 
 typedef struct {
@@ -57,7 +58,7 @@ typedef struct reporter {
     nt_pipeline *base;
     bool checks;
     nt_progress progress;
-    report_rows rows;
+    nt_report_rows rows;
     nt_status status;
 } reporter;
 
@@ -65,18 +66,18 @@ typedef struct job {
     nt_chunk chunk;
     nt_diags diags;
     nt_status status;
-    report_row row;
+    nt_report_row row;
     nt_check_result check;
 } job;
 
 static nt_status run_and_count(const reporter *r, const nt_pipeline *pipeline, nt_shader *shader,
                                job *j, counts *result) {
     nt_run run = nt_run_defaults(&j->diags);
-    nt_guard guard = nt_guard_for(r->tool, &j->chunk, shader);
+    nt_guard guard = nt_guard_for(r->tool, &j->chunk, shader->pool->text.length);
     run.strict = r->tool->parse.strict;
     nt_status status = nt_run_verified(&run, pipeline, shader, nt_guard_pass, &guard);
     if (status == NT_OK)
-        *result = count_shader(shader);
+        *result = nt_count_shader(shader);
     nt_run_free(&run);
     return status;
 }
@@ -199,10 +200,14 @@ static nt_status work(nt_tool *tool, const flags *f) {
     measure_all(&r);
     nt_pipeline_free(r.base);
     nt_buf text = {0};
-    if (f->json)
-        write_json_report(&r.rows, tool, r.status, &text);
-    else
-        write_report(&r.rows, (measure)f->listed, &text);
+    if (f->json) {
+        nt_json_begin_object(&text, NULL);
+        nt_tool_json_status(tool, r.status, &text);
+        nt_write_json_report(&r.rows, &text);
+        nt_buf_puts(&text, "}\n");
+    } else {
+        nt_write_report(&r.rows, (measure)f->listed, &text);
+    }
     if (!r.rows.count || !nt_write_file(f->output, nt_buf_span(&text), &tool->diags))
         tool->json_has_status = false;
     nt_buf_free(&text);

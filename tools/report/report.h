@@ -2,7 +2,6 @@
 #pragma once
 
 #include "ir/ir.h"
-#include "tools/common/tool.h"
 
 typedef enum measure {
     INSTRS,
@@ -36,19 +35,20 @@ typedef struct counts {
 
 /* ---- counts.c */
 
-counts count_shader(const nt_shader *shader);
+counts nt_count_shader(const nt_shader *shader);
 
 /* ---- summary.c */
 
-typedef struct report_row {
+typedef struct nt_report_row {
     const char *name;
     counts before, after;
     /* With -check, what became of its behaviour, and for all but "same" why; else NULL. */
     const char *check, *reason;
-} report_row;
+} nt_report_row;
 
-typedef NT_VEC(report_row) report_rows;
+typedef NT_VEC(nt_report_row) nt_report_rows;
 
 /* Names the shaders helped and hurt in the measure `listed`, then sums up every measure. */
-void write_report(const report_rows *rows, measure listed, nt_buf *out);
-void write_json_report(const report_rows *rows, nt_tool *tool, nt_status status, nt_buf *out);
+void nt_write_report(const nt_report_rows *rows, measure listed, nt_buf *out);
+/* Appends the members `totals` and `shaders`. */
+void nt_write_json_report(const nt_report_rows *rows, nt_buf *out);

@@ -9,7 +9,7 @@
 
 typedef struct change {
     int64_t before, after;
-    const report_row *row;
+    const nt_report_row *row;
 } change;
 
 typedef struct summary {
@@ -21,7 +21,7 @@ static nt_span name_of(measure m) {
     return nt_choice_word(MEASURE_NAMES, (int)m);
 }
 
-static summary sum_up(const report_rows *rows, measure m) {
+static summary sum_up(const nt_report_rows *rows, measure m) {
     summary s = {0};
     nt_foreach_item(row, rows) {
         int64_t before = row->before.of[m], after = row->after.of[m];
@@ -54,7 +54,7 @@ static int by_percent(const void *first, const void *second) {
     return (a->row > b->row) - (a->row < b->row);
 }
 
-static void list_changes(const report_rows *rows, measure m, nt_buf *out) {
+static void list_changes(const nt_report_rows *rows, measure m, nt_buf *out) {
     nt_arena arena = {0};
     NT_VEC(change) changes = {0};
     nt_foreach_item(row, rows) {
@@ -72,7 +72,7 @@ static void list_changes(const report_rows *rows, measure m, nt_buf *out) {
     nt_arena_free(&arena);
 }
 
-static void list_checks(const report_rows *rows, nt_buf *out) {
+static void list_checks(const nt_report_rows *rows, nt_buf *out) {
     unsigned same = 0, unchanged = 0, inconclusive = 0;
     nt_foreach_item(row, rows) {
         same += strcmp(row->check, "same") == 0;
@@ -85,7 +85,7 @@ static void list_checks(const report_rows *rows, nt_buf *out) {
                   rows->count - same - unchanged - inconclusive, same, inconclusive, unchanged);
 }
 
-void write_report(const report_rows *rows, measure listed, nt_buf *out) {
+void nt_write_report(const nt_report_rows *rows, measure listed, nt_buf *out) {
     list_changes(rows, listed, out);
     for (measure m = 0; m < NUM_MEASURES; m++) {
         summary s = sum_up(rows, m);
@@ -110,11 +110,9 @@ static void write_json_counts(const char *key, const char *const *names, const c
     nt_json_end_object(out);
 }
 
-void write_json_report(const report_rows *rows, nt_tool *tool, nt_status status, nt_buf *out) {
+void nt_write_json_report(const nt_report_rows *rows, nt_buf *out) {
     nt_arena arena = {0};
     const char *names[NUM_MEASURES];
-    nt_json_begin_object(out, NULL);
-    nt_tool_json_status(tool, status, out);
     nt_json_begin_object(out, "totals");
     for (measure m = 0; m < NUM_MEASURES; m++) {
         summary s = sum_up(rows, m);
@@ -143,7 +141,5 @@ void write_json_report(const report_rows *rows, nt_tool *tool, nt_status status,
         nt_json_end_object(out);
     }
     nt_json_end_array(out);
-    nt_json_end_object(out);
-    nt_buf_putc(out, '\n');
     nt_arena_free(&arena);
 }
