@@ -4,3 +4,5 @@ triage_sources = []
 subdir('bisect')
 subdir('reduce')
 subdir('generate')
+subdir('opt')
+subdir('report')

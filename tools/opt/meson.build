@@ -1,3 +1,1 @@
-tools += {
-  'opt-run': files('check.c', 'expect.c', 'feed.c', 'job.c', 'main.c', 'results.c', 'timing.c', 'watch.c'),
-}
+tools += {'opt-run': files('feed.c', 'main.c', 'results.c')}

@@ -4,8 +4,8 @@
 
 #include "tools/common/files.h"
 #include "tools/common/progress.h"
-#include "tools/opt/expect.h"
-#include "tools/opt/job.h"
+#include "triage/opt/expect.h"
+#include "triage/opt/job.h"
 
 /* ---- results.c */
 

@@ -7,8 +7,8 @@
 #include "tools/common/jobs.h"
 #include "tools/common/mesa.h"
 #include "tools/common/progress.h"
-#include "tools/report/report.h"
 #include "triage/harness/checked_step.h"
+#include "triage/report/report.h"
 #include "utils/json.h"
 #include "verifier/verifier.h"
 

@@ -1,1 +1,1 @@
-tools += {'nir-report': files('counts.c', 'main.c', 'summary.c')}
+tools += {'nir-report': files('main.c')}

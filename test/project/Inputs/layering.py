@@ -33,6 +33,8 @@ MAY_INCLUDE = {
     "triage/generate": LIBRARY | {"triage/reduce", "mesa/client"},
     "mesa/client": LIBRARY,
     "mesa/adapter": set(),
+    "triage/opt": LIBRARY | {"mesa/client"},
+    "triage/report": LIBRARY,
     "api": LIBRARY | {"nirtext"},
     "tools": LIBRARY | {"triage", "mesa/client", "api", "nirtext"},
     "include": {"nirtext"},

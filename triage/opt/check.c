@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "printer/printer.h"
-#include "tools/opt/job.h"
+#include "triage/opt/job.h"
 #include "utils/json.h"
 
 static nt_loc whole(const nt_shader *shader) {

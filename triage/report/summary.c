@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tools/report/report.h"
+#include "triage/report/report.h"
 #include "utils/json.h"
 #include "utils/options.h"
 

@@ -4,7 +4,7 @@
 #include "mesa/client/replay.h"
 #include "printer/dot.h"
 #include "printer/printer.h"
-#include "tools/opt/job.h"
+#include "triage/opt/job.h"
 #include "verifier/verifier.h"
 
 enum { LARGE_SHADER_BYTES = 4 << 20 };

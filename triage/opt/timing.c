@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <time.h>
 
-#include "tools/opt/job.h"
+#include "triage/opt/job.h"
 
 static unsigned num_times(const nt_opt_settings *settings) {
     return TIME_STEPS + settings->pipeline->num_steps;

@@ -4,7 +4,7 @@
  *     // expected-warning@+2 {{text}}   two lines down; also @-1, @above, @below and @*
  *
  * A diagnostic about the file as a whole meets an expectation on any line. */
-#include "tools/opt/expect.h"
+#include "triage/opt/expect.h"
 
 #include "utils/span.h"
 

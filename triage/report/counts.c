@@ -1,6 +1,6 @@
 /* The measures. The command's help defines each. */
 #include "ir/query.h"
-#include "tools/report/report.h"
+#include "triage/report/report.h"
 
 /* Splitting a subtraction or a multiply-add leaves the sum as it was. */
 static int work_of(const nt_instr *alu) {

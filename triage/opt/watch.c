@@ -3,7 +3,7 @@
 
 #include "printer/diff.h"
 #include "printer/printer.h"
-#include "tools/opt/job.h"
+#include "triage/opt/job.h"
 
 enum { DIFF_CONTEXT = 3 };
 

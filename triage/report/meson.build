@@ -1,0 +1,4 @@
+triage_sources += files(
+  'counts.c',
+  'summary.c',
+)
