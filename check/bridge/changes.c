@@ -36,6 +36,7 @@ static const change changes[] = {
     {MATCHED,       nt_paths_were_lowered,       nt_restore_paths,       "the new offsets"},
     {MATCHED,       nt_handles_were_renamed,     nt_restore_handles,     "the new handles"},
     {ALONE,         nt_outputs_were_moved,       nt_restore_outputs,     "the new places of outputs"},
+    {ALONE,         nt_slots_were_lowered,       nt_doubt_slots,         NULL},
 };
 /* clang-format on */
 

@@ -120,6 +120,19 @@ bool nt_reaches_buffer(const nt_instr *instr) {
            nt_as_deref(nt_src(instr, 0))->modes & MODES;
 }
 
+bool nt_is_output_store(const nt_instr *instr) {
+    switch (instr->op) {
+    case NT_INTR_store_output:
+    case NT_INTR_store_per_vertex_output:
+    case NT_INTR_store_per_primitive_output:
+    case NT_INTR_store_per_view_output: return true;
+    case NT_INTR_store_deref:
+        return nt_is_deref(nt_src(instr, 0)) &&
+               nt_as_deref(nt_src(instr, 0))->modes == NT_MODE_shader_out;
+    default: return false;
+    }
+}
+
 uint64_t nt_family_of(const nt_instr *instr) {
     const nt_access_info *access = nt_access_of(instr);
     if (access)

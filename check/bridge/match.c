@@ -69,6 +69,9 @@ static void pair_textures(nt_pair *pair, nt_instr *before, nt_instr *after) {
 /* An access through a deref may have become one at an offset. */
 static void pair_with_lowered(nt_pair *pair, nt_instr *before, nt_instr *after) {
     const nt_access_info *own = nt_access_of(before), *other = nt_access_of(after);
+    if (nt_is_output_store(before) && nt_is_output_store(after))
+        pair_operands(pair, &before->srcs[before->op == NT_INTR_store_deref],
+                      &after->srcs[after->op == NT_INTR_store_deref]);
     if (!other)
         return;
     nt_recipe recipe = {0};
@@ -182,6 +185,16 @@ typedef struct effect {
 
 typedef NT_VEC(effect) effects;
 
+static const nt_var *stored_variable(const nt_instr *instr) {
+    bool has_deref = instr->op == NT_INTR_store_deref && nt_is_deref(nt_src(instr, 0));
+    return has_deref ? nt_deref_var(nt_src(instr, 0)) : NULL;
+}
+
+/* A store to an output has one key, through a variable or not. */
+static uint64_t slot_key(unsigned location, unsigned component) {
+    return nt_hash_combine(location, component);
+}
+
 static uint64_t effect_key(const nt_instr *instr) {
     uint64_t key = nt_family_of(instr);
     if (instr->kind != NT_KIND_INTRINSIC)
@@ -189,13 +202,15 @@ static uint64_t effect_key(const nt_instr *instr) {
     /* A lowering may move a store or an atomic to any other kind of buffer. */
     if (nt_reaches_buffer(instr))
         return 2U * nt_has_def(instr) + nt_read_atomic_op(instr, &(uint8_t){0});
-    const nt_var *var = instr->op == NT_INTR_store_deref && nt_is_deref(nt_src(instr, 0))
-                            ? nt_deref_var(nt_src(instr, 0))
-                            : NULL;
+    const nt_var *var = stored_variable(instr);
+    if (var && var->mode == NT_MODE_shader_out && var->location >= 0)
+        return slot_key((unsigned)var->location, var->component);
     if (var)
         return key + nt_hash_bytes(var->name, strcspn(var->name, "#"));
-    uint64_t slot = nt_io_location(nt_index_value(instr, NT_IDX_io_semantics));
-    return key + 4 * slot + (uint32_t)nt_index_value(instr, NT_IDX_component);
+    if (!nt_is_output_store(instr))
+        return key;
+    return slot_key(nt_io_location(nt_index_value(instr, NT_IDX_io_semantics)),
+                    (unsigned)nt_index_value(instr, NT_IDX_component));
 }
 
 static effects effects_of(nt_pair *pair, unsigned side) {

@@ -5,6 +5,7 @@ lib_sources += files(
   'fingerprint.c',
   'handles.c',
   'kinds.c',
+  'leftovers.c',
   'match.c',
   'near_miss.c',
   'outputs.c',

@@ -157,6 +157,23 @@ static bool place_slot(placing p) {
     return false;
 }
 
+/* Memory between stages may get its components one by one, each at an offset of its own. */
+static bool place_alone(placing p, output *one) {
+    for (fit how = EXACT; how < NUM_FITS; how += NEAR_MISS) {
+        nt_foreach_item(start, p.after) {
+            p.start = start;
+            const nt_access_info *access = nt_access_of(start->store);
+            if (access && start->slot == 2U * (unsigned)access->value_src &&
+                nt_accessed_value(start->store, access)->num_components == 1 &&
+                component_fits(&p, one, how)) {
+                one->match = start;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static bool is_stored_twice(const outputs *list, const output *one) {
     nt_foreach_item(other, list) {
         if (other != one && other->slot == one->slot && other->component == one->component)
@@ -166,6 +183,12 @@ static bool is_stored_twice(const outputs *list, const output *one) {
 }
 
 static bool match_exported(nt_pair *pair, outputs *before, outputs *after) {
+    /* All the new effects will go, so they must stand for nothing but these stores. */
+    nt_foreach_live(instr, pair, NT_BEFORE) {
+        if (instr->op != NT_INTR_store_output && nt_became_rarer(pair, instr->op) &&
+            (nt_is_output_store(instr) || nt_access_of(instr)) && nt_is_effect(instr))
+            return false;
+    }
     nt_foreach_live(instr, pair, NT_AFTER) {
         if (is_new_effect(pair, instr))
             list_exported(pair, instr, after);
@@ -175,8 +198,8 @@ static bool match_exported(nt_pair *pair, outputs *before, outputs *after) {
     nt_foreach_item(each, before) {
         if (is_stored_twice(before, each))
             return false;
-        if (!each->match &&
-            !place_slot((placing){.pair = pair, .before = before, .after = after, .first = each}))
+        placing p = {.pair = pair, .before = before, .after = after, .first = each};
+        if (!each->match && !place_slot(p) && !place_alone(p, each))
             return false;
     }
     return true;

@@ -106,6 +106,7 @@ bool nt_is_driver_read(const nt_instr *instr);
 uint64_t nt_family_of(const nt_instr *instr);
 /* Whether it is an access, through a deref or at an offset, to memory outside the workgroup. */
 bool nt_reaches_buffer(const nt_instr *instr);
+bool nt_is_output_store(const nt_instr *instr);
 /* Whether it is an access to an image, or a query of one. */
 bool nt_is_image_intrinsic(const nt_instr *instr);
 /* Whether the operand of that kind names the texture, or the sampler. */
@@ -237,6 +238,9 @@ bool nt_has_new_offsets(const nt_pair *pair);
 /* outputs.c */
 nt_change_detector nt_outputs_were_moved;
 nt_change_bridge nt_restore_outputs;
+/* leftovers.c */
+nt_change_detector nt_slots_were_lowered;
+nt_change_bridge nt_doubt_slots;
 
 /* What nt_bridge_pair has done. */
 typedef struct nt_bridging {

@@ -176,7 +176,10 @@ static bool is_linked_input(const nt_pair *pair, const nt_renamed_read *read) {
     const nt_instr *before = read->sides[NT_BEFORE].def, *after = read->sides[NT_AFTER].def;
     if (nt_read_kind_of(before) != NT_READ_INPUT || nt_read_kind_of(after) != NT_READ_INPUT)
         return false;
-    return nt_is_linking(pair, false) ||
+    /* Intel's drivers pack attributes, and mark them so that Mesa's validator lets that pass. */
+    unsigned new_flags = nt_io_flags(nt_index_value(after, NT_IDX_io_semantics)) &
+                         ~nt_io_flags(nt_index_value(before, NT_IDX_io_semantics));
+    return nt_is_linking(pair, false) || new_flags & NT_IO_no_validate ||
            (pair->options->pass && nt_is_driver_read(before) && nt_is_driver_read(after));
 }
 

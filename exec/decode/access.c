@@ -298,13 +298,18 @@ bool nt_decode_slot_access(nt_decoder *d) {
     unsigned component = (unsigned)nt_index_value(instr, NT_IDX_component);
     if (location == NT_IO_UNKNOWN_LOCATION)
         location = slot_without_number(instr, semantics);
+    /* The levels are compact arrays in one slot, whose index nir_lower_io leaves as the offset. */
+    unsigned stage = d->shader->info.stage;
+    bool is_tess_level = (stage == NT_STAGE_TESS_CTRL || stage == NT_STAGE_TESS_EVAL) &&
+                         (location == NT_VARYING_SLOT_TESS_LEVEL_OUTER ||
+                          location == NT_VARYING_SLOT_TESS_LEVEL_INNER);
     nt_access_uop access = {
         .offset = nt_operand(d, instr->num_srcs - 1),
         .extra = has_vertex ? nt_operand(d, instr->num_srcs - 2) : (nt_vregs){0},
         .base = (int64_t)location * NT_SLOT_BYTES + 4 * (int64_t)component +
                 (flags & NT_IO_high_dvec2 ? NT_SLOT_BYTES : 0) +
                 (flags & NT_IO_high_16bits ? 2 : 0) + (flags & NT_IO_dualsrc ? NT_VERTEX_BYTES : 0),
-        .scale = NT_SLOT_BYTES,
+        .scale = is_tess_level ? 4 : NT_SLOT_BYTES,
         .extra_scale = NT_VERTEX_BYTES,
         .origin = nt_place_by_handle(d->env, space, 0),
         .reach = NT_REACH_PLACE,

@@ -39,6 +39,19 @@ static const char *sysval_name(const char *name) {
     return rest.text;
 }
 
+static bool holds_fields(const nt_instr *read) {
+    if (read->kind != NT_KIND_INTRINSIC || !(nt_info(read)->flags & NT_VENDOR) ||
+        nt_index_value(read, NT_IDX_arg_upper_bound_u32_amd))
+        return false;
+    nt_foreach_use(use, read) {
+        nt_op op = use->user->op;
+        if (op == NT_ALU_ubfe || op == NT_ALU_ushr || op == NT_ALU_iand ||
+            op == NT_ALU_extract_u8 || op == NT_ALU_extract_u16)
+            return true;
+    }
+    return false;
+}
+
 nt_vregs nt_add_sysval(nt_decoder *d, nt_op op, const char *name, unsigned count, unsigned bits) {
     if (op == NT_INTR_load_frag_coord) {
         nt_note_slot(d, NT_SPACE_INPUT, NT_VARYING_SLOT_POS, 0);
@@ -55,7 +68,7 @@ nt_vregs nt_add_sysval(nt_decoder *d, nt_op op, const char *name, unsigned count
     if (!modelled) {
         call->place = place_of(d, NT_SPACE_SYSVAL, sysval_name(name));
         call->per_invocation = !has_vreg || is_per_invocation(&nt_op_infos[op]);
-        call->uses = NT_USE_TAME;
+        call->uses = holds_fields(d->instr) ? NT_USE_FIELDS : NT_USE_TAME;
         nt_note_interface_use(d, NT_INTERFACE_SYSVAL, name, nt_place_at(d->env, call->place)->hash);
     } else if (nt_driver_may_fix(op)) {
         nt_note_interface_use(d, NT_INTERFACE_FIXED, name, 0);

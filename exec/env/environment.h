@@ -76,6 +76,8 @@ enum {
     NT_USE_TAME = 1 << 5, /* a driver may know a bound for it */
     NT_USE_PIXEL = 1 << 6,
     NT_USE_ALIGNED = 1 << 7, /* it is a term of an address that promises an alignment */
+    /* Bit fields are taken out of it. No value is both of these, so they spare a bit. */
+    NT_USE_FIELDS = NT_USE_TAME | NT_USE_PIXEL,
 };
 
 typedef struct nt_input_hint {

@@ -101,9 +101,25 @@ static uint64_t generate_float(const nt_environment *env, nt_rng *rng, flavour k
     }
 }
 
+/* Drivers pack counts, indices and flags into one argument, and each must be small but not zero
+ * for the code that it guards to run. */
+static uint64_t generate_fields(nt_rng *rng) {
+    uint64_t low = nt_rng_below(rng, 16), high = nt_rng_below(rng, 16);
+    switch (nt_rng_below(rng, 8)) {
+    case 0: return low;
+    case 1:
+    case 2: return (low & 3) | (high & 3) << 16;
+    case 3: return low | high << nt_rng_below(rng, 29);
+    case 4: return low | high << 8;
+    default: return low | high << 8 | (1 + (low & high & 1)) << 28;
+    }
+}
+
 static uint64_t generate_value(const nt_environment *env, nt_rng *rng, unsigned uses,
                                unsigned bits) {
     flavour kind = pick_flavour(rng, env->profile);
+    if ((uses & NT_USE_FIELDS) == NT_USE_FIELDS)
+        return kind == ZERO ? 0 : generate_fields(rng);
     if (uses & NT_USE_PIXEL)
         return nt_float_bits(nt_rng_below(rng, kind == SMALL ? 4 : 256) + 0.5, bits);
     if (kind == ZERO)

@@ -72,17 +72,38 @@ static bool needs_models(library *lib, const nt_shader *shader) {
     return false;
 }
 
-static bool apply_once(library *lib, nt_shader *shader) {
-    bool changed = false;
+/* The models that are being applied, innermost first. */
+typedef struct nesting {
+    const nt_function *model;
+    const struct nesting *outer;
+} nesting;
+
+/* A model may use intrinsics that have models themselves. Its own stands for what it was before. */
+static void apply(library *lib, nt_instr *instr, const nesting *outer) {
+    enum { MAX_DEPTH = 3 };
+    nesting inner = {find_model(lib, instr), outer};
+    unsigned depth = 0;
+    for (; outer && outer->model != inner.model; outer = outer->outer)
+        depth++;
+    nt_instr *previous = instr->prev, *end = instr->next;
+    if (!inner.model || outer || depth == MAX_DEPTH || !nt_instantiate_model(inner.model, instr))
+        return;
+    for (nt_instr *each = previous ? previous->next : end->block->first, *next; each != end;
+         each = next) {
+        next = each->next;
+        apply(lib, each, &inner);
+    }
+}
+
+static void apply_all(library *lib, nt_shader *shader) {
     nt_foreach_body(fn, shader) {
         nt_foreach_block(block, fn) {
-            nt_foreach_instr(instr, block) {
-                const nt_function *model = find_model(lib, instr);
-                changed |= model && nt_instantiate_model(model, instr);
-            }
+            nt_foreach_instr(instr, block)
+                apply(lib, instr, NULL);
         }
     }
-    return changed;
+    nt_model_const_file(shader);
+    nt_model_preamble(shader);
 }
 
 static void close_library(library *lib) {
@@ -94,8 +115,6 @@ static void close_library(library *lib) {
 }
 
 nt_shader *nt_apply_models(const nt_shader *shader, const nt_shader *other) {
-    /* A model may use an intrinsic that has a model itself. One that uses its own stays opaque. */
-    enum { MAX_DEPTH = 3 };
     library lib = {.extra_ops = shader->pool->extra_ops};
     for (uint32_t i = 0; lib.extra_ops && i < lib.extra_ops->models.count; i++)
         nt_push(&lib.arena, &lib.users,
@@ -104,12 +123,8 @@ nt_shader *nt_apply_models(const nt_shader *shader, const nt_shader *other) {
     if (other)
         note_operations(&lib, other);
     nt_shader *copy = needs_models(&lib, shader) ? nt_shader_clone(shader) : NULL;
-    for (unsigned depth = 0; copy && depth < MAX_DEPTH && apply_once(&lib, copy); depth++)
-        ;
-    if (copy) {
-        nt_model_const_file(copy);
-        nt_model_preamble(copy);
-    }
+    if (copy)
+        apply_all(&lib, copy);
     close_library(&lib);
     return copy;
 }
