@@ -153,8 +153,26 @@ static void pair_channels(nt_pair *pair, nt_channel before, nt_channel after) {
     }
 }
 
+/* Offsets are added to that of a descriptor, which is mostly 0 once descriptors are lowered. */
+static nt_channel without_descriptor(const nt_pair *pair, nt_channel sum) {
+    if (sum.def->op != NT_ALU_iadd || pair->sides[NT_AFTER].counts[NT_INTR_load_vulkan_descriptor])
+        return (nt_channel){0};
+    for (unsigned i = 0; i < 2; i++) {
+        if (nt_read_kind_of(nt_operand_channel(sum.def, i, sum.index).def) == NT_READ_DESCRIPTOR)
+            return nt_operand_channel(sum.def, !i, sum.index);
+    }
+    return (nt_channel){0};
+}
+
 static void visit(nt_pair *pair, nt_renamed_read found) {
     nt_channel before = found.sides[NT_BEFORE], after = found.sides[NT_AFTER];
+    nt_channel offset = without_descriptor(pair, before);
+    if (offset.def &&
+        (after.def->op != NT_ALU_iadd || nt_fingerprint_of(pair, NT_BEFORE, offset).loose ==
+                                             nt_fingerprint_of(pair, NT_AFTER, after).loose)) {
+        expect_alike(pair, offset, after);
+        return;
+    }
     if (nt_is_alu(before.def) || nt_is_phi(before.def)) {
         if (before.def->kind == after.def->kind)
             pair_channels(pair, before, after);

@@ -1,6 +1,7 @@
 lib_sources += files(
   'changes.c',
   'colours.c',
+  'constants.c',
   'conventions.c',
   'fingerprint.c',
   'handles.c',

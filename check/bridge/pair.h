@@ -213,6 +213,9 @@ nt_change_bridge nt_renumber_ubos, nt_read_uniforms_as_ubo, nt_bound_ubo_loads,
 /* colours.c */
 nt_change_detector nt_colour_was_spread;
 nt_change_bridge nt_spread_colour;
+/* constants.c */
+nt_change_detector nt_reads_were_fixed;
+nt_change_bridge nt_fix_reads;
 /* slots.c */
 nt_change_detector nt_variables_were_moved, nt_slots_were_narrowed;
 nt_change_bridge nt_move_variables, nt_narrow_slots;
@@ -221,9 +224,11 @@ nt_change_detector nt_cubes_were_projected, nt_tex_operands_were_packed, nt_look
 nt_change_bridge nt_project_cubes, nt_unpack_tex_operands, nt_unprefetch_lookups;
 /* reads.c */
 nt_change_detector nt_sysvals_were_moved, nt_memory_was_moved, nt_push_was_packed,
-    nt_inputs_were_moved, nt_sizes_were_computed, nt_reads_were_fixed;
+    nt_inputs_were_moved, nt_sizes_were_computed;
 nt_change_bridge nt_restore_sysvals, nt_restore_memory, nt_restore_push, nt_restore_inputs,
-    nt_share_sizes, nt_fix_reads;
+    nt_share_sizes;
+typedef bool nt_read_test(const nt_pair *pair, const nt_renamed_read *read);
+bool nt_any_read(const nt_pair *pair, nt_read_test *test);
 /* Whether a value of AFTER is made only of constants and of data from the driver, some of it new.
  * Unless it `may_compute`, it only picks bits out of that data. */
 bool nt_is_driver_value(const nt_pair *pair, nt_channel after, bool may_compute);

@@ -114,6 +114,10 @@ void nt_restore_read(nt_pair *pair, nt_renamed_read read) {
             return;
         nt_builder b = nt_builder_before(after.def);
         copy = restore_instr(&recipe, &b, before.def);
+        /* Only the slot of an input is renamed, and not its vertex or its barycentrics. */
+        bool is_input = before.def->op == after.def->op && nt_read_kind_of(copy) == NT_READ_INPUT;
+        for (unsigned i = 0; is_input && i + 1 < copy->num_srcs; i++)
+            nt_set_src(copy, i, nt_src(after.def, i));
         *nt_map_slot(&pair->arena, &pair->restored, key) = copy;
     }
     nt_replace_channel(pair, after, (nt_channel){copy, before.index});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "exec/machine/machine.h"
+#include "exec/models/accesses.h"
 #include "ir/query.h"
 
 enum { NT_LOCAL_MODES = NT_MODE_function_temp | NT_MODE_shader_temp };
@@ -116,7 +117,7 @@ uint32_t nt_slot_stride(const nt_decoder *d, const nt_instr *array, const nt_typ
 bool nt_builtin_offset(const nt_type *block, const char *member, uint32_t *offset);
 void nt_note_slot(nt_decoder *d, nt_mem_space space, unsigned location, unsigned component);
 
-/* ---- Instructions (alu.c, derefs.c, access.c, instrs.c, opaque.c, textures.c) */
+/* ---- Instructions (alu.c, derefs.c, access.c, offsets.c, instrs.c, opaque.c, textures.c) */
 
 void nt_decode_instr(nt_decoder *d);
 void nt_decode_alu(nt_decoder *d);
@@ -134,6 +135,7 @@ void nt_add_store(nt_decoder *d, nt_access_uop access, nt_vregs value);
 bool nt_decode_access(nt_decoder *d);
 bool nt_decode_slot_access(nt_decoder *d);
 bool nt_decode_image(nt_decoder *d);
+void nt_decode_by_offset(nt_decoder *d, const nt_access_info *info);
 /* Finishes a load, a store of operand `data` or an atomic whose operands start there. */
 void nt_finish_access(nt_decoder *d, nt_access_uop access, unsigned data);
 nt_vregs nt_add_sysval(nt_decoder *d, nt_op op, const char *name, unsigned count, unsigned bits);

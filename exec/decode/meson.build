@@ -5,6 +5,7 @@ lib_sources += files(
   'flow.c',
   'instrs.c',
   'layout.c',
+  'offsets.c',
   'opaque.c',
   'textures.c',
   'variables.c',
