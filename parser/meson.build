@@ -28,6 +28,7 @@ lib_sources += [grammar, lexer] + files(
   'indices.c',
   'intrinsic.c',
   'lines.c',
+  'log_reader.c',
   'literals.c',
   'old_indices.c',
   'parse.c',

@@ -74,7 +74,7 @@ static void rewind_to(nt_trace *trace, uint32_t invocation, uint32_t until) {
 
 static nt_traced_value keep_value(const nt_trace *trace, const nt_site *site, uint32_t invocation,
                                   nt_check_result *result) {
-    unsigned count = site->instr->num_components;
+    uint8_t count = site->instr->num_components;
     uint32_t *classes = nt_new_array(&result->arena, uint32_t, count);
     uint64_t *bits = nt_new_array(&result->arena, uint64_t, count);
     uint32_t event = site->latest ? site->latest[invocation] - 1 : NT_NO_EVENT;
@@ -85,7 +85,7 @@ static nt_traced_value keep_value(const nt_trace *trace, const nt_site *site, ui
         bits[c] = event == NT_NO_EVENT ? 0 : nt_value_at(trace, all.items[c]).bits;
     }
     nt_traced_value value = {.instr = nt_refer_to(site->instr),
-                             .num_components = (uint8_t)count,
+                             .num_components = count,
                              .bits = bits,
                              .classes = classes};
     if (event != NT_NO_EVENT) {

@@ -28,9 +28,10 @@ typedef struct nt_log_batch nt_log_batch;
 nt_log *nt_log_new(const nt_log_options *options);
 /* Takes the chunk's text; a NULL chunk is the end. Returns a batch when one is full, else NULL. */
 nt_log_batch *nt_log_add(nt_log *log, nt_chunk *chunk);
-/* These take the log and a batch. nt_log_finish frees it, and returns whether more are wanted. */
-void nt_log_judge(void *log, void *batch);
-bool nt_log_finish(void *log, void *batch);
+/* These take the log, as `data`, and a batch. nt_log_finish frees it, and returns whether more are
+ * wanted. */
+void nt_log_judge(void *data, void *batch);
+bool nt_log_finish(void *data, void *batch);
 /* Reports the steps that were waiting for later dumps. */
 void nt_log_end(nt_log *log);
 const nt_shader_list *nt_log_shaders(const nt_log *log);
