@@ -67,7 +67,7 @@ static bool agree_when_bridged(nt_checker *c, nt_check_result *result) {
 }
 
 static nt_check_cause find_unreached(const nt_checker *c, nt_buf *reason) {
-    const nt_node *node = nt_evidence_lacking(c, NT_AFTER);
+    const nt_graph_node *node = nt_evidence_lacking(c, NT_AFTER);
     node = node ? node : nt_evidence_lacking(c, NT_BEFORE);
     if (!node)
         return NT_CAUSE_NONE;

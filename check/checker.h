@@ -159,7 +159,7 @@ void nt_choose_input(nt_checker *c, uint32_t number, nt_rng *rng, bool steer);
 bool nt_steer_input(nt_checker *c, nt_rng *rng);
 /* The load that `node` is computed from by steps with constants, or NULL. `*value`, which is wanted
  * of the node, becomes what that must load. */
-const nt_node *nt_invert(const nt_graph *graph, const nt_node *node, uint32_t *value);
+const nt_graph_node *nt_invert(const nt_graph *graph, const nt_graph_node *node, uint32_t *value);
 /* Remembers the cells that were generated and are not zero, and starts an environment that has only
  * those. */
 void nt_keep_generated(nt_checker *c);
@@ -185,12 +185,12 @@ void nt_evidence_distrust(nt_checker *c);
  * whether that leaves the two alike. */
 bool nt_evidence_sample(nt_checker *c);
 /* A changed node of that side for which no run counts yet, or NULL. */
-const nt_node *nt_evidence_lacking(const nt_checker *c, unsigned side);
+const nt_graph_node *nt_evidence_lacking(const nt_checker *c, unsigned side);
 static inline bool nt_evidence_is_in(const nt_checker *c) {
     return !c->evidence.wanted[NT_BEFORE].count && !c->evidence.wanted[NT_AFTER].count;
 }
 
-typedef NT_VEC(const nt_node *) nt_guards;
+typedef NT_VEC(const nt_graph_node *) nt_guards;
 /* The guards on a way to some node that is wanted, or to a use of it, innermost first. */
 nt_guards nt_guards_to_wanted(nt_checker *c, nt_rng *rng, unsigned *side, nt_arena *arena);
 /* Has both machines take such a way, whatever the conditions. False if there is none. */

@@ -10,7 +10,7 @@
 enum { ENOUGH_RUNS = 6 };
 #define EVERYWHERE (NT_NO_COVER - 1)
 
-static uint32_t cover_of(const nt_program *program, const nt_node *node) {
+static uint32_t cover_of(const nt_program *program, const nt_graph_node *node) {
     if (!node->instr)
         return EVERYWHERE;
     return (uint32_t)(uintptr_t)nt_map_get(&program->cover_by_block,
@@ -23,7 +23,8 @@ static void want(nt_checker *c, unsigned side, uint32_t id) {
 }
 
 /* Any value may take the place of an undefined one, so to store one is a test passed. */
-static void note_undefined(nt_checker *c, unsigned side, const nt_node *node, nt_witness *own) {
+static void note_undefined(nt_checker *c, unsigned side, const nt_graph_node *node,
+                           nt_witness *own) {
     const nt_graph *graph = &c->graphs[side];
     if (node->kind == NT_NODE_EFFECT && !node->is_private)
         return;
@@ -38,7 +39,7 @@ static void note_undefined(nt_checker *c, unsigned side, const nt_node *node, nt
 static uint32_t *find_discards(nt_checker *c, const nt_graph *graph) {
     uint32_t *discards = nt_new_array(&c->env.arena, uint32_t, graph->nodes.count);
     for (uint32_t id = NT_FIRST_FREE_NODE; id < graph->nodes.count && !graph->is_flat; id++) {
-        const nt_node *node = nt_node_at(graph, id);
+        const nt_graph_node *node = nt_node_at(graph, id);
         if (node->kind == NT_NODE_GUARD || node->is_path)
             discards[id] = discards[graph->operands.items[node->first]] ? id : 0;
         else if (node->instr && nt_is_kill(node->instr) && !node->instr->num_srcs &&
@@ -56,7 +57,7 @@ static void start_side(nt_checker *c, unsigned side) {
     const uint32_t *discards = find_discards(c, graph);
     witnesses[NT_NODE_UNDEF].may_be_undefined = true;
     for (uint32_t id = 0; id < graph->nodes.count; id++) {
-        const nt_node *node = nt_node_at(graph, id);
+        const nt_graph_node *node = nt_node_at(graph, id);
         if (!node->live)
             continue;
         witnesses[id].cover = cover_of(&c->programs[side], node);
@@ -104,7 +105,7 @@ void nt_evidence_doubt(nt_checker *c, const nt_cell *cell, uint32_t invocation, 
 /* Of the lanes that need the node, those in which it was computed to some effect. */
 static uint64_t lanes_of(const nt_checker *c, unsigned side, uint32_t id, uint64_t needed,
                          uint64_t killed) {
-    const nt_node *node = nt_node_at(&c->graphs[side], id);
+    const nt_graph_node *node = nt_node_at(&c->graphs[side], id);
     uint32_t cover = c->evidence.witnesses[side][id].cover;
     uint64_t lanes = cover == EVERYWHERE    ? needed
                      : cover == NT_NO_COVER ? 0
@@ -133,7 +134,7 @@ static const uint64_t *trace_back(nt_checker *c, unsigned side) {
     for (bool again = true; again; c->spent += graph->nodes.count) {
         again = false;
         for (uint32_t id = graph->nodes.count; id-- > NT_FIRST_FREE_NODE;) {
-            const nt_node *node = nt_node_at(graph, id);
+            const nt_graph_node *node = nt_node_at(graph, id);
             /* A lane that is discarded after an effect never gets to the end. */
             needed[id] |= node->kind == NT_NODE_EFFECT && !node->is_private ? UINT64_MAX : 0;
             if (!needed[id] || !node->live)
@@ -240,7 +241,7 @@ bool nt_evidence_sample(nt_checker *c) {
         /* For each leader, whether any node of its number is still live, unmatched or changed. */
         uint8_t *worst = nt_new_array(&arena, uint8_t, graph->nodes.count);
         for (uint32_t id = 0; id < graph->nodes.count; id++) {
-            const nt_node *node = nt_node_at(&sampled[side], id);
+            const nt_graph_node *node = nt_node_at(&sampled[side], id);
             uint32_t leader = nt_node_at(graph, id)->leader;
             uint8_t own = node->changed ? 3 : !node->live ? 0 : node->matched ? 1 : 2;
             witnesses[id].is_dead = nt_node_at(&sampled[side], node->path)->same == NT_NODE_FALSE;
@@ -275,10 +276,10 @@ bool nt_evidence_note(nt_checker *c) {
     return is_news && !is_tracked;
 }
 
-const nt_node *nt_evidence_lacking(const nt_checker *c, unsigned side) {
-    const nt_node *found = NULL;
+const nt_graph_node *nt_evidence_lacking(const nt_checker *c, unsigned side) {
+    const nt_graph_node *found = NULL;
     nt_foreach_item(id, &c->evidence.wanted[side]) {
-        const nt_node *node = nt_node_at(&c->graphs[side], *id);
+        const nt_graph_node *node = nt_node_at(&c->graphs[side], *id);
         if (!is_lacking(&c->evidence, &c->evidence.witnesses[side][*id]))
             continue;
         /* An instruction tells the user more than the edge of a phi does. */

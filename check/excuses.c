@@ -3,13 +3,13 @@
 #include "check/checker.h"
 #include "exec/models/accesses.h"
 
-static bool is_source(const nt_excused *excused, const nt_node *node) {
+static bool is_source(const nt_excused *excused, const nt_graph_node *node) {
     return node->instr && node->kind != NT_NODE_STORED &&
            nt_map_get(&excused->sources, nt_live_key(node->instr));
 }
 
 /* Outputs are read back only where a workgroup shares them, or as the framebuffer. */
-static bool is_write_only(const nt_graph *graph, const nt_node *node) {
+static bool is_write_only(const nt_graph *graph, const nt_graph_node *node) {
     unsigned stage = graph->shader->info.stage;
     return node->kind == NT_NODE_EFFECT && node->instr && nt_stores_output(node->instr) &&
            node->instr->op != NT_INTR_store_deref && node->instr->op != NT_INTR_copy_deref &&
@@ -20,7 +20,7 @@ static void spread(const nt_graph *graph, const nt_excused *excused, bool *reach
     for (bool again = true; again;) {
         again = false;
         for (uint32_t id = 0; id < graph->nodes.count; id++) {
-            const nt_node *node = nt_node_at(graph, id);
+            const nt_graph_node *node = nt_node_at(graph, id);
             if (reached[id] || node->same != id || node->is_constant)
                 continue;
             bool passes_by = is_write_only(graph, node);
@@ -29,7 +29,7 @@ static void spread(const nt_graph *graph, const nt_excused *excused, bool *reach
                 reached[id] |= reached[nt_node_operand(graph, node, i)];
         }
         nt_foreach_item(id, &graph->carried) {
-            const nt_node *node = nt_node_at(graph, *id);
+            const nt_graph_node *node = nt_node_at(graph, *id);
             again |= node->same == *id && !reached[*id] && reached[nt_node_operand(graph, node, 1)];
         }
     }
@@ -39,7 +39,8 @@ static bool is_opaque(const nt_instr *instr) {
     return nt_info(instr)->flags & (NT_VENDOR | NT_OPAQUE) && !nt_access_of(instr);
 }
 
-static void note_effect(nt_checker *c, unsigned side, const nt_node *node, const bool *reached) {
+static void note_effect(nt_checker *c, unsigned side, const nt_graph_node *node,
+                        const bool *reached) {
     const nt_graph *graph = &c->graphs[side];
     nt_excused *excused = &c->excused[side];
     const nt_instr *instr = node->instr;
@@ -48,7 +49,7 @@ static void note_effect(nt_checker *c, unsigned side, const nt_node *node, const
     uintptr_t components = 0;
     for (uint32_t i = 1; i < node->count; i++) {
         uint32_t id = nt_node_operand(graph, node, i);
-        const nt_node *operand = nt_node_at(graph, id);
+        const nt_graph_node *operand = nt_node_at(graph, id);
         if (!reached[id])
             continue;
         /* The machine numbers the words of an operation that it does not model in its own way. */

@@ -9,7 +9,7 @@
 enum { TRIALS = 48, MIN_TRIALS = 6 };
 #define MAX_WORK UINT64_C(6000000)
 
-static bool is_changed_alu(const nt_node *node) {
+static bool is_changed_alu(const nt_graph_node *node) {
     return node->changed && node->kind == NT_NODE_ALU;
 }
 

@@ -10,7 +10,7 @@ static void add_guards(const nt_graph *graph, uint32_t path, nt_rng *rng, nt_gua
                        nt_arena *arena) {
     for (path = nt_node_at(graph, path)->same;
          path >= NT_FIRST_FREE_NODE && guards->count < MAX_GUARDS;) {
-        const nt_node *node = nt_node_at(graph, path);
+        const nt_graph_node *node = nt_node_at(graph, path);
         if (node->kind == NT_NODE_GUARD && node->instr)
             nt_push(arena, guards, node);
         path =
@@ -24,7 +24,7 @@ static uint32_t pick_use(nt_checker *c, unsigned side, uint32_t id, nt_rng *rng)
     const nt_witness *witnesses = c->evidence.witnesses[side];
     uint32_t chosen = 0, found = 0;
     for (uint32_t user = NT_FIRST_FREE_NODE; user < graph->nodes.count; user++) {
-        const nt_node *node = nt_node_at(graph, user);
+        const nt_graph_node *node = nt_node_at(graph, user);
         for (uint32_t i = 0; node->live && !witnesses[user].is_dead && i < node->count; i++) {
             if (nt_node_operand(graph, node, i) == id && !nt_rng_below(rng, ++found))
                 chosen = user;
@@ -55,7 +55,7 @@ nt_guards nt_guards_to_wanted(nt_checker *c, nt_rng *rng, unsigned *side, nt_are
     /* A value may be computed often enough, and only its use be rare. */
     const nt_graph *graph = &c->graphs[*side];
     for (unsigned i = 0; id && i < MAX_USES_FOLLOWED; i++) {
-        const nt_node *node = nt_node_at(graph, id);
+        const nt_graph_node *node = nt_node_at(graph, id);
         bool is_new = !guards.count || guards.items[0] != nt_node_at(graph, node->path);
         if (is_new && (!i || !has_run(c, *side, id) || node->kind == NT_NODE_EFFECT ||
                        node->kind == NT_NODE_ARM))
@@ -68,17 +68,17 @@ nt_guards nt_guards_to_wanted(nt_checker *c, nt_rng *rng, unsigned *side, nt_are
 }
 
 /* A condition that has changed, and has not had its own test yet, must decide for itself. */
-static bool may_be_forced(const nt_checker *c, unsigned side, const nt_node *guard) {
+static bool may_be_forced(const nt_checker *c, unsigned side, const nt_graph_node *guard) {
     const nt_graph *graph = &c->graphs[side];
-    const nt_node *condition = nt_node_at(graph, nt_node_operand(graph, guard, 1));
+    const nt_graph_node *condition = nt_node_at(graph, nt_node_operand(graph, guard, 1));
     const nt_witness *witness = &c->evidence.witnesses[side][condition->leader];
     return condition->matched || witness->reached;
 }
 
 /* The branches of a shader whose conditions are matched go by their numbers, and the others by
  * their turns among those. */
-static uint64_t branch_key(const nt_graph *graph, const nt_node *guard, uint32_t *turn) {
-    const nt_node *condition = nt_node_at(graph, nt_node_operand(graph, guard, 1));
+static uint64_t branch_key(const nt_graph *graph, const nt_graph_node *guard, uint32_t *turn) {
+    const nt_graph_node *condition = nt_node_at(graph, nt_node_operand(graph, guard, 1));
     return condition->matched ? condition->number : ++*turn;
 }
 
@@ -95,7 +95,7 @@ static void force_side(nt_checker *c, unsigned side, const nt_guards *chosen, nt
     }
     uint32_t turn = 0;
     for (uint32_t id = 0; id < graph->nodes.count; id++) {
-        const nt_node *node = nt_node_at(graph, id);
+        const nt_graph_node *node = nt_node_at(graph, id);
         if (node->kind != NT_NODE_GUARD || !node->component || !node->instr || node->same != id)
             continue;
         void **way = nt_map_slot(arena, ways, branch_key(graph, node, &turn));

@@ -53,11 +53,11 @@ static bool invert_step(nt_op op, uint32_t k, bool k_is_first, uint32_t *value) 
     return commutes || !k_is_first;
 }
 
-const nt_node *nt_invert(const nt_graph *graph, const nt_node *node, uint32_t *value) {
+const nt_graph_node *nt_invert(const nt_graph *graph, const nt_graph_node *node, uint32_t *value) {
     for (unsigned step = 0; step < MAX_STEPS && node->kind == NT_NODE_ALU; step++) {
-        const nt_node *varying = NULL, *constant = NULL;
+        const nt_graph_node *varying = NULL, *constant = NULL;
         for (uint32_t i = node->count; i--;) {
-            const nt_node *operand = nt_node_at(graph, nt_node_operand(graph, node, i));
+            const nt_graph_node *operand = nt_node_at(graph, nt_node_operand(graph, node, i));
             if (!operand->is_constant && varying)
                 return NULL;
             *(operand->is_constant ? &constant : &varying) = operand;

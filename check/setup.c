@@ -120,7 +120,7 @@ static bool recomputes_levels(const nt_census *before, const nt_census *after) {
             (after->gradients < before->gradients || after->level_clamps < before->level_clamps));
 }
 
-static bool varies_by_itself(const nt_node *node) {
+static bool varies_by_itself(const nt_graph_node *node) {
     const nt_instr *instr = node->instr;
     if (node->kind != NT_NODE_PLAIN || !instr || instr->kind != NT_KIND_INTRINSIC)
         return node->kind == NT_NODE_EFFECT;
@@ -134,7 +134,7 @@ static bool had_no_gradients(nt_checker *c) {
     const nt_graph *graph = &c->graphs[NT_BEFORE];
     bool *varies = nt_new_array(&c->env.arena, bool, graph->nodes.count);
     for (uint32_t id = 0; id < graph->nodes.count; id++) {
-        const nt_node *node = nt_node_at(graph, id);
+        const nt_graph_node *node = nt_node_at(graph, id);
         bool is_texture = node->instr && node->instr->kind == NT_KIND_TEX;
         /* The last two operands of such a sample say which lanes take it. */
         uint32_t count = node->count - (is_texture && node->kind == NT_NODE_LANES ? 2 : 0);

@@ -6,8 +6,8 @@ enum { NEAREST_COMPARISONS = 3, MAX_SLICE = 256 };
 typedef struct aim {
     const nt_machine *m;
     const nt_comparison *comparison;
-    const nt_node *node; /* of the comparison, or NULL */
-    nt_map sources;      /* the loads that it depends on, by address; empty if they are not known */
+    const nt_graph_node *node; /* of the comparison, or NULL */
+    nt_map sources; /* the loads that it depends on, by address; empty if they are not known */
 } aim;
 
 /* Half the time, one of the last few before a branch that has only gone one way. */
@@ -29,7 +29,7 @@ static const nt_comparison *pick_comparison(const nt_machine *m, nt_rng *rng) {
     return &program->comparisons.items[end - 1 - nt_rng_below(rng, span)];
 }
 
-static const nt_comparison *comparison_of(const nt_program *program, const nt_node *node) {
+static const nt_comparison *comparison_of(const nt_program *program, const nt_graph_node *node) {
     for (uint32_t i = 0; node->kind == NT_NODE_ALU && i < program->comparisons.count; i++) {
         if (program->comparisons.items[i].instr == node->instr)
             return &program->comparisons.items[i];
@@ -41,7 +41,7 @@ static void find_sources(const nt_graph *graph, uint32_t from, nt_map *sources, 
     uint32_t pending[MAX_SLICE] = {from}, count = 1;
     nt_map seen = {0};
     for (uint32_t at = 0; at < count; at++) {
-        const nt_node *node = nt_node_at(graph, pending[at]);
+        const nt_graph_node *node = nt_node_at(graph, pending[at]);
         if (node->instr && node->instr->kind == NT_KIND_INTRINSIC) {
             *nt_map_slot(arena, sources, (uintptr_t)node->instr) = sources;
             continue;
@@ -55,7 +55,7 @@ static void find_sources(const nt_graph *graph, uint32_t from, nt_map *sources, 
     }
 }
 
-static bool was_passed(const nt_machine *m, const nt_node *guard) {
+static bool was_passed(const nt_machine *m, const nt_graph_node *guard) {
     const nt_if *nif = nt_as_if(guard->instr->block->cf.next);
     const nt_block *arm = nt_first_block(guard->component ? &nif->then_list : &nif->else_list);
     uintptr_t cover = (uintptr_t)nt_map_get(&m->program->cover_by_block, (uintptr_t)arm);
@@ -77,7 +77,7 @@ static bool aim_at_wanted(nt_checker *c, nt_rng *rng, aim *at, nt_arena *arena) 
     /* Inputs are known by their first readers, so the first shader's condition serves better. */
     uint64_t number = nt_node_at(graph, id)->number;
     for (uint32_t i = 0; graph != c->graphs && i < c->graphs[NT_BEFORE].nodes.count; i++) {
-        const nt_node *twin = nt_node_at(&c->graphs[NT_BEFORE], i);
+        const nt_graph_node *twin = nt_node_at(&c->graphs[NT_BEFORE], i);
         if (twin->same == i && twin->number == number) {
             graph = &c->graphs[NT_BEFORE];
             at->m = &c->machines[NT_BEFORE];
@@ -85,7 +85,7 @@ static bool aim_at_wanted(nt_checker *c, nt_rng *rng, aim *at, nt_arena *arena) 
         }
     }
     for (unsigned depth = 0; depth < 8; depth++) {
-        const nt_node *node = nt_node_at(graph, id);
+        const nt_graph_node *node = nt_node_at(graph, id);
         if ((at->comparison = comparison_of(at->m->program, node)) || !node->count ||
             node->kind == NT_NODE_PLAIN)
             break;
@@ -114,7 +114,7 @@ static uint32_t word_of(const nt_machine *m, uint32_t vreg, uint32_t index) {
 /* Gives `value` to the inputs that operand `i` of the comparison follows from. */
 static bool solve(nt_checker *c, const aim *at, unsigned i, uint32_t value) {
     const nt_graph *graph = &c->graphs[at->m->side];
-    const nt_node *load =
+    const nt_graph_node *load =
         nt_invert(graph, nt_node_at(graph, nt_node_operand(graph, at->node, i)), &value);
     const nt_program *program = at->m->program;
     bool found = false;

@@ -29,8 +29,9 @@ typedef struct search {
     nt_check_result *result;
     nt_rng rng;
     effort effort;
-    uint32_t clean;      /* trials in which nothing was left out or unknown */
-    uint32_t excused_at; /* the count of trials when the first excused difference was met */
+    uint64_t forced_work; /* it finds no difference, so it does not shorten the search */
+    uint32_t clean;       /* trials in which nothing was left out or unknown */
+    uint32_t excused_at;  /* the count of trials when the first excused difference was met */
 } search;
 
 void nt_count_trial(const nt_checker *c, nt_check_cause cause, nt_check_result *result) {
@@ -83,7 +84,7 @@ static bool has_seen_enough(const search *s) {
     if (result->trials >= limit.trials && result->inputs >= 2 * limit.trials &&
         s->clean >= MIN_CLEAN)
         return true;
-    return c->spent > limit.work &&
+    return (c->spent - s->forced_work > limit.work || c->spent > most.work) &&
            (c->spent > most.work ? result->compared : s->clean) >= MIN_CLEAN;
 }
 
@@ -121,12 +122,14 @@ static void try_forced(search *s) {
     nt_checker *c = s->c;
     if (!nt_force_branches(c, &s->rng))
         return;
+    uint64_t spent = c->spent;
     bool met_excused = c->met_excused;
     const nt_instr *weakened = c->weakened_barrier;
     nt_choose_input(c, nt_rng_below(&s->rng, most.trials), &s->rng, false);
     nt_check_cause cause = compare_and_note(s);
     if (nt_cause_differs(cause) || c->met_excused != met_excused)
         nt_evidence_distrust(c);
+    s->forced_work += c->spent - spent;
     c->met_excused = met_excused;
     c->weakened_barrier = weakened;
     c->machines[NT_BEFORE].forced = c->machines[NT_AFTER].forced = NULL;

@@ -102,8 +102,9 @@ typedef struct nt_graph_builder {
 /* ---- Nodes and slots (slots.c) */
 
 /* `node` gives the kind, `what`, the instruction and so on. */
-uint32_t nt_add_node(nt_graph_builder *b, nt_node node, const uint32_t *operands, uint32_t count);
-uint32_t nt_add_pair(nt_graph_builder *b, nt_node node, uint32_t first, uint32_t second);
+uint32_t nt_add_node(nt_graph_builder *b, nt_graph_node node, const uint32_t *operands,
+                     uint32_t count);
+uint32_t nt_add_pair(nt_graph_builder *b, nt_graph_node node, uint32_t first, uint32_t second);
 /* `arms` are the instructions that deliver the two values. Their nodes come just before it. */
 uint32_t nt_add_select(nt_graph_builder *b, const nt_instr *instr, const uint32_t operands[3],
                        const nt_instr *const arms[2]);

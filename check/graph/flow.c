@@ -25,14 +25,14 @@ static void write_all(nt_graph_builder *b, nt_slot_values values) {
 
 static uint32_t guard(nt_graph_builder *b, const nt_instr *branch, uint32_t path,
                       uint32_t condition, bool side) {
-    nt_node node = {.kind = NT_NODE_GUARD, .what = side, .instr = branch, .component = side};
+    nt_graph_node node = {.kind = NT_NODE_GUARD, .what = side, .instr = branch, .component = side};
     return nt_add_pair(b, node, path, condition);
 }
 
 static uint32_t either(nt_graph_builder *b, uint32_t first, uint32_t second) {
     if (first == NT_NO_PATH || second == NT_NO_PATH)
         return first == NT_NO_PATH ? second : first;
-    return nt_add_pair(b, (nt_node){.kind = NT_NODE_EITHER}, first, second);
+    return nt_add_pair(b, (nt_graph_node){.kind = NT_NODE_EITHER}, first, second);
 }
 
 /* ---- Jumps */
@@ -219,7 +219,7 @@ static void walk_loop(nt_graph_builder *b, const nt_loop *source) {
     loop->exit = loop->breaks.count ? any_edge(b, &loop->breaks) : NT_NODE_FALSE;
     loop->is_closed = true;
     b->loop = loop->outer;
-    nt_node ends = {.kind = NT_NODE_LOOP, .instr = nt_block_before(&source->cf)->last};
+    nt_graph_node ends = {.kind = NT_NODE_LOOP, .instr = nt_block_before(&source->cf)->last};
     uint32_t id = nt_add_pair(b, ends, running, loop->exit);
     nt_push(b->arena, &b->graph->hazards, id);
     nt_foreach_item(each, &out)
@@ -230,7 +230,9 @@ static void walk_loop(nt_graph_builder *b, const nt_loop *source) {
     if (loop->returns) {
         uint32_t returned = nt_slot_read(b, return_slot(b));
         b->path = guard(b, NULL, entry, returned, true);
+        uint32_t mark = b->log.count;
         take_return(b, NULL);
+        nt_undo_to(b, mark);
         b->path = guard(b, NULL, entry, returned, false);
     }
 }
@@ -255,9 +257,9 @@ static void start(nt_graph_builder *b) {
     b->graph->carried.count = b->graph->hazards.count = b->slots.count = 0;
     b->path = NT_NODE_TRUE;
     for (unsigned id = NT_NODE_UNDEF; id <= NT_NODE_START; id++)
-        nt_add_node(b, (nt_node){.kind = NT_NODE_PLAIN, .what = id}, NULL, 0);
+        nt_add_node(b, (nt_graph_node){.kind = NT_NODE_PLAIN, .what = id}, NULL, 0);
     for (unsigned bits = 0; bits < 2; bits++)
-        nt_add_node(b, (nt_node){.kind = NT_NODE_CONSTANT, .what = 1, .bits = bits}, NULL, 0);
+        nt_add_node(b, (nt_graph_node){.kind = NT_NODE_CONSTANT, .what = 1, .bits = bits}, NULL, 0);
     while (b->slots.count < NT_FIRST_FREE_SLOT)
         nt_push(&b->scratch, &b->slots, (nt_slot){NT_NODE_START});
 }

@@ -12,7 +12,7 @@
 
 #include "ir/ir.h"
 
-typedef enum nt_node_kind {
+typedef enum nt_graph_node_kind {
     NT_NODE_PLAIN, /* a function of its operands */
     NT_NODE_CONSTANT,
     NT_NODE_ALU,
@@ -28,7 +28,7 @@ typedef enum nt_node_kind {
     NT_NODE_EXIT,    /* the path that leaves a loop, a value in the loop */
     NT_NODE_LOOP,    /* the path through a loop, the path that leaves it: whether it ends */
     NT_NODE_ACCESS,  /* path, address: whether an access stays in bounds, even if it is dead */
-} nt_node_kind;
+} nt_graph_node_kind;
 
 /* Nodes that every graph has. A path is a boolean: whether control gets there. */
 enum {
@@ -40,7 +40,7 @@ enum {
     NT_FIRST_FREE_NODE,
 };
 
-typedef struct nt_node {
+typedef struct nt_graph_node {
     uint64_t what;         /* a hash of all but its operands */
     uint64_t number;       /* and with them */
     uint64_t bits;         /* of a constant */
@@ -57,14 +57,14 @@ typedef struct nt_node {
     bool live;       /* it can reach a side effect, or a hazard of the second graph */
     bool matched;    /* the other graph has its number */
     bool changed;    /* it is live and unmatched, and not just because its operands are */
-} nt_node;
+} nt_graph_node;
 
 typedef NT_VEC(uint32_t) nt_node_ids;
 
 /* Zeroed is empty. */
 typedef struct nt_graph {
     const nt_shader *shader;
-    NT_VEC(nt_node) nodes;
+    NT_VEC(nt_graph_node) nodes;
     nt_node_ids operands, carried;
     nt_node_ids hazards; /* the loops and accesses, which may hang or fault */
     uint32_t memory;     /* at the end of the shader */
@@ -98,12 +98,13 @@ bool nt_graphs_match(nt_graph graphs[2], nt_arena *arena);
  * it. False if the graphs are too large. */
 bool nt_graphs_sample(const nt_graph graphs[2], nt_graph copies[2], bool *alike, nt_arena *arena);
 
-static inline nt_node *nt_node_at(const nt_graph *graph, uint32_t id) {
+static inline nt_graph_node *nt_node_at(const nt_graph *graph, uint32_t id) {
     return &graph->nodes.items[id];
 }
 
 /* What operand `i` reduces to. */
-static inline uint32_t nt_node_operand(const nt_graph *graph, const nt_node *node, uint32_t i) {
+static inline uint32_t nt_node_operand(const nt_graph *graph, const nt_graph_node *node,
+                                       uint32_t i) {
     return nt_node_at(graph, graph->operands.items[node->first + i])->same;
 }
 

@@ -163,7 +163,7 @@ static uint32_t build_channel(nt_graph_builder *b, const nt_instr *alu, uint64_t
     }
     if (alu->op == NT_ALU_bcsel || alu->op == NT_ALU_b32csel)
         return nt_add_select(b, alu, srcs, (const nt_instr *[]){alu, alu});
-    nt_node node = {.kind = NT_NODE_ALU, .what = what, .instr = alu, .size = alu->bit_size};
+    nt_graph_node node = {.kind = NT_NODE_ALU, .what = what, .instr = alu, .size = alu->bit_size};
     if (info->dest_components)
         node.what += node.component = (uint8_t)c;
     if (info->flags & NT_DERIVATIVE) {
@@ -182,7 +182,7 @@ void nt_build_effect(nt_graph_builder *b, const nt_instr *instr, uint64_t what,
     nt_push(&b->scratch, &all, nt_slot_read(b, NT_SLOT_MEMORY));
     for (uint32_t i = 0; i < count; i++)
         nt_push(&b->scratch, &all, srcs[i]);
-    nt_node effect = {.kind = NT_NODE_EFFECT, .what = what, .instr = instr};
+    nt_graph_node effect = {.kind = NT_NODE_EFFECT, .what = what, .instr = instr};
     nt_slot_write(b, NT_SLOT_MEMORY, nt_add_node(b, effect, all.items, all.count));
 }
 
@@ -195,9 +195,11 @@ static void add_operands(nt_graph_builder *b, const nt_instr *instr, operands *a
             if ((int)i == stored && !(write_mask_of(instr) >> c & 1))
                 continue;
             if ((int)i == stored)
-                node = nt_add_node(
-                    b, (nt_node){.kind = NT_NODE_STORED, .instr = instr, .component = (uint8_t)c},
-                    &node, 1);
+                node = nt_add_node(b,
+                                   (nt_graph_node){.kind = NT_NODE_STORED,
+                                                   .instr = instr,
+                                                   .component = (uint8_t)c},
+                                   &node, 1);
             nt_push(&b->scratch, all, node);
         }
     }
@@ -244,7 +246,7 @@ static void note_hazard(nt_graph_builder *b, const nt_instr *instr, bool is_priv
              (int)i != nt_stored_operand(instr) && c < nt_src(instr, i)->num_components; c++)
             nt_push(&b->scratch, &all, nt_nodes_of(b, b->frame, nt_src(instr, i))[c]);
     }
-    nt_node access = {.kind = NT_NODE_ACCESS, .what = instr->op, .instr = instr};
+    nt_graph_node access = {.kind = NT_NODE_ACCESS, .what = instr->op, .instr = instr};
     uint32_t id = nt_add_node(b, access, all.items, all.count);
     nt_push(b->arena, &b->graph->hazards, id);
 }
@@ -256,12 +258,12 @@ static uint32_t build_operation(nt_graph_builder *b, const nt_instr *instr) {
     bool crosses = crosses_lanes(instr);
     bool is_ordered = is_effect || (is_intrinsic && !nt_can_reorder(instr) && !crosses);
     uint32_t memory = memory_of(b, instr, 0);
-    nt_node node = {.kind = is_effect ? NT_NODE_EFFECT
-                            : crosses ? NT_NODE_LANES
-                                      : NT_NODE_PLAIN,
-                    .what = identity_of(b, instr),
-                    .instr = instr,
-                    .is_private = memory != NT_SLOT_MEMORY};
+    nt_graph_node node = {.kind = is_effect ? NT_NODE_EFFECT
+                                  : crosses ? NT_NODE_LANES
+                                            : NT_NODE_PLAIN,
+                          .what = identity_of(b, instr),
+                          .instr = instr,
+                          .is_private = memory != NT_SLOT_MEMORY};
     operands all = {0};
     if (is_ordered || (is_intrinsic && node.is_private))
         nt_push(&b->scratch, &all, nt_slot_read(b, memory));
@@ -296,7 +298,7 @@ static void build_intrinsic_or_other(nt_graph_builder *b, const nt_instr *instr)
         return;
     }
     if (instr->op == NT_INTR_decl_reg) {
-        nt_node decl = {.kind = NT_NODE_PLAIN, .what = identity_of(b, instr)};
+        nt_graph_node decl = {.kind = NT_NODE_PLAIN, .what = identity_of(b, instr)};
         nt_define_nodes(b, instr)[0] = nt_add_node(b, decl, NULL, 0);
         b->frame->values[instr->id].is_direct = is_direct_register(instr);
         return;
@@ -311,11 +313,11 @@ static void build_intrinsic_or_other(nt_graph_builder *b, const nt_instr *instr)
         instr->num_components == 1 && nt_node_at(b->graph, whole)->kind != NT_NODE_EFFECT;
     nt_node_at(b->graph, whole)->size = is_whole ? instr->bit_size : 0;
     for (unsigned c = 0; c < instr->num_components; c++) {
-        nt_node part = {.kind = NT_NODE_PLAIN,
-                        .what = PART + c,
-                        .component = (uint8_t)c,
-                        .instr = instr,
-                        .size = instr->bit_size};
+        nt_graph_node part = {.kind = NT_NODE_PLAIN,
+                              .what = PART + c,
+                              .component = (uint8_t)c,
+                              .instr = instr,
+                              .size = instr->bit_size};
         nodes[c] = is_whole ? whole : nt_add_node(b, part, &whole, 1);
     }
 }
@@ -328,7 +330,7 @@ void nt_build_instr(nt_graph_builder *b, const nt_instr *instr) {
             nodes[c] = build_channel(b, instr, what, c);
     } else if (nt_is_const(instr)) {
         uint32_t *nodes = nt_define_nodes(b, instr);
-        nt_node constant = {.kind = NT_NODE_CONSTANT, .what = instr->bit_size};
+        nt_graph_node constant = {.kind = NT_NODE_CONSTANT, .what = instr->bit_size};
         for (unsigned c = 0; c < instr->num_components; c++) {
             constant.bits = nt_const_values(instr)[c];
             nodes[c] = nt_add_node(b, constant, NULL, 0);

@@ -10,7 +10,7 @@ static void mark_live(nt_graph *graph, bool with_hazards, nt_arena *arena, nt_ar
     for (uint32_t i = 0; with_hazards && i < graph->hazards.count; i++)
         nt_push(scratch, &pending, nt_node_at(graph, graph->hazards.items[i])->same);
     while (pending.count) {
-        nt_node *node = nt_node_at(graph, pending.items[--pending.count]);
+        nt_graph_node *node = nt_node_at(graph, pending.items[--pending.count]);
         if (node->live || node->is_constant)
             continue;
         node->live = true;
@@ -25,7 +25,7 @@ static void mark_live(nt_graph *graph, bool with_hazards, nt_arena *arena, nt_ar
 static nt_map index_numbers(nt_graph *graph, nt_arena *scratch) {
     nt_map index = {0};
     for (uint32_t id = 0; id < graph->nodes.count; id++) {
-        nt_node *node = nt_node_at(graph, id);
+        nt_graph_node *node = nt_node_at(graph, id);
         if (node->same != id || node->is_constant)
             continue;
         void **slot = nt_map_slot(scratch, &index, node->number);
@@ -54,7 +54,7 @@ static void mark_changed(nt_graph graphs[2], nt_arena *scratch) {
     for (unsigned pass = 0; pass < 4; pass++) {
         const nt_graph *graph = &graphs[pass % 2];
         for (uint32_t id = 0; id < graph->nodes.count; id++) {
-            nt_node *node = nt_node_at(graph, id);
+            nt_graph_node *node = nt_node_at(graph, id);
             if (!node->live || node->matched)
                 continue;
             void **count = nt_map_slot(scratch, &surplus, nt_hash_node(graph, node, true));
@@ -70,7 +70,7 @@ static void mark_changed(nt_graph graphs[2], nt_arena *scratch) {
 static bool end_alike(const nt_graph graphs[2], const nt_map *numbers_before) {
     const nt_graph *before = &graphs[NT_BEFORE], *after = &graphs[NT_AFTER];
     nt_foreach_item(id, &after->hazards) {
-        const nt_node *hazard = nt_node_at(after, *id);
+        const nt_graph_node *hazard = nt_node_at(after, *id);
         if (hazard->same == *id && !nt_map_get(numbers_before, hazard->number))
             return false;
     }
@@ -104,7 +104,7 @@ static void forgive_steps(const nt_graph *graph, nt_arena *arena) {
     nt_foreach_item(id, &graph->carried)
         shows[nt_node_operand(graph, nt_node_at(graph, *id), 1)] |= nt_node_at(graph, *id)->live;
     for (uint32_t id = graph->nodes.count; id--;) {
-        nt_node *node = nt_node_at(graph, id);
+        nt_graph_node *node = nt_node_at(graph, id);
         if (!node->live || node->matched)
             continue;
         if (!shows[id] && (node->kind == NT_NODE_ALU || node->kind == NT_NODE_ARM)) {
@@ -135,7 +135,7 @@ bool nt_graphs_sample(const nt_graph graphs[2], nt_graph copies[2], bool *alike,
             nt_push(arena, &copy->operands, *src);
         nt_foreach_item(node, &graph->nodes) {
             nt_push(arena, &copy->nodes, *node);
-            nt_node *own = &nt_last(&copy->nodes);
+            nt_graph_node *own = &nt_last(&copy->nodes);
             own->live = own->matched = own->changed = false;
             own->bits = own->kind == NT_NODE_CARRIED ? 0 : own->bits;
         }

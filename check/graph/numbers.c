@@ -13,11 +13,11 @@
 
 enum { MAX_ROUNDS = 64, MAX_SAMPLED_ROUNDS = 12, MAX_ATTEMPTS = 6 };
 
-static nt_node *operand(const nt_graph *graph, const nt_node *node, uint32_t i) {
+static nt_graph_node *operand(const nt_graph *graph, const nt_graph_node *node, uint32_t i) {
     return nt_node_at(graph, nt_node_operand(graph, node, i));
 }
 
-static void make_constant(nt_node *node, uint64_t bits, unsigned size) {
+static void make_constant(nt_graph_node *node, uint64_t bits, unsigned size) {
     node->is_constant = true;
     node->bits = bits;
     node->size = (uint8_t)size;
@@ -26,7 +26,7 @@ static void make_constant(nt_node *node, uint64_t bits, unsigned size) {
 }
 
 /* An undefined result is left alone, and so is a NaN, whose bits are not promised. */
-static void fold(const nt_graph *graph, nt_node *node) {
+static void fold(const nt_graph *graph, nt_graph_node *node) {
     const nt_instr *alu = node->instr;
     uint64_t values[NT_MAX_SRCS * NT_MAX_COMPONENTS], results[NT_MAX_COMPONENTS];
     for (uint32_t i = 0; i < node->count; i++) {
@@ -49,11 +49,11 @@ static void fold(const nt_graph *graph, nt_node *node) {
 }
 
 /* The node that it reduces to without any arithmetic, or itself. */
-static uint32_t reduced(const nt_graph *graph, const nt_node *node, uint32_t id) {
+static uint32_t reduced(const nt_graph *graph, const nt_graph_node *node, uint32_t id) {
     if (node->kind < NT_NODE_SELECT || node->kind == NT_NODE_ARM)
         return id;
     uint32_t first = nt_node_operand(graph, node, 0), second = nt_node_operand(graph, node, 1);
-    const nt_node *a = nt_node_at(graph, first), *b = nt_node_at(graph, second);
+    const nt_graph_node *a = nt_node_at(graph, first), *b = nt_node_at(graph, second);
     switch (node->kind) {
     case NT_NODE_SELECT: {
         uint32_t yes = nt_node_operand(graph, b, 0);
@@ -79,22 +79,22 @@ static uint32_t reduced(const nt_graph *graph, const nt_node *node, uint32_t id)
                    ? first
                    : id;
     case NT_NODE_EXIT: {
-        const nt_node *running = nt_node_at(graph, node->path);
+        const nt_graph_node *running = nt_node_at(graph, node->path);
         return running->same != node->path || b->level < running->level ? second : id;
     }
     default: return first == NT_NODE_FALSE ? first : id;
     }
 }
 
-static bool commutes(const nt_node *node) {
+static bool commutes(const nt_graph_node *node) {
     return node->kind == NT_NODE_ALU && nt_info(node->instr)->flags & NT_COMMUTATIVE &&
            !nt_info(node->instr)->src_components[0];
 }
 
-uint64_t nt_hash_node(const nt_graph *graph, const nt_node *node, bool loosely) {
+uint64_t nt_hash_node(const nt_graph *graph, const nt_graph_node *node, bool loosely) {
     uint64_t hash = nt_hash_combine(node->kind, node->what);
     for (uint32_t i = 0, unordered = commutes(node) ? 2 : 0; i < node->count; i++) {
-        const nt_node *src = operand(graph, node, i);
+        const nt_graph_node *src = operand(graph, node, i);
         uint64_t number = loosely && !src->matched ? 0 : src->number;
         hash = i < unordered ? hash + nt_mix(number) : nt_hash_combine(hash, number);
     }
@@ -103,7 +103,7 @@ uint64_t nt_hash_node(const nt_graph *graph, const nt_node *node, bool loosely) 
 
 /* A carried value has in `bits` what the earlier rounds learnt of its back edge. */
 static void number_node(const nt_graph *graph, uint32_t id) {
-    nt_node *node = nt_node_at(graph, id);
+    nt_graph_node *node = nt_node_at(graph, id);
     node->is_constant = false;
     node->same = id;
     if (node->kind == NT_NODE_CONSTANT)
@@ -151,7 +151,7 @@ static uint32_t number_once(nt_graph graphs[2], bool gives_up, nt_samples *sampl
                 nt_sample_node(graph, id, samples);
         }
         nt_foreach_item(id, &graph->carried) {
-            nt_node *node = nt_node_at(graph, *id);
+            nt_graph_node *node = nt_node_at(graph, *id);
             if (node->same != *id)
                 continue;
             *nt_map_slot(scratch, &classes, node->number) = node;
@@ -168,7 +168,7 @@ static bool untie_invariants(const nt_graph *graph) {
     bool found = false;
     for (uint32_t i = graph->carried.count; i--;) {
         uint32_t id = graph->carried.items[i];
-        nt_node *node = nt_node_at(graph, id);
+        nt_graph_node *node = nt_node_at(graph, id);
         uint64_t back = operand(graph, node, 1)->number;
         node->bits = 0;
         if (node->same != id)

@@ -30,7 +30,7 @@ static uint64_t free_sample(uint64_t random, unsigned lane, unsigned size) {
     return integers[random % 8];
 }
 
-static void sample_freely(const nt_node *node, uint64_t *out) {
+static void sample_freely(const nt_graph_node *node, uint64_t *out) {
     for (unsigned lane = 0; lane < NT_SAMPLES; lane++) {
         uint64_t random = nt_mix(node->number + lane);
         out[lane] =
@@ -38,8 +38,8 @@ static void sample_freely(const nt_node *node, uint64_t *out) {
     }
 }
 
-static void evaluate(const nt_graph *graph, const nt_node *node, const uint64_t *const *operands,
-                     uint64_t *out) {
+static void evaluate(const nt_graph *graph, const nt_graph_node *node,
+                     const uint64_t *const *operands, uint64_t *out) {
     nt_alu_call call = nt_alu_call_of(graph->shader, node->instr);
     const uint64_t *srcs[NT_MAX_SRCS];
     if (node->count == node->instr->num_srcs && !call.info->dest_components) {
@@ -86,7 +86,7 @@ static uint64_t hash_samples(const uint64_t *samples) {
  * followed, and it still equals another of the same operands. */
 
 /* Each operand's varying bits are set to the extremes, and to those of the other. */
-static bool fixed_bits_decide(const nt_graph *graph, const nt_node *node,
+static bool fixed_bits_decide(const nt_graph *graph, const nt_graph_node *node,
                               const uint64_t *const *operands, uint64_t result) {
     nt_samples probes[2], results;
     uint64_t sign = UINT64_C(1) << (nt_src(node->instr, 0)->bit_size - 1);
@@ -101,8 +101,8 @@ static bool fixed_bits_decide(const nt_graph *graph, const nt_node *node,
     return !varying_bits(results) && results[0] == result;
 }
 
-static bool is_believed(const nt_graph *graph, const nt_node *node, const uint64_t *const *operands,
-                        const uint64_t *out) {
+static bool is_believed(const nt_graph *graph, const nt_graph_node *node,
+                        const uint64_t *const *operands, const uint64_t *out) {
     bool is_reflexive = true;
     unsigned varying = 0, half = node->count / 2;
     for (uint32_t i = 0; i < node->count; i++) {
@@ -122,8 +122,8 @@ static void invert_some(uint64_t *out, uint64_t key, unsigned size) {
 }
 
 /* A compiler may take it that a comparison which does not preserve NaN meets none. */
-static void ignore_nans(const nt_graph *graph, const nt_node *node, const uint64_t *const *operands,
-                        uint64_t *out) {
+static void ignore_nans(const nt_graph *graph, const nt_graph_node *node,
+                        const uint64_t *const *operands, uint64_t *out) {
     unsigned size = nt_src(node->instr, 0)->bit_size;
     if (nt_type_base(nt_info(node->instr)->src_types[0]) != NT_TYPE_float || size < 16 ||
         nt_promised_fp_flags(graph->shader, node->instr) & NT_PRESERVE_NAN)
@@ -141,7 +141,7 @@ static void ignore_nans(const nt_graph *graph, const nt_node *node, const uint64
         out[lane] = out[nans[lane / 64] >> lane % 64 & 1 ? usual : lane];
 }
 
-static void sample_alu(const nt_graph *graph, const nt_node *node, nt_samples *samples,
+static void sample_alu(const nt_graph *graph, const nt_graph_node *node, nt_samples *samples,
                        uint64_t *out) {
     const uint64_t *operands[MAX_OPERANDS];
     uint64_t key = 0;
@@ -171,7 +171,7 @@ static void balance(uint64_t *out) {
     invert_some(out, hash_samples(rare), 1);
 }
 
-static void sample_select(const nt_graph *graph, const nt_node *node, nt_samples *samples,
+static void sample_select(const nt_graph *graph, const nt_graph_node *node, nt_samples *samples,
                           uint64_t *out) {
     const uint64_t *condition = samples[nt_node_operand(graph, node, 0)], *arms[2];
     for (unsigned i = 0; i < 2; i++)
@@ -182,7 +182,7 @@ static void sample_select(const nt_graph *graph, const nt_node *node, nt_samples
 }
 
 /* A path is free, like a load. Only the way in which it tests its condition is put aside. */
-static void number_guard(const nt_graph *graph, nt_node *node, nt_samples *samples) {
+static void number_guard(const nt_graph *graph, nt_graph_node *node, nt_samples *samples) {
     const uint64_t *condition = samples[nt_node_operand(graph, node, 1)];
     nt_samples passes;
     for (unsigned lane = 0; lane < NT_SAMPLES; lane++)
@@ -192,7 +192,7 @@ static void number_guard(const nt_graph *graph, nt_node *node, nt_samples *sampl
 }
 
 void nt_sample_node(const nt_graph *graph, uint32_t id, nt_samples *samples) {
-    nt_node *node = nt_node_at(graph, id);
+    nt_graph_node *node = nt_node_at(graph, id);
     uint64_t *out = samples[id];
     bool computes =
         (node->kind == NT_NODE_ALU && node->count <= MAX_OPERANDS) || node->kind == NT_NODE_SELECT;

@@ -24,4 +24,4 @@ nt_alu_call nt_alu_call_of(const nt_shader *shader, const nt_instr *alu);
 /* By structure alone if `samples` is NULL. It may reset `scratch`. */
 void nt_number_graphs(nt_graph graphs[2], nt_samples *samples, nt_arena *scratch);
 /* Of what it is and of its operands' numbers. `loosely` takes all unmatched operands for one. */
-uint64_t nt_hash_node(const nt_graph *graph, const nt_node *node, bool loosely);
+uint64_t nt_hash_node(const nt_graph *graph, const nt_graph_node *node, bool loosely);

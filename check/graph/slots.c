@@ -12,7 +12,8 @@ static uint32_t depth_of(const nt_graph_loop *loop) {
     return loop ? loop->depth : 0;
 }
 
-uint32_t nt_add_node(nt_graph_builder *b, nt_node node, const uint32_t *operands, uint32_t count) {
+uint32_t nt_add_node(nt_graph_builder *b, nt_graph_node node, const uint32_t *operands,
+                     uint32_t count) {
     nt_graph *graph = b->graph;
     node.first = graph->operands.count;
     node.count = count;
@@ -25,7 +26,7 @@ uint32_t nt_add_node(nt_graph_builder *b, nt_node node, const uint32_t *operands
     return node.same;
 }
 
-uint32_t nt_add_pair(nt_graph_builder *b, nt_node node, uint32_t first, uint32_t second) {
+uint32_t nt_add_pair(nt_graph_builder *b, nt_graph_node node, uint32_t first, uint32_t second) {
     return nt_add_node(b, node, (uint32_t[]){first, second}, 2);
 }
 
@@ -33,15 +34,15 @@ uint32_t nt_add_select(nt_graph_builder *b, const nt_instr *instr, const uint32_
                        const nt_instr *const arms[2]) {
     uint32_t parts[3] = {operands[0]};
     for (unsigned i = 0; i < 2; i++) {
-        nt_node arm = {.kind = NT_NODE_ARM, .what = i, .instr = arms[i]};
+        nt_graph_node arm = {.kind = NT_NODE_ARM, .what = i, .instr = arms[i]};
         parts[1 + i] = nt_add_node(b, arm, &operands[1 + i], 1);
     }
-    return nt_add_node(b, (nt_node){.kind = NT_NODE_SELECT, .instr = instr}, parts, 3);
+    return nt_add_node(b, (nt_graph_node){.kind = NT_NODE_SELECT, .instr = instr}, parts, 3);
 }
 
 /* Until its loop is closed, it carries itself around. The first is the path through the loop. */
 uint32_t nt_add_carried(nt_graph_builder *b, nt_graph_loop *loop, uint32_t on_entry) {
-    nt_node carried = {.kind = NT_NODE_CARRIED, .is_path = !loop->running};
+    nt_graph_node carried = {.kind = NT_NODE_CARRIED, .is_path = !loop->running};
     uint32_t id = nt_add_pair(b, carried, on_entry, b->graph->nodes.count);
     loop->running = loop->running ? loop->running : id;
     nt_node_at(b->graph, id)->path = loop->running;
@@ -52,7 +53,7 @@ uint32_t nt_add_carried(nt_graph_builder *b, nt_graph_loop *loop, uint32_t on_en
 uint32_t nt_add_exit(nt_graph_builder *b, const nt_graph_loop *loop, uint32_t value) {
     if (value < NT_FIRST_FREE_NODE)
         return value;
-    uint32_t id = nt_add_pair(b, (nt_node){.kind = NT_NODE_EXIT}, loop->exit, value);
+    uint32_t id = nt_add_pair(b, (nt_graph_node){.kind = NT_NODE_EXIT}, loop->exit, value);
     nt_node_at(b->graph, id)->path = loop->running;
     return id;
 }
@@ -187,7 +188,7 @@ nt_slot_values nt_join_edges(nt_graph_builder *b, const nt_edges *edges, const n
         nt_foreach_item(each, &selected) {
             uint32_t own = b->slots.items[each->slot].held;
             if (edge->may_be_dead)
-                own = nt_add_pair(b, (nt_node){.kind = NT_NODE_GATE}, edge->path, own);
+                own = nt_add_pair(b, (nt_graph_node){.kind = NT_NODE_GATE}, edge->path, own);
             if (i + 1 < edges->count) {
                 own = nt_add_select(b, branch, (uint32_t[]){edge->condition, own, each->node},
                                     (const nt_instr *[]){edge->jump, later ? later->jump : NULL});

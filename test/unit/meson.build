@@ -7,6 +7,7 @@ unit_tests = [
   'eval',
   'licm',
   'op_tables',
+  'numbering',
   'packing',
   'text',
   'verifier',
