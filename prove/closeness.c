@@ -33,7 +33,11 @@ static bool underflowed(const machine *m, const nt_node *node, unsigned channel)
     if (node->kind != NT_NODE_OP)
         return false;
     nt_op family = nt_eval_family(node->op);
-    if (family == NT_ALU_fmul || family == NT_ALU_fdiv)
+    /* Under flushing, so may any step that rounds. That it cancelled would show in the other modes.
+     */
+    if (rounds(node->op) && (m->in.controls & flush_controls(nt_node_size(node, &m->in.sizes))))
+        return !is_zero_at(m, nt_node_src(node, 0), channel);
+    if (family == NT_ALU_fmul || family == NT_ALU_fmulz || family == NT_ALU_fdiv)
         return !is_zero_at(m, nt_node_src(node, 0), channel) &&
                !is_zero_at(m, nt_node_src(node, 1), channel);
     if (family != NT_ALU_fpow && family != NT_ALU_ldexp && family != NT_ALU_f2f32)
@@ -254,6 +258,11 @@ static bool are_neighbours(const machine *m, uint64_t a, uint64_t b) {
     return bits;
 }
 
+/* Whether a step is so large that it depends on the order of a sum whether it overflows. */
+static bool may_overflow(const machine *m) {
+    return scale_of(m, m->in.rule->pattern, m->in.rule->replacement, UINT32_MAX).most_finite >= 0.5;
+}
+
 bool is_rounding_error(machine *m, const counterexample *example, uint32_t channels) {
     for (unsigned i = 0; channels >> i; i++) {
         uint64_t before = example->pattern.bits[i], after = example->replacement.bits[i];
@@ -262,7 +271,7 @@ bool is_rounding_error(machine *m, const counterexample *example, uint32_t chann
         if (are_neighbours(m, before, after))
             channels &= ~(1U << i);
         else if (is_measured(m) && !isfinite(nt_float_value(before, root_size(m))))
-            return false;
+            return may_overflow(m);
     }
     return !stay_apart(m, &example->values, channels);
 }
