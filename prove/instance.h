@@ -102,6 +102,17 @@ static inline bool in_pattern(const instance *in, const nt_node *node) {
 
 nt_alu_call call_of(const instance *in, const nt_node *node);
 
+/* Mesa holds an integer of one bit in a byte, which shows in a few opcodes. A tuple is judged as
+ * Mesa would run it; call_of has the rest. */
+typedef enum one_bit_quirk {
+    NO_QUIRK,
+    SHIFTS_OUT,    /* the first operand counts as 0 unless the second is a multiple of 8 */
+    NEVER_CARRIES, /* the first operand counts as 0 */
+    CANNOT_BUILD,  /* `b2i` and the like have no form of one bit in a replacement: Mesa aborts */
+} one_bit_quirk;
+
+one_bit_quirk quirk_of(const instance *in, const nt_node *node);
+
 /* The remainder of the most negative number by -1 is unspecified, so a pattern promises nothing for
  * it. But it has just one sensible value, 0, and a replacement may count on that. */
 bool trusts_remainder(const instance *in, const nt_node *node);

@@ -12,6 +12,7 @@ typedef struct step {
     uint16_t void_operands[NT_MAX_SRCS], void_result;
     uint16_t passed_srcs; /* a bit for each operand whose bits it passes on */
     bool rounds, forbids_wrap;
+    one_bit_quirk quirk;
     uint32_t was_less, was_greater; /* by channel, under noise */
     unsigned num_tests;
     nt_value_test tests[MAX_VALUE_TESTS];
@@ -25,6 +26,7 @@ static void prepare_step(const instance *in, const nt_node *node, step *s, resul
             out->bits[i] = nt_node_literal(node, &in->sizes);
     for (unsigned i = 0; i < node->num_srcs; i++)
         s->passed_srcs |= passes_bits_on(node, i) << i;
+    s->quirk = quirk_of(in, node);
     s->rounds = node->kind == NT_NODE_OP && rounds(node->op);
     if (!in_pattern(in, node))
         return;
@@ -175,6 +177,15 @@ static uint32_t wrapped_channels(const machine *m, const nt_node *node, const ui
     return channels;
 }
 
+static void apply_quirk(const step *s, result *srcs) {
+    for (unsigned i = 0; i < s->call.num_components; i++) {
+        if (s->quirk == CANNOT_BUILD)
+            srcs[0].undefined |= 1U << i;
+        else if (s->quirk == NEVER_CARRIES || srcs[1].bits[i] % 8)
+            srcs[0].bits[i] = 0;
+    }
+}
+
 static void run_operation(machine *m, const nt_node *node, step *s, unsigned choice, result *out) {
     const nt_op_info *info = s->call.info;
     result srcs[NT_MAX_SRCS], made;
@@ -200,6 +211,8 @@ static void run_operation(machine *m, const nt_node *node, step *s, unsigned cho
               nt_node_size(nt_node_src(node, i), &m->in.sizes), true);
     if (m->noise)
         watch_order(m, node, s, srcs);
+    if (s->quirk)
+        apply_quirk(s, srcs);
     nt_undefined own = nt_eval_alu(&s->call, operands, made.bits);
     unsigned count = result_channels(&s->call), size = nt_node_size(node, &m->in.sizes);
     for (unsigned i = 0; own.unspecified && trusts_remainder(&m->in, node) && i < count; i++)

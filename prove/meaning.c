@@ -2,8 +2,37 @@
 #include "prove/instance.h"
 #include "utils/span.h"
 
+static bool is_one_bit_tuple(const instance *in, const nt_node *node) {
+    return in->rule->release && node->kind == NT_NODE_OP && nt_node_size(node, &in->sizes) == 1;
+}
+
+one_bit_quirk quirk_of(const instance *in, const nt_node *node) {
+    if (!is_one_bit_tuple(in, node))
+        return NO_QUIRK;
+    if (node->generic)
+        return nt_type_base(nt_op_infos[node->op].dest_type) == NT_TYPE_bool ? NO_QUIRK
+                                                                             : CANNOT_BUILD;
+    switch (node->op) {
+    case NT_ALU_ishl:
+    case NT_ALU_ushr:
+    case NT_ALU_urol:
+    case NT_ALU_uror:
+    case NT_ALU_shlg_ir3:
+    case NT_ALU_shlm_ir3:
+    case NT_ALU_shrg_ir3:
+    case NT_ALU_shrm_ir3: return SHIFTS_OUT;
+    case NT_ALU_uadd_carry: return NEVER_CARRIES;
+    default: return NO_QUIRK;
+    }
+}
+
 nt_alu_call call_of(const instance *in, const nt_node *node) {
-    return (nt_alu_call){.info = &nt_op_infos[nt_node_op(node, &in->sizes)],
+    nt_op op = nt_node_op(node, &in->sizes);
+    /* A sum of two bits never overflows Mesa's byte. */
+    if (is_one_bit_tuple(in, node) &&
+        (op == NT_ALU_iadd_sat || op == NT_ALU_uadd_sat || op == NT_ALU_isub_sat))
+        op = NT_ALU_ixor;
+    return (nt_alu_call){.info = &nt_op_infos[op],
                          .float_controls = in->controls,
                          .bit_size = (uint8_t)nt_node_operand_size(node, &in->sizes),
                          .num_components = (uint8_t)channels_of(node),

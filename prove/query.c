@@ -67,6 +67,21 @@ static void encode_kept(nt_smt_formula *f, const nt_alu_call *call, const nt_smt
         nt_smt_assume(f, nt_smt_let(f, "(= %s %s)", made->at[i].text, other.at[i].text));
 }
 
+static void apply_quirk(const encoder *e, const nt_node *node, nt_smt_term_vector *srcs) {
+    nt_smt_formula *f = e->f;
+    one_bit_quirk quirk = quirk_of(e->in, node);
+    for (unsigned i = 0; quirk && i < channels_of(node); i++) {
+        if (quirk == CANNOT_BUILD) {
+            srcs[0].undefined[i] = "true";
+            continue;
+        }
+        nt_smt_term count = nt_smt_resized(f, nt_smt_as_bits(f, srcs[1].at[i]), 3, false);
+        const char *stays =
+            quirk == SHIFTS_OUT ? nt_smt_let(f, "(= %s #b000)", count.text) : "false";
+        srcs[0].at[i] = nt_smt_choose(f, stays, srcs[0].at[i], nt_smt_known_bits(f, 0, 1));
+    }
+}
+
 static void encode_operation(encoder *e, const nt_node *node, nt_smt_term_vector *out) {
     bool is_pattern = in_pattern(e->in, node);
     nt_smt_term_vector srcs[node->num_srcs], made;
@@ -83,6 +98,7 @@ static void encode_operation(encoder *e, const nt_node *node, nt_smt_term_vector
         srcs[1].at[i] =
             nt_smt_bits_term(nt_smt_expand(&divisor, "(ite (= $a [-1]) [1] $a)"), divisor.size);
     }
+    apply_quirk(e, node, srcs);
     nt_alu_call call = call_of(e->in, node);
     if (e->f->over_reals && e->in->reading->kept[node - &e->in->set->nodes[e->in->rule->pattern]])
         encode_kept(e->f, &call, srcs, &made);

@@ -63,6 +63,10 @@ static bool unite(inference *in, unsigned node, unsigned other) {
 static unsigned operand_sizes(const inference *in, const nt_op_info *info) {
     if (!in->r->rule.release)
         return info->bit_sizes;
+    /* Mesa's validator says so, and not its table of opcodes. */
+    if ((info->op == NT_ALU_ufind_msb || info->op == NT_ALU_ufind_msb_rev) &&
+        nt_tuple_has(&in->r->rule, NT_FEATURE_wide_find_msb))
+        return 32 | 64;
     const nt_op_info *row = nt_op_row(info->op, nt_release_bit(in->r->rule.release));
     return row->bit_sizes ? row->bit_sizes : 32;
 }

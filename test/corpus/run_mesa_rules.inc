@@ -52,6 +52,8 @@ static nir_const_value any_value(unsigned size, bool is_float, bool is_plain) {
     if (is_float && size >= 16 && (is_plain || random() % 4))
         return nir_const_value_for_float(
             is_plain || random() % 4 == 0 ? (random() % 17 - 8) / 4.0 : edges[random() % ARRAY_SIZE(edges)], size);
+    if (is_plain)
+        return nir_const_value_for_raw_uint(random() % 9, size);
     const uint64_t choices[] = {0, 1, -1, bit, -bit, bit - 1, sign, sign | 1, random() % (size + 2), any_bits()};
     return nir_const_value_for_raw_uint(choices[random() % ARRAY_SIZE(choices)], size);
 }
@@ -124,9 +126,17 @@ static bool divides(nir_op op) {
            op == nir_op_irem;
 }
 
-static bool rounds_in_double(const nir_const_value *a, const nir_const_value *b, unsigned count) {
-    for (unsigned i = 0; i < count; i++) {
-        if (isnormal((double)a[i].f32 / b[i].f32) && abs(ilogb((double)a[i].f32 / b[i].f32)) > 28)
+/* Toward zero, Mesa's evaluator may give a sum of zero the wrong sign, and it rounds a 32-bit sum to
+ * the nearest double first. */
+static bool misfolds(const trial *t, const nir_alu_instr *alu, nir_const_value **srcs, const nir_const_value *out) {
+    bool adds = alu->op == nir_op_fadd || alu->op == nir_op_fsub;
+    unsigned size = alu->def.bit_size;
+    if ((!adds && alu->op != nir_op_ffma && alu->op != nir_op_ffmaz) ||
+        !nir_is_rounding_mode_rtz(t->b.shader->info.float_controls_execution_mode, size))
+        return false;
+    for (unsigned c = 0; c < alu->def.num_components; c++) {
+        double ratio = adds && size == 32 ? (double)srcs[0][c].f32 / srcs[1][c].f32 : 1;
+        if (nir_const_value_as_float(out[c], size) == 0 || (isnormal(ratio) && abs(ilogb(ratio)) > 28))
             return true;
     }
     return false;
@@ -159,15 +169,15 @@ static void evaluate(trial *t, nir_def *def, nir_const_value *out) {
                 watch(t, alu, operands[i][c], src->bit_size);
         }
     }
-    /* Mesa's evaluator adds in double precision first, so toward zero it may miss by one unit. */
-    t->misfolds |= (alu->op == nir_op_fadd || alu->op == nir_op_fsub) && size == 32 &&
-                    nir_is_rounding_mode_rtz(t->b.shader->info.float_controls_execution_mode, 32) &&
-                    rounds_in_double(operands[0], operands[1], def->num_components);
+    /* The folder's own test of these overflows. */
+    for (unsigned c = 0; alu->op == nir_op_bitfield_insert && c < def->num_components; c++)
+        t->undefined |= operands[2][c].u32 > size || operands[3][c].u32 > size;
     uint16_t poison = 0;
     memset(out, 0, def->num_components * sizeof *out);
     nir_eval_const_opcode(alu->op, out, &poison, def->num_components, size ? size : 32, srcs,
                           t->b.shader->info.float_controls_execution_mode);
     t->undefined |= poison;
+    t->misfolds |= misfolds(t, alu, srcs, out);
     t->computes_float |= is_float_type(info->output_type);
     for (unsigned c = 0; is_float_type(info->output_type) && c < def->num_components; c++)
         watch(t, alu, out[c], def->bit_size);
