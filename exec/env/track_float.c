@@ -155,8 +155,15 @@ static bool has_steps(const nt_float_site *s) {
 static bool is_unprotected(const nt_float_site *s, bool reference, double result) {
     unsigned flags = s->form->flags;
     bool special = s->nan || s->infinite;
-    /* No language defines 0 to the power of 0, and exp2(y * log2(x)) makes it a NaN. */
-    if (s->op == NT_ALU_fpow && s->values[0][0] == 0 && s->values[1][0] == 0)
+    /* No language defines a power of a negative number, or 0 to the 0: exp2(y * log2(x)) is a NaN.
+     */
+    if (s->op == NT_ALU_fpow &&
+        (s->values[0][0] < 0 || (s->values[0][0] == 0 && s->values[1][0] == 0)))
+        return true;
+    /* Nor a quotient whose divisor has no reciprocal among the normal numbers. */
+    double divisor = s->op == NT_ALU_fdiv ? fabs(s->values[1][0]) : 0,
+           least = nt_least_normal(s->form->dest_bits);
+    if (divisor > 0 && isfinite(divisor) && (divisor < least || divisor > 1 / least))
         return true;
     if (!special && isfinite(result))
         return false;

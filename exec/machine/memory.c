@@ -121,7 +121,7 @@ static nt_exec_value read_cell(nt_machine *m, nt_cell *cell, const nt_visit *vis
                                nt_input_hint hint) {
     nt_word_access *access = &cell->accesses[m->side];
     unsigned space = nt_place_at(m->env, cell->at.place)->space;
-    if (visit->risky && !access->read && !access->written)
+    if (visit->risky && !access->risky && !access->written)
         access->by = visit->instr;
     access->read = true;
     access->risky |= visit->risky;
