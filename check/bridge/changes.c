@@ -3,7 +3,12 @@
 
 /* The rows of one round share a survey of the shaders, and their replacements take effect together.
  * A row that edits a shader at once needs a round of its own. */
-typedef enum round_kind { ALONE, FIRST_MATCHED, MATCHED } round_kind;
+typedef enum round_kind {
+    UNFOLDED, /* matched before constants are folded, while one that replaced a read still shows */
+    ALONE,
+    FIRST_MATCHED,
+    MATCHED,
+} round_kind;
 
 typedef struct change {
     round_kind round;
@@ -14,6 +19,7 @@ typedef struct change {
 
 /* clang-format off */
 static const change changes[] = {
+    {UNFOLDED,      nt_reads_were_fixed,         nt_fix_reads,           "the constants that the driver has put in"},
     {ALONE,         nt_variables_were_moved,     nt_move_variables,      NULL},
     {ALONE,         nt_slots_were_narrowed,      nt_narrow_slots,        NULL},
     {ALONE,         nt_ubos_were_renumbered,     nt_renumber_ubos,       NULL},
@@ -26,8 +32,7 @@ static const change changes[] = {
     {ALONE,         nt_instance_includes_base,   nt_drop_instance_base,  "that the instance's id includes its base"},
     {ALONE,         nt_centre_was_dropped,       nt_drop_centre,         "that pixels have their centres at whole numbers"},
     {ALONE,         nt_push_copy_was_added,      nt_drop_push_copy,      "where the push constants are copied"},
-    {FIRST_MATCHED, nt_reads_were_fixed,         nt_fix_reads,           "the constants that the driver has put in"},
-    {MATCHED,       nt_sysvals_were_moved,       nt_restore_sysvals,     "the new places of system values"},
+    {FIRST_MATCHED, nt_sysvals_were_moved,       nt_restore_sysvals,     "the new places of system values"},
     {MATCHED,       nt_memory_was_moved,         nt_restore_memory,      "the new places of constants"},
     {MATCHED,       nt_push_was_packed,          nt_restore_push,        "the new offsets of push constants"},
     {MATCHED,       nt_inputs_were_moved,        nt_restore_inputs,      "the new places of inputs"},
@@ -61,10 +66,10 @@ nt_bridging nt_bridge_pair(const nt_versions *shaders, const nt_check_options *o
     for (const change *row = changes; row < changes + NT_COUNT(changes); row++) {
         if (is_stale && row->round != MATCHED) {
             nt_commit_edits(&pair);
-            nt_survey_pair(&pair);
-            is_stale = false;
+            nt_survey_pair(&pair, row->round != UNFOLDED);
+            is_stale = row->round == UNFOLDED;
         }
-        if (row->round == FIRST_MATCHED)
+        if (row->round == FIRST_MATCHED || row->round == UNFOLDED)
             nt_match_pair(&pair);
         if (!row->detect(&pair))
             continue;
@@ -75,7 +80,7 @@ nt_bridging nt_bridge_pair(const nt_versions *shaders, const nt_check_options *o
     }
     nt_commit_edits(&pair);
     if (any)
-        nt_survey_pair(&pair);
+        nt_survey_pair(&pair, true);
     bool had_paths = pair.lowered.count || pair.growth[NT_INTR_load_uniform] < 0;
     bool is_of_use = any && (!restores_paths || (had_paths && !nt_has_new_offsets(&pair)));
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {

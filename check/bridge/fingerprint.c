@@ -161,12 +161,12 @@ static void survey_instr(survey *s, nt_instr *instr) {
     *nt_map_slot(arena, &side->fingerprints, (uintptr_t)instr) = all;
 }
 
-void nt_survey_pair(nt_pair *pair) {
+void nt_survey_pair(nt_pair *pair, bool folds) {
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
         nt_shader *shader = pair->sides[side].shader;
         pair->sides[side] = (nt_side){.shader = shader};
         survey s = {.pair = pair, .side = side};
-        nt_tidy(shader);
+        nt_tidy(shader, folds);
         nt_foreach_body(fn, shader) {
             nt_foreach_block(block, fn) {
                 nt_foreach_instr_and_jump(instr, block)

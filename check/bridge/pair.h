@@ -129,8 +129,8 @@ nt_channel nt_operand_channel(const nt_instr *instr, unsigned i, unsigned c);
 /* The components that result `c` of `instr` reads from operand `i`: from *first, this many. */
 unsigned nt_channels_read(const nt_instr *instr, unsigned c, unsigned i, unsigned *first);
 bool nt_channel_is_const(nt_channel channel, uint64_t *value);
-/* Folds integer constants, reads through simple locals, and removes dead code. */
-void nt_tidy(nt_shader *shader);
+/* Reads through simple locals, removes dead code and, if it `folds`, folds integer constants. */
+void nt_tidy(nt_shader *shader, bool folds);
 
 /* ---- Fingerprints (fingerprint.c) */
 
@@ -142,7 +142,7 @@ typedef struct nt_fingerprint {
 } nt_fingerprint;
 
 /* Tidies both shaders, and fills the rest of their nt_side. */
-void nt_survey_pair(nt_pair *pair);
+void nt_survey_pair(nt_pair *pair, bool folds);
 nt_fingerprint nt_fingerprint_of(const nt_pair *pair, unsigned side, nt_channel channel);
 /* Whether AFTER computes the value as BEFORE does, but for one instruction. */
 bool nt_is_near_miss(nt_pair *pair, nt_channel before, nt_channel after);

@@ -157,13 +157,13 @@ static void forward(locals *all, nt_instr *access) {
         nt_replace(access, nt_build_vec(&b, parts, access->num_components));
 }
 
-static void simplify(nt_function *fn, nt_arena *arena) {
+static void simplify(nt_function *fn, bool folds, nt_arena *arena) {
     locals all = survey_locals(fn, arena);
     nt_foreach_block(block, fn) {
         nt_foreach_instr(instr, block) {
             if (instr->op == NT_INTR_load_deref || instr->op == NT_INTR_store_deref)
                 forward(&all, instr);
-            else if (nt_is_alu(instr) && is_integer_scalar(instr))
+            else if (folds && nt_is_alu(instr) && is_integer_scalar(instr))
                 fold(instr);
         }
     }
@@ -233,10 +233,10 @@ static void remove_dead(nt_function *fn, nt_arena *arena) {
     sweep(fn, live.masks);
 }
 
-void nt_tidy(nt_shader *shader) {
+void nt_tidy(nt_shader *shader, bool folds) {
     nt_arena arena = {0};
     nt_foreach_body(fn, shader) {
-        simplify(fn, &arena);
+        simplify(fn, folds, &arena);
         /* The first round may take the last load of a local, and so free its stores. */
         remove_dead(fn, &arena);
         remove_dead(fn, &arena);
