@@ -2,6 +2,7 @@
 #include "triage/bisect/log.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 
 #include "tools/bisect/bisect.h"
 #include "tools/common/files.h"
@@ -75,6 +76,10 @@ nt_status nt_bisect_log(nt_bisect *b, nt_buf *out) {
                              "-stage takes vs, tcs, tes, gs, fs, cs, task, mesh or kernel, "
                              "not '%s'",
                              flags->stages);
+    /* Left to itself, glibc has each thread hold on to the memory of the largest dump it has met.
+     */
+    mallopt(M_MMAP_THRESHOLD, 512 << 10);
+    mallopt(M_TRIM_THRESHOLD, 2 << 20);
     nt_log *log = nt_log_new(&options);
     nt_status status = conclude(b, nt_log_shaders(log), read_log(b, log), out);
     nt_log_free(log);

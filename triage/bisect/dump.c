@@ -8,7 +8,8 @@ nt_dump *nt_dump_new(nt_chunk *chunk) {
     nt_dump *dump = nt_realloc(NULL, sizeof *dump);
     *dump = (nt_dump){.chunk = *chunk};
     chunk->text = (nt_buf){0};
-    nt_span text = nt_buf_span(&dump->chunk.text);
+    nt_buf_shrink(&dump->chunk.text);
+    nt_span text = {dump->chunk.text.data ?: "", dump->chunk.text.length};
     dump->text_hash = nt_hash_bytes(text.text, text.length);
     nt_sketch_dump(text, &dump->identity, &dump->sketch);
     pthread_mutex_init(&dump->lock, NULL);

@@ -67,6 +67,12 @@ struct nt_dump {
     nt_varyings varyings;
 };
 
+/* A buffer grows by doubling, which is wasteful in one of thousands that are kept. */
+static inline void nt_buf_shrink(nt_buf *text) {
+    if (text->data)
+        text->data = nt_realloc(text->data, text->capacity = text->length + 1);
+}
+
 /* Takes the chunk's text. */
 nt_dump *nt_dump_new(nt_chunk *chunk);
 void nt_dump_free(nt_dump *dump);

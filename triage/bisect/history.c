@@ -23,9 +23,11 @@
 #include "utils/span.h"
 
 /* What is kept of shaders that may yet go on or fork. A dump costs about 2 KB beside its text. */
-enum { MAX_LINES = 192, MAX_DUMPS = 6000, MAX_LATEST_BYTES = 6 << 20, MAX_OLDER_BYTES = 16 << 20 };
+enum { MAX_LINES = 192, MAX_DUMPS = 6000, MAX_LATEST_BYTES = 6 << 20, MAX_OLDER_BYTES = 12 << 20 };
 /* The stages of a few pipelines are kept however large they are. */
-enum { MIN_LINES = 12, TRIM_BYTES = 1 << 20 };
+enum { MIN_LINES = 8, TRIM_BYTES = 1 << 20 };
+/* A parsed shader is several times its text, so quiet lines keep it only for this much text. */
+enum { MAX_PARSED_BYTES = 2 << 20 };
 /* Bounds on the search for a parent. */
 enum { MAX_CANDIDATES = 16, MAX_ANCESTORS = 400 };
 /* Added to the distance from a dump that has another name; more than any real distance. */
@@ -177,10 +179,16 @@ static nt_dump *find_repeated(nt_histories *histories, const nt_dump *dump) {
     return NULL;
 }
 
+static void park(nt_line_of_passes *line) {
+    if (!line->is_parked)
+        nt_dump_leave(line->latest);
+    line->is_parked = true;
+}
+
 static void close_lines(nt_line_of_passes **link) {
     for (nt_line_of_passes *line; (line = *link); free(line)) {
         *link = line->next;
-        nt_dump_leave(line->latest);
+        park(line);
         /* The history may outlive this line, which no longer counts against the budget. */
         for (nt_dump *dump = line->latest; dump;
              dump = dump->match == NT_MATCH_FORK ? NULL : dump->parent)
@@ -208,7 +216,8 @@ static void open_line(nt_histories *histories, nt_dump *dump) {
 
 static void continue_line(nt_histories *histories, const fit *best, nt_dump *dump, bool unsure) {
     nt_line_of_passes *line = bring_to_front(histories, best->line);
-    dump->parent = histories->superseded = line->latest;
+    dump->parent = line->latest;
+    histories->superseded = line->is_parked ? NULL : line->latest;
     dump->may_fork = best->may_fork;
     dump->rival = best->nearest;
     dump->history = dump->parent->history;
@@ -218,7 +227,7 @@ static void continue_line(nt_histories *histories, const fit *best, nt_dump *dum
                nt_sketch_likeness(&dump->parent->sketch, &dump->sketch) < PERHAPS_ANOTHER);
     dump->match = unsure && !dump->history->marked ? NT_MATCH_UNSURE : NT_MATCH_SURE;
     line->latest = dump;
-    line->lost_lines = false;
+    line->lost_lines = line->is_parked = false;
 }
 
 static void place(nt_histories *histories, nt_dump *dump) {
@@ -290,6 +299,8 @@ void nt_histories_trim(nt_histories *histories) {
             (count >= MAX_LINES || dumps > MAX_DUMPS || latest_bytes > MAX_LATEST_BYTES))
             break;
         latest_bytes += (*link)->latest->chunk.text.capacity;
+        if (count && latest_bytes > MAX_PARSED_BYTES)
+            park(*link);
         trim_older((*link)->latest, &older_bytes, &dumps);
     }
     close_lines(link);

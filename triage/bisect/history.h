@@ -8,6 +8,7 @@
 typedef struct nt_line_of_passes {
     struct nt_line_of_passes *next; /* less recently seen */
     nt_dump *latest;
+    bool is_parked;  /* its parsed shader has been let go */
     bool lost_lines; /* since that dump */
 } nt_line_of_passes;
 

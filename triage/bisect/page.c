@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "printer/diff.h"
+#include "triage/bisect/dump.h"
 #include "triage/bisect/page_html.h"
 #include "triage/bisect/selection.h"
 #include "utils/json.h"
@@ -140,12 +141,6 @@ static void make_room(nt_page *page) {
     free(order);
 }
 
-/* A buffer grows by doubling, and there are thousands of these. */
-static void trim(nt_buf *text) {
-    if (text->data)
-        text->data = nt_realloc(text->data, text->capacity = text->length + 1);
-}
-
 void nt_page_add_step(nt_page *page, const nt_transition *step, const nt_transition *change,
                       nt_span details) {
     if (nt_is_failure(step->outcome) && !page->has_culprit) {
@@ -168,8 +163,8 @@ void nt_page_add_step(nt_page *page, const nt_transition *step, const nt_transit
         add_diff(&added.diffs, "diff", step);
     if (change)
         add_diff(&added.diffs, "change", change);
-    trim(&added.facts);
-    trim(&added.diffs);
+    nt_buf_shrink(&added.facts);
+    nt_buf_shrink(&added.diffs);
     page->fact_bytes += added.facts.length;
     page->diff_bytes += added.diffs.length;
     nt_push(&page->arena, &page->steps, added);
