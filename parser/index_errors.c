@@ -27,7 +27,10 @@ static void check_io(nt_parser *p, nt_span text) {
                                     NT_NAMES_vert_attrib};
     nt_span location = nt_span_word(&text);
     int64_t number;
-    if (nt_location_number(location) == NT_NO_LOCATION && !nt_span_to_int(location, &number)) {
+    /* These two are Mesa's own words, for a slot that it has no name for and for none. */
+    bool is_nameless = nt_span_is(location, "UNKNOWN") || nt_span_is(location, "~0");
+    if (nt_location_number(location) == NT_NO_LOCATION && !nt_span_to_int(location, &number) &&
+        !is_nameless) {
         const char *near = NULL;
         for (size_t i = 0; i < NT_COUNT(sets) && !near && !nt_parse_carries(p); i++)
             near = nt_suggest_word(sets[i], location);

@@ -12,7 +12,7 @@ import harness
 DEFINITION = re.compile(r"(?:con |div )?(?:vec\d+ +\d+ (?:con |div )?|\d+(?:x\d+)? +)%(\d+) = ")
 NOT_INSTRUCTION = re.compile(r"$|//|/\*|}|(con |div )?(block|loop)\b|decl_|preamble ")
 REWRITTEN = re.compile(r"\br\d+\b|-%|abs\(|\.sat\b")  # becomes several instructions
-PASTED = {"08": (1, "fragment"), "09": (1, "ends inside 'impl main'"), "10": (1, "[alu-size")}
+PASTED = {"08": (1, "[syntax]"), "09": (1, "ends inside 'impl main'"), "10": (1, "[alu-size")}
 
 
 def facts_of(line):

@@ -10,8 +10,8 @@ import re
 import harness
 
 START = re.compile(r"^shader: MESA_SHADER_", re.M)
-# A line that another thread wrote into a dump.
-FOREIGN = re.compile(r".*:(\d+):1: warning: .*\[foreign-line\]\n.*\n.*\n")
+# The name of a pass, which another thread may print into the middle of a dump.
+PASS_NAME = re.compile(r"^\w+_\w+\n", re.M)
 
 
 def dumps_of(text):
@@ -22,12 +22,10 @@ def dumps_of(text):
 def read_back(check, path):
     """The count of dumps, the messages, and the first changed line of each changed dump."""
     data = path.read_bytes()
-    lines = (lzma.decompress(data) if path.suffix == ".xz" else data).decode().split("\n")
+    text = (lzma.decompress(data) if path.suffix == ".xz" else data).decode()
     result = check.run("opt-run", "-strict", "-j1", path)
-    for number in reversed(FOREIGN.findall(result.stderr)):
-        del lines[int(number) - 1]
-    given, printed = dumps_of("\n".join(lines)), dumps_of(result.stdout)
-    if result.returncode or FOREIGN.sub("", result.stderr) or len(printed) != len(given):
+    given, printed = dumps_of(PASS_NAME.sub("", text)), dumps_of(result.stdout)
+    if result.returncode or result.stderr or len(printed) != len(given):
         return len(given), [f"{path.name}: {result.stderr[:300]}"], []
     if path.match("opengl/buggy/*"):  # The last dump was edited as text, so Mesa did not print it.
         printed.pop()
