@@ -75,7 +75,7 @@ static bool has_dynamic_range(const nt_instr *load) {
 }
 
 bool nt_ubos_were_copied(nt_pair *pair) {
-    if (!nt_became_commoner(pair, NT_INTR_load_const_ir3))
+    if (pair->growth[NT_INTR_copy_ubo_to_uniform_ir3] <= 0)
         return false;
     nt_foreach_live(load, pair, NT_BEFORE) {
         if (has_dynamic_range(load))

@@ -163,9 +163,20 @@ static bool may_be_aliases(const naming *a, const naming *b) {
     return vars[0] && vars[1] && vars[0] != vars[1] && vars[0]->binding == vars[1]->binding;
 }
 
+/* The state of an immutable sampler is built into the shader, so equal ones share a handle. */
+static bool is_immutable_sampler(const nt_handle_pair *handles) {
+    naming name = naming_of(handles->users[NT_AFTER], handles->kind);
+    nt_instr *state =
+        handles->kind == NT_HANDLE_OF_SAMPLER && name.count ? name.parts[0]->def : NULL;
+    return state && state->num_components > 1 &&
+           nt_is_const(nt_origin((nt_channel){state, state->num_components - 1U}).def);
+}
+
 /* The name that AFTER's resource gets: that of the first one which was given the same handle. */
 static naming name_to_restore(nt_pair *pair, nt_handle_pair *handles) {
     naming own = naming_of(handles->users[NT_BEFORE], handles->kind);
+    if (is_immutable_sampler(handles))
+        return own;
     /* UBOs and SSBOs may be numbered apart. */
     const nt_access_info *access = nt_access_of(handles->users[NT_AFTER]);
     const nt_use *buffer = nt_buffer_operand(handles->users[NT_AFTER]);
@@ -202,6 +213,8 @@ static new_operand restore_handle(nt_pair *pair, nt_handle_pair *handles) {
             return (new_operand){0};
         }
     }
+    if (recipe.known.count && is_immutable_sampler(handles))
+        pair->doubt = "an array of samplers is now one, which is right if they are all alike";
     bool is_buffer = handles->kind == NT_HANDLE_OF_BUFFER;
     nt_builder b = nt_builder_before(is_buffer ? after.parts[0]->user : handles->users[NT_AFTER]);
     for (unsigned i = 0; i < before.count; i++)

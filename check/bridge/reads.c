@@ -12,18 +12,39 @@ bool nt_any_read(const nt_pair *pair, nt_read_test *test) {
     return false;
 }
 
+/* Whether a driver may know that it has the value of some other read. Linking merges varyings that
+ * are equal, and of a vendor's values we know nothing. */
+static bool may_be_alias(const nt_pair *pair, const nt_instr *read) {
+    switch (read->op) {
+    case NT_INTR_load_view_index:
+    case NT_INTR_load_base_vertex:
+    case NT_INTR_load_invocation_id:
+    case NT_INTR_load_sample_pos_or_center: return true;
+    default: break;
+    }
+    if (nt_read_kind_of(read) == NT_READ_INPUT)
+        return nt_is_linking(pair, false);
+    return nt_read_kind_of(read) == NT_READ_SYSVAL &&
+           (nt_info(read)->flags & NT_VENDOR || strstr(nt_info(read)->name, "barycentric"));
+}
+
 /* Reads that have become one value all get the first of them back. */
 static void restore_reads(nt_pair *pair, nt_read_test *test) {
     nt_foreach_item(read, &pair->reads) {
         if (!test(pair, read))
             continue;
-        nt_channel after = read->sides[NT_AFTER];
+        nt_channel own = read->sides[NT_BEFORE], after = read->sides[NT_AFTER];
         uint64_t key = nt_fingerprint_of(pair, NT_AFTER, after).exact + after.def->bit_size;
         const nt_renamed_read *first = nt_first_to_become(pair, key, read);
-        bool is_other = nt_fingerprint_of(pair, NT_BEFORE, first->sides[NT_BEFORE]).exact !=
-                        nt_fingerprint_of(pair, NT_BEFORE, read->sides[NT_BEFORE]).exact;
-        nt_restore_read(pair,
-                        (nt_renamed_read){{(is_other ? first : read)->sides[NT_BEFORE], after}});
+        nt_channel other = first->sides[NT_BEFORE];
+        bool is_merged = nt_fingerprint_of(pair, NT_BEFORE, other).exact !=
+                         nt_fingerprint_of(pair, NT_BEFORE, own).exact;
+        if (is_merged && (may_be_alias(pair, own.def) || may_be_alias(pair, other.def))) {
+            is_merged = false;
+            if (first->sides[NT_AFTER].def == after.def)
+                pair->doubt = "two inputs are now one, which the driver may know to be right";
+        }
+        nt_restore_read(pair, (nt_renamed_read){{is_merged ? other : own, after}});
     }
 }
 
@@ -89,11 +110,6 @@ bool nt_sysvals_were_moved(nt_pair *pair) {
 }
 
 void nt_restore_sysvals(nt_pair *pair) {
-    nt_foreach_item(read, &pair->reads) {
-        /* Of a vendor's values we do not know which are the same under two names. */
-        if (is_moved_sysval(pair, read) && nt_info(read->sides[NT_BEFORE].def)->flags & NT_VENDOR)
-            nt_restore_read(pair, *read);
-    }
     restore_reads(pair, is_moved_sysval);
 }
 
