@@ -43,6 +43,13 @@ static bool limit(inference *in, unsigned node, unsigned sizes) {
         return true;
     }
     nt_span at = in->r->places[node];
+    /* Mesa's generator objects only to two sizes that are both fixed, and so takes ('fadd@8', ...).
+     */
+    if (in->r->rule.release && node < in->r->pattern_end &&
+        !(nt_is_pow2(*allowed) && nt_is_pow2(sizes)))
+        return nt_rule_unknown(in->r,
+                               "it can never fire: '%.*s' would have to be %s bits, and also %s",
+                               NT_SPAN_ARGS(at), spell(*allowed).text, spell(sizes).text);
     return nt_rule_error(in->r, at, "rule-size",
                          "bit sizes cannot agree: '%.*s' would have to be %s, and also %s",
                          NT_SPAN_ARGS(at), spell(*allowed).text, spell(sizes).text);
