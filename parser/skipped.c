@@ -27,8 +27,15 @@ static nt_span unquoted(nt_span line) {
     return nt_span_trim(line);
 }
 
+/* People point at a line: `<-- this one is wrong`. */
+static nt_span without_arrow(nt_span line) {
+    const char *arrow = nt_span_find(line, " <-");
+    arrow = arrow ? arrow : nt_span_find(line, " <=");
+    return arrow ? nt_span_trim(nt_span_between(line.text, arrow)) : line;
+}
+
 static void add_to_fragment(nt_skipped *s, nt_span line, uint64_t number) {
-    nt_span code = unquoted(line);
+    nt_span code = without_arrow(unquoted(line));
     bool is_statement = nt_looks_like_statement(code);
     if (!is_statement && !s->first_line)
         return;

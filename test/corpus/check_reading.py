@@ -12,7 +12,7 @@ import harness
 DEFINITION = re.compile(r"(?:con |div )?(?:vec\d+ +\d+ (?:con |div )?|\d+(?:x\d+)? +)%(\d+) = ")
 NOT_INSTRUCTION = re.compile(r"$|//|/\*|}|(con |div )?(block|loop)\b|decl_|preamble ")
 REWRITTEN = re.compile(r"\br\d+\b|-%|abs\(|\.sat\b")  # becomes several instructions
-PASTED = {"08": (1, "[syntax]"), "09": (1, "ends inside 'impl main'"), "10": (1, "[alu-size")}
+PASTED = {"09": (1, "ends inside 'impl main'"), "10": (1, "[alu-size")}
 
 
 def facts_of(line):
@@ -108,6 +108,8 @@ def check_pasted(check):
         status, message = PASTED.get(number, (0, ""))
         if result.returncode != status or message not in result.stderr:
             return False
+        if number == "08":
+            return "%231 = fadd %230, %198\n" in result.stdout
         if number == "07":
             return result.stdout.endswith(plain[plain.index("impl main"):])
         return result.stdout == plain if number < "07" else status or count_shaders(result.stdout)
