@@ -136,5 +136,5 @@ nt_call nt_read_call(void);
 void nt_run_passes(nir_shader *shader);
 bool nt_run_pass(nir_shader *shader, const nt_call *call, int64_t milliseconds);
 char *nt_print(nir_shader *shader);
-/* Replies with a test that builds the shader and runs the passes of the request (gtest.c). */
+/* Replies with a test that builds the shader and runs the passes of the request (gtest/). */
 void nt_write_gtest(nir_shader *shader, const nt_value *options);

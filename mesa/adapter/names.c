@@ -91,10 +91,11 @@ enum pipe_format nt_format_named(const char *name) {
 int nt_location_named(const nir_shader *shader, const char *name) {
     if (!*name || nt_is(name, "~0"))
         return -1;
+    if (nt_is(name, "UNKNOWN"))
+        nt_refuse("a location is printed as UNKNOWN, so its number is lost");
     if (*name >= '0' && *name <= '9')
         return atoi(name);
-    /* Each of the four says "UNKNOWN" past its range. */
-    for (int i = 0; i < MAX2(VARYING_SLOT_TESS_MAX, SYSTEM_VALUE_MAX) && *name != 'U'; i++) {
+    for (int i = 0; i < MAX2(VARYING_SLOT_TESS_MAX, SYSTEM_VALUE_MAX); i++) {
         if (nt_is(name, gl_varying_slot_name_for_stage(i, shader->info.stage)) ||
             nt_is(name, gl_vert_attrib_name(i)) || nt_is(name, gl_frag_result_name(i)) ||
             nt_is(name, gl_system_value_name(i)))

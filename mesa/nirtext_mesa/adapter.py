@@ -110,7 +110,9 @@ class Adapter:
                 libraries=for_ninja(archives + self.build.libraries()),
             )
         ]
-        units = [name[:-2] for name in self.sources if name.endswith(".c") and "/" not in name]
+        # The stand-ins are part of tables.c.
+        own = [name for name in self.sources if not name.startswith("stand_ins/")]
+        units = [name.removesuffix(".c") for name in own if name.endswith(".c")]
         lines += [f"build {unit}.o: compile {unit}.c" for unit in units]
         lines.append("build tables.o: compile tables.c\n  own_flags = -O0")
         objects = " ".join(f"{unit}.o" for unit in [*units, "tables"])

@@ -69,7 +69,7 @@ def configure(source: Path, build: Path) -> None:
     shutil.rmtree(build, ignore_errors=True)
     options = [f"--native-file={machine}", "--wrap-mode=nodownload", *(f"-D{o}" for o in MINIMAL)]
     run(["meson", "setup", str(build), str(source), *options], build.parent, "configure this Mesa")
-    print(f"nir-mesa: building libnir in {build}; this takes a minute, once", file=sys.stderr)
+    print(f"nir-mesa: building libnir in {build}; this takes some minutes, once", file=sys.stderr)
 
 
 class Build:

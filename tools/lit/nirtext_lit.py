@@ -86,14 +86,14 @@ class LintedShTest:
 
 def offer_mesa(config: Any, tools: str) -> None:
     """With $NIRTEXT_MESA set, there are the features `mesa` and, say, `mesa-26.1`."""
-    mesa = os.environ.get("NIRTEXT_MESA")
-    if not mesa:
-        return
-    # lit starts each test in a folder of its own, and with few of the user's variables.
-    config.environment["NIRTEXT_MESA"] = os.path.abspath(os.path.expanduser(mesa))
+    # lit starts each test with few of the user's variables, and in a folder of its own.
     for name in ("HOME", "XDG_CACHE_HOME", "NIRTEXT_MESA_LDFLAGS", "NIR_DEBUG"):
         if name in os.environ:
             config.environment[name] = os.environ[name]
+    mesa = os.environ.get("NIRTEXT_MESA")
+    if not mesa:
+        return
+    config.environment["NIRTEXT_MESA"] = os.path.abspath(os.path.expanduser(mesa))
     # This also builds it, so that a broken Mesa is one error, and not one for each test.
     command = [os.path.join(tools, "nir-mesa"), "version", mesa]
     version = subprocess.run(command, stdout=subprocess.PIPE, text=True)

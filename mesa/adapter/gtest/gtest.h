@@ -5,7 +5,7 @@
 #include "adapter.h"
 #include "util/set.h"
 
-/* Functions that a test gets a copy of if it needs them; see gtest.c. */
+/* Functions that a test gets a copy of if it needs them; see frame.c. */
 typedef enum nt_helper {
     NT_HELPER_ALU,
     NT_HELPER_IMM,
@@ -34,15 +34,22 @@ void nt_line(nt_gtest *g, const char *format, ...) PRINTFLIKE(2, 3);
 const char *nt_string(const char *text);
 const char *nt_enum(const nt_enumerator *list, const char *type, int64_t value);
 const char *nt_alu_type(nir_alu_type type);
+const char *nt_gtest_value(const nir_def *def);
+const char *nt_gtest_constant(nt_gtest *g, nir_load_const_instr *load);
 const char *nt_name_of(nt_gtest *g, const void *object);
 const char *nt_new_name(nt_gtest *g, const void *object, const char *prefix);
 
 const char *nt_location(const nir_shader *shader, nir_variable_mode mode, int location);
-/* Writes the lines that define it, if it needs any (gtest_variables.c). */
+
+/* Each writes the lines that build the thing. A type may need none. */
+void nt_gtest_shader(nt_gtest *g);
 const char *nt_gtest_type(nt_gtest *g, const glsl_type *type);
 void nt_gtest_variable(nt_gtest *g, const nir_variable *var);
-/* gtest_instrs.c */
 void nt_gtest_instr(nt_gtest *g, nir_instr *instr);
-const char *nt_gtest_value(const nir_def *def);
+void nt_gtest_alu(nt_gtest *g, nir_alu_instr *alu);
+/* A statement, which names the value if `def` has uses. */
+void nt_gtest_define(nt_gtest *g, nir_def *def, const char *value);
+/* Makes the builder add these float flags, unless the instruction heeds none that differs. */
+void nt_gtest_builder_flags(nt_gtest *g, unsigned flags, unsigned heeded, bool exact);
 
 #define nt_format(...) ralloc_asprintf(NULL, __VA_ARGS__)

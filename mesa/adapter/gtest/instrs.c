@@ -1,8 +1,5 @@
 /* Instructions of an exported test. %3 is called v3, or deref3 or phi3 where its instruction is
  * needed too. The usual nir_builder call is used wherever it builds just this instruction. */
-#include <inttypes.h>
-#include <math.h>
-
 #include "gtest.h"
 #include "nir_builder.h"
 
@@ -23,133 +20,11 @@ const char *nt_gtest_value(const nir_def *def) {
                      def->index);
 }
 
-static void define(nt_gtest *g, nir_def *def, const char *value) {
+void nt_gtest_define(nt_gtest *g, nir_def *def, const char *value) {
     if (def && !nir_def_is_unused(def))
         nt_line(g, "nir_def *v%u = %s;", def->index, value);
     else
         nt_line(g, "%s;", value);
-}
-
-/* ---- ALU instructions and constants */
-
-static void write_fp_flags(nt_gtest *g, const char *owner, unsigned flags) {
-#if HAS_nir_alu_instr__fp_fast_math
-    nt_line(g, "%s->fp_fast_math = %s;", owner,
-            nt_enum(NT_ENUM(float_controls), "unsigned", flags));
-#else
-    nt_line(g, "%s->fp_math_ctrl = %s;", owner,
-            nt_enum(NT_ENUM(nir_fp_math_control), "unsigned", flags));
-#endif
-}
-
-static void set_builder_flags(nt_gtest *g, unsigned flags, unsigned heeded, bool exact) {
-    if ((g->fp_flags & heeded) != flags)
-        write_fp_flags(g, "b", g->fp_flags = flags);
-    if (g->exact != exact)
-        nt_line(g, "b->exact = %s;", (g->exact = exact) ? "true" : "false");
-}
-
-static bool has_plain_builder(const nir_alu_instr *alu) {
-    const nir_op_info *info = &nir_op_infos[alu->op];
-    /* That of a conversion to the same type builds nothing. */
-    bool is_plain = !alu->no_signed_wrap && !alu->no_unsigned_wrap &&
-                    !strstr(info->name, "replicated") &&
-                    !(info->is_conversion && alu->src[0].src.ssa->bit_size == alu->def.bit_size &&
-                      nir_alu_type_get_base_type(info->output_type) == info->input_types[0]);
-    for (unsigned i = 0; i < info->num_inputs; i++) {
-        unsigned channels = nir_ssa_alu_instr_src_components(alu, i);
-        is_plain &= channels == alu->src[i].src.ssa->num_components;
-        for (unsigned c = 0; c < channels; c++)
-            is_plain &= alu->src[i].swizzle[c] == c;
-    }
-    return is_plain;
-}
-
-static const char *swizzled_operand(const nir_alu_instr *alu, unsigned i) {
-    char letters[NIR_MAX_VEC_COMPONENTS + 1] = {0};
-    const nir_def *def = alu->src[i].src.ssa;
-    for (unsigned c = 0; c < nir_ssa_alu_instr_src_components(alu, i); c++)
-        letters[c] =
-            (def->num_components > 4 ? "abcdefghijklmnop" : "xyzw")[alu->src[i].swizzle[c]];
-    return nt_format("{%s, \"%s\"}", nt_gtest_value(def), letters);
-}
-
-static void write_alu(nt_gtest *g, nir_alu_instr *alu) {
-    const nir_op_info *info = &nir_op_infos[alu->op];
-    unsigned heeded = ~0U;
-    bool exact = false, is_plain = has_plain_builder(alu);
-#if HAS_nir_alu_instr__fp_fast_math
-    unsigned flags = alu->fp_fast_math;
-#else
-    unsigned flags = alu->fp_math_ctrl;
-#endif
-#if HAS_nir_alu_instr__exact
-    exact = alu->exact;
-#endif
-#if HAS_nir_op_info__valid_fp_math_ctrl
-    heeded = info->valid_fp_math_ctrl;
-#endif
-    char *operands = ralloc_strdup(NULL, "");
-    for (unsigned i = 0; i < info->num_inputs; i++)
-        ralloc_asprintf_append(&operands, "%s%s", i ? ", " : "",
-                               is_plain ? nt_gtest_value(alu->src[i].src.ssa)
-                                        : swizzled_operand(alu, i));
-    if (is_plain) {
-        set_builder_flags(g, flags, heeded, exact);
-        define(g, &alu->def, nt_format("nir_%s(b, %s)", info->name, operands));
-        return;
-    }
-    g->uses[NT_HELPER_ALU] = true;
-    const char *name = nt_format("alu%u", alu->def.index);
-    const char *call = nt_format("alu(b, nir_op_%s, %u, %u, {%s})", info->name,
-                                 alu->def.num_components, alu->def.bit_size, operands);
-    bool has_flags = flags || exact || alu->no_signed_wrap || alu->no_unsigned_wrap;
-    if (has_flags)
-        nt_line(g, "nir_alu_instr *%s = %s;", name, call);
-    if (flags)
-        write_fp_flags(g, name, flags);
-    if (exact)
-        nt_line(g, "%s->exact = true;", name);
-    if (alu->no_signed_wrap)
-        nt_line(g, "%s->no_signed_wrap = true;", name);
-    if (alu->no_unsigned_wrap)
-        nt_line(g, "%s->no_unsigned_wrap = true;", name);
-    if (!nir_def_is_unused(&alu->def))
-        define(g, &alu->def, nt_format("&%s->def", has_flags ? name : call));
-    else if (!has_flags)
-        define(g, NULL, call);
-}
-
-static bool is_used_as_float(nir_def *def) {
-    nir_foreach_use_including_if(use, def) {
-        nir_instr *user = nir_src_is_if(use) ? NULL : nir_src_parent_instr(use);
-        if (user && user->type == nir_instr_type_alu &&
-            nir_op_infos[nir_instr_as_alu(user)->op].input_types[0] == nir_type_float)
-            return true;
-    }
-    return false;
-}
-
-static const char *constant(nt_gtest *g, nir_load_const_instr *load) {
-    unsigned bits = load->def.bit_size;
-    nir_const_value first = load->value[0];
-    if (load->def.num_components == 1 && bits == 1)
-        return first.b ? "nir_imm_true(b)" : "nir_imm_false(b)";
-    /* Nine digits give any float back. */
-    if (load->def.num_components == 1 && bits == 32 && isnormal(first.f32) &&
-        is_used_as_float(&load->def))
-        return nt_format("nir_imm_float(b, %.9g)", first.f32);
-    if (load->def.num_components == 1 && bits == 32)
-        return nt_format(first.u32 + 1000 < 2000 ? "nir_imm_int(b, %d)" : "nir_imm_int(b, 0x%x)",
-                         first.i32);
-    char *values = ralloc_strdup(NULL, "");
-    for (unsigned i = 0; i < load->def.num_components; i++)
-        ralloc_asprintf_append(&values, "%s0x%" PRIx64, i ? ", " : "",
-                               nir_const_value_as_uint(load->value[i], bits));
-    if (load->def.num_components == 1)
-        return nt_format("nir_imm_intN_t(b, %s, %u)", values, bits);
-    g->uses[NT_HELPER_IMM] = true;
-    return nt_format("imm(b, %u, {%s})", bits, values);
 }
 
 /* ---- Intrinsics */
@@ -253,7 +128,7 @@ static void write_intrinsic(nt_gtest *g, nir_intrinsic_instr *intrinsic) {
         const char *value = index == NIR_INTRINSIC_IO_SEMANTICS ? io_semantics(g, intrinsic)
                                                                 : index_value(index, bits);
         if (nt_is(name, "fp_math_ctrl"))
-            set_builder_flags(g, bits, ~0U, g->exact);
+            nt_gtest_builder_flags(g, bits, ~0U, g->exact);
         else if (value && (bits || index == NIR_INTRINSIC_IO_SEMANTICS))
             ralloc_asprintf_append(&call, ", .%s = %s", name, value);
         else if (value && has_default(info, index))
@@ -268,7 +143,7 @@ static void write_intrinsic(nt_gtest *g, nir_intrinsic_instr *intrinsic) {
     if (intrinsic->name)
         ralloc_asprintf_append(&fixes, "last(b)->name = %s;\n", nt_string(intrinsic->name));
 #endif
-    define(g, info->has_dest ? &intrinsic->def : NULL,
+    nt_gtest_define(g, info->has_dest ? &intrinsic->def : NULL,
            nt_format("%s%s)", call, has_struct ? "}" : ""));
     g->uses[NT_HELPER_LAST] |= *fixes != '\0';
     for (const char *fix; *(fix = strsep(&fixes, "\n"));)
@@ -372,9 +247,9 @@ static void write_call(nt_gtest *g, const nir_call_instr *call) {
 void nt_gtest_instr(nt_gtest *g, nir_instr *instr) {
     nir_def *def = nir_instr_def(instr);
     switch (instr->type) {
-    case nir_instr_type_alu: write_alu(g, nir_instr_as_alu(instr)); break;
+    case nir_instr_type_alu: nt_gtest_alu(g, nir_instr_as_alu(instr)); break;
     case nir_instr_type_load_const:
-        define(g, def, constant(g, nir_instr_as_load_const(instr)));
+        nt_gtest_define(g, def, nt_gtest_constant(g, nir_instr_as_load_const(instr)));
         break;
     case nir_instr_type_intrinsic: write_intrinsic(g, nir_instr_as_intrinsic(instr)); break;
     case nir_instr_type_deref: write_deref(g, nir_instr_as_deref(instr)); break;
@@ -382,7 +257,7 @@ void nt_gtest_instr(nt_gtest *g, nir_instr *instr) {
     case nir_instr_type_call: write_call(g, nir_instr_as_call(instr)); break;
     case nir_instr_type_undef:
         g->uses[NT_HELPER_UNDEF] = true;
-        define(g, def, nt_format("undef(b, %u, %u)", def->num_components, def->bit_size));
+        nt_gtest_define(g, def, nt_format("undef(b, %u, %u)", def->num_components, def->bit_size));
         break;
     case nir_instr_type_phi:
         nt_line(g, "nir_phi_instr *phi%u = nir_phi_instr_create(b->shader);", def->index);
