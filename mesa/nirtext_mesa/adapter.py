@@ -49,6 +49,7 @@ class Adapter:
         self.write_tables()
         self.write_build_file()
         run(["ninja", "-k0"], self.folder, "compile the adapter")
+        run([f"{self.folder}/adapter", "locate-options"], self.folder, "start the adapter")
         read = headers_read(run(["ninja", "-t", "deps"], self.folder, "compile the adapter"))
         made = ["adapter", "catalog.tsv", "ops.tsv"]
         return {self.folder / name for name in [*read, *made]} | {*self.extras, *self.archives}

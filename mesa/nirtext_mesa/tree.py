@@ -128,6 +128,10 @@ class Build:
         """What the archives need from the system: those that meson found, if they are used."""
         found = json.loads((self.folder / "meson-info/intro-dependencies.json").read_text())
         words = [word for one in found for word in one.get("link_args", [])]
+        # Meson's own programs find a library outside the usual folders by their run path.
+        folders = [os.path.dirname(word) for word in words if re.fullmatch(r"/.*\.so[.\d]*", word)]
+        folders += [word[2:] for word in words if word.startswith("-L")]
+        words += [f"-Wl,-rpath,{folder}" for folder in folders]
         return ["-Wl,--as-needed", *dict.fromkeys(words), "-lstdc++", "-lm", "-ldl"]
 
     def inputs(self) -> set[Path]:
