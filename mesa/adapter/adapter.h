@@ -132,8 +132,9 @@ typedef struct nt_call {
 /* Reads names and values up to an empty name; the result has an entry for each of `arguments`. */
 nt_value *nt_read_arguments(const nt_argument *arguments); /* arguments.c */
 nt_call nt_read_call(void);
-/* Runs the passes of the request, and replies for each (passes.c). */
-void nt_run_passes(nir_shader *shader);
+/* Runs the passes of the request, and replies for each. Returns whether any changed the shader
+ * (passes.c). */
+bool nt_run_passes(nir_shader *shader);
 bool nt_run_pass(nir_shader *shader, const nt_call *call, int64_t milliseconds);
 char *nt_print(nir_shader *shader);
 /* Replies with a test that builds the shader and runs the passes of the request (gtest/). */

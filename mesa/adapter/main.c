@@ -24,21 +24,28 @@ static int print_options(const char *dump) {
     return 0;
 }
 
+static nir_shader *import(const nir_shader_compiler_options *options) {
+    nir_shader *shader = nt_accept("spirv") ? nt_import_spirv(options) : nt_import_shader(options);
+    nt_reply("imported");
+    nt_flush_reply();
+    nir_validate_shader(shader, "on the input");
+    return shader;
+}
+
 static void serve(void) {
     nir_shader_compiler_options options = {0};
     nt_open_wire();
     glsl_type_singleton_init_or_ref();
     const nt_value *given = nt_read_arguments(nt_option_fields);
     nt_set_options(&options, given);
-    nir_shader *shader =
-        nt_accept("spirv") ? nt_import_spirv(&options) : nt_import_shader(&options);
-    nt_reply("imported");
-    nt_flush_reply();
-    nir_validate_shader(shader, "on the input");
-    if (nt_accept("gtest"))
+    nir_shader *shader = import(&options);
+    if (nt_accept("gtest")) {
         nt_write_gtest(shader, given);
-    else
-        nt_run_passes(shader);
+    } else if (nt_run_passes(shader) && nt_accept("again")) {
+        nt_reply("again");
+        nt_flush_reply();
+        nt_run_passes(import(&options));
+    }
     nt_flush_reply();
 }
 

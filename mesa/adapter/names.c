@@ -131,25 +131,31 @@ static nir_intrinsic_instr *scratch_with(nir_intrinsic_index_flag index) {
 }
 
 static bool prints_word(nir_intrinsic_instr *scratch, const char *word) {
-    char *text = nir_instr_as_str(&scratch->instr, NULL);
+    static char text[1024];
+    static FILE *out;
+    out = out ? out : fmemopen(text, sizeof text - 1, "w");
+    rewind(out);
+    nir_print_instr(&scratch->instr, out);
+    fputc('\0', out);
+    fflush(out);
     bool found = false;
     for (const char *at = text; !found && (at = strstr(at + 1, word));)
         found = strchr("=|", at[-1]) && strchr(",|)", at[strlen(word)]);
-    ralloc_free(text);
     return found;
 }
 
-/* Tries each small number, then each bit, then the one large VkDescriptorType of older releases.
- * The word is then the first value that shows it. */
+/* Tries zero and each bit, then the small numbers, then the one large VkDescriptorType of older
+ * releases. The word is the first value that shows it. */
 static uint32_t probe(nir_intrinsic_index_flag index, const char *word) {
-    enum { SMALL = 32, FIRST_LARGE_BIT = 5, VK_ACCELERATION_STRUCTURE = 1000150000 };
+    enum { BITS = 32, SMALL = 32, VK_ACCELERATION_STRUCTURE = 1000150000 };
     nir_intrinsic_instr *scratch = scratch_with(index);
-    /* The printer asserts on a dimension that it does not know. */
-    unsigned tries = index == NIR_INTRINSIC_IMAGE_DIM ? GLSL_SAMPLER_DIM_SUBPASS_MS + 1
-                                                      : SMALL + 32 - FIRST_LARGE_BIT + 1;
-    for (unsigned i = 0; scratch && i < tries; i++) {
-        unsigned bit = i - SMALL + FIRST_LARGE_BIT;
-        uint32_t value = i < SMALL ? i : bit < 32 ? 1U << bit : VK_ACCELERATION_STRUCTURE;
+    for (unsigned i = 0; scratch && i <= BITS + SMALL + 1; i++) {
+        uint32_t value = i <= BITS           ? (uint32_t)(BITFIELD64_BIT(i) >> 1)
+                         : i <= BITS + SMALL ? i - BITS
+                                             : VK_ACCELERATION_STRUCTURE;
+        /* The printer asserts on a dimension that it does not know. */
+        if (index == NIR_INTRINSIC_IMAGE_DIM && value > GLSL_SAMPLER_DIM_SUBPASS_MS)
+            continue;
         scratch->const_index[nir_intrinsic_infos[scratch->intrinsic].index_map[index] - 1] = value;
         if (prints_word(scratch, word))
             return value;

@@ -119,7 +119,7 @@ static const char *body_of(const char *text) {
     return body ? body : "";
 }
 
-void nt_run_passes(nir_shader *shader) {
+bool nt_run_passes(nir_shader *shader) {
     int64_t milliseconds = nt_number();
     bool input_has_marks = nt_number();
     struct hash_table *values = NULL;
@@ -128,6 +128,7 @@ void nt_run_passes(nir_shader *shader) {
     char *last = print_with_marks(shader, false);
     nt_reply("print");
     nt_reply(last);
+    bool has_changed = false;
     for (bool is_first = true; nt_accept("pass"); is_first = false) {
         nt_call call = nt_read_call();
         nt_flush_reply();
@@ -141,6 +142,7 @@ void nt_run_passes(nir_shader *shader) {
             bool is_honest =
                 progress || !call.pass->returns_progress || nt_is(body_of(plain), body_of(last));
             marked |= is_validation && is_first && input_has_marks;
+            has_changed = true;
             nt_reply(is_honest ? "changed" : "changed silently");
             nt_reply(marked ? print_with_marks(shader, true) : plain);
             nt_reply(trace_values(shader, &values));
@@ -150,4 +152,5 @@ void nt_run_passes(nir_shader *shader) {
         ralloc_free(last);
         last = plain;
     }
+    return has_changed;
 }

@@ -76,7 +76,9 @@ void nt_ask_adapter(const nt_mesa *mesa, nt_span input, nt_span job, nt_buf *rec
     const char *death = "died importing";
     nt_record record;
     for (nt_span rest = nt_buf_span(&reply); nt_take_record(&rest, &record);) {
-        if (nt_record_is(&record, "imported"))
+        if (nt_record_is(&record, "again"))
+            death = "died importing";
+        else if (nt_record_is(&record, "imported"))
             death = "died validating";
         else if (nt_record_is(&record, "print"))
             death = "died";

@@ -67,13 +67,14 @@ static bool is_change(const nt_record *record) {
     return nt_span_starts(nt_span_of(record->kind), "changed");
 }
 
-static bool did_nothing(nt_span records) {
+/* The first record of that kind; it has no text if there is none. */
+static nt_span find_record(nt_span records, const char *kind) {
     nt_record record;
     while (nt_take_record(&records, &record)) {
-        if (is_change(&record) || nt_record_is(&record, "died"))
-            return false;
+        if (nt_record_is(&record, kind))
+            return record.whole;
     }
-    return true;
+    return (nt_span){0};
 }
 
 /* Ends `records` at the first pass that did not do the same with the other layout. */
@@ -95,30 +96,48 @@ static void cut_at_difference(nt_buf *records, nt_span others) {
     }
 }
 
+/* Both layouts go in one request. Only if the adapter dies of the first does it take another. */
+static void ask_twice(const nt_mesa *mesa, nt_span input, nt_span other_input, nt_span job,
+                      nt_buf *records) {
+    nt_buf both = {0}, others = {0};
+    nt_buf_add(&both, job.text, job.length);
+    nt_put_text(&both, "again");
+    nt_buf_add(&both, other_input.text, other_input.length);
+    nt_buf_add(&both, job.text, job.length);
+    nt_ask_adapter(mesa, input, nt_buf_span(&both), records);
+    nt_span all = nt_buf_span(records), again = find_record(all, "again");
+    if (again.text) {
+        nt_buf_add(&others, nt_span_end(again), (size_t)(nt_span_end(all) - nt_span_end(again)));
+        records->length = (size_t)(again.text - all.text);
+    } else if (find_record(all, "died").text) {
+        nt_ask_adapter(mesa, other_input, job, &others);
+    }
+    if (others.length)
+        cut_at_difference(records, nt_buf_span(&others));
+    nt_buf_free(&both);
+    nt_buf_free(&others);
+}
+
 /* False after an error. `job` takes the calls, and `records` their results. */
 static bool ask(nt_pass_ctx *ctx, const nt_mesa *mesa, nt_shader *shader, nt_buf *job,
                 nt_buf *records) {
-    const nt_step *step = ctx->run->current->step;
-    nt_buf input = {0}, others = {0};
-    const nt_export settings = {
+    nt_buf input = {0}, other_input = {0};
+    nt_export plain = {
         .shader = shader,
-        .lays_out_temp = nt_put_passes(mesa, shader, step, job),
+        .lays_out_temp = nt_put_passes(mesa, shader, ctx->run->current->step, job),
         .out = &input,
         .diags = ctx->diags,
     };
-    nt_export plain = settings, other = settings;
-    bool is_imported = nt_put_input(mesa, &plain);
-    if (is_imported)
+    nt_export other = plain;
+    other.other_layout = true;
+    other.out = &other_input;
+    bool is_imported = nt_put_input(mesa, &plain) && (!plain.guesses || nt_put_input(mesa, &other));
+    if (is_imported && plain.guesses)
+        ask_twice(mesa, nt_buf_span(&input), nt_buf_span(&other_input), nt_buf_span(job), records);
+    else if (is_imported)
         nt_ask_adapter(mesa, nt_buf_span(&input), nt_buf_span(job), records);
-    if (is_imported && plain.guesses && !did_nothing(nt_buf_span(records))) {
-        other.other_layout = true;
-        input.length = 0;
-        nt_put_input(mesa, &other);
-        nt_ask_adapter(mesa, nt_buf_span(&input), nt_buf_span(job), &others);
-        cut_at_difference(records, nt_buf_span(&others));
-    }
     nt_buf_free(&input);
-    nt_buf_free(&others);
+    nt_buf_free(&other_input);
     return is_imported;
 }
 

@@ -2,14 +2,14 @@
  * so no text needs quoting. A list ends with an empty word. The adapter is always built from the
  * source that came with the client, so the format has no version.
  *
- *     request  = options (spirv | shader) (run | gtest)
+ *     request  = options (spirv | shader) (run ["again" shader run] | gtest)
  *     options  = {FIELD VALUE} ""
  *     spirv    = "spirv" LENGTH BYTES
  *     shader   = OTHER-LAYOUT STAGE header {type} {variable} {function} {body} "end"
  *     run      = MILLISECONDS HAS-MARKS {"pass" NAME {ARGUMENT VALUE} ""}
  *     gtest    = "gtest" NAME COMMENT IS-WRONG run
  *
- *     reply    = "imported" "print" PRINT ({result} | "expectation" CODE)
+ *     reply    = "imported" "print" PRINT ({result} | "expectation" CODE) ["again" reply]
  *     result   = "unchanged" | ("changed" | "changed silently") PRINT ORIGINS
  *
  * export.c and its neighbours write the parts of a shader, and the adapter's files of like names
@@ -19,6 +19,7 @@
  *     c r t   no-contract, no-reassoc, no-transform      s u   nsw, nuw
  *     z i n   preserve signed zero, infinity, NaN        b k   in bounds, marked `con`
  *
+ * The part after "again" has the other layout, and is run only if the first changed something.
  * For a gtest, PRINT is the test up to its last pass, and CODE the rest.
  * "refused" MESSAGE or "usage" MESSAGE may end a reply at any point. If the adapter dies, the reply
  * just stops, which tells what it was doing. */

@@ -144,7 +144,7 @@ static void write_intrinsic(nt_gtest *g, nir_intrinsic_instr *intrinsic) {
         ralloc_asprintf_append(&fixes, "last(b)->name = %s;\n", nt_string(intrinsic->name));
 #endif
     nt_gtest_define(g, info->has_dest ? &intrinsic->def : NULL,
-           nt_format("%s%s)", call, has_struct ? "}" : ""));
+                    nt_format("%s%s)", call, has_struct ? "}" : ""));
     g->uses[NT_HELPER_LAST] |= *fixes != '\0';
     for (const char *fix; *(fix = strsep(&fixes, "\n"));)
         nt_line(g, "%s", fix);
