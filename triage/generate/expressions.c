@@ -186,6 +186,8 @@ static nt_instr *operation(nt_generator *g, nt_gen_type type, unsigned width, un
     g->loose &= type.is_float;
     const nt_op_info *info = nt_gen_choose_op(g, type);
     unsigned unsized = info->bit_sizes ? any_size(g, info->bit_sizes) : 0;
+    if (info->flags & NT_CONVERSION && unsized && !nt_gen_is_made_at(info, unsized))
+        unsized = unsized == 32 ? 16 : 32;
     if (width > 1 && !info->dest_components && nt_gen_one_in(g, 6))
         width = 1;
     nt_alu_src srcs[4];

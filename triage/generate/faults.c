@@ -9,8 +9,11 @@
 
 #define COMMENT "// Fault: "
 
-/* A loop stands in the set as its `break`. */
-static nt_op class_of(const nt_instr *instr) {
+/* A loop stands in the set as its `break`, and an array deref counts only if it is indirect. */
+static unsigned class_of(const nt_instr *instr) {
+    if (instr->op == NT_OP_deref_array &&
+        nt_as_deref(nt_src(instr, 0))->type->cls == NT_CLASS_VECTOR)
+        return NT_OP_CLASS_COMPONENT;
     if (!nt_is_alu(instr))
         return instr->op;
     switch (nt_eval_family(instr->op)) {
@@ -28,7 +31,7 @@ static nt_op class_of(const nt_instr *instr) {
     }
 }
 
-static bool is_scaffolding(nt_op op) {
+static bool is_scaffolding(unsigned op) {
     switch (op) {
     case NT_ALU_iadd:
     case NT_INTR_load_ssbo:
@@ -43,10 +46,13 @@ static bool is_scaffolding(nt_op op) {
 static bool says_nothing(const nt_instr *instr) {
     return nt_is_const(instr) || nt_is_undef(instr) || nt_is_phi(instr) ||
            nt_is_vec_or_mov(instr) || instr->op == NT_JUMP_fall || instr->op == NT_ALU_b2i32 ||
-           instr->op == NT_ALU_inot || instr->op == NT_OP_deref_var;
+           instr->op == NT_ALU_inot || instr->op == NT_OP_deref_var ||
+           instr->op == NT_OP_deref_struct ||
+           (instr->op == NT_OP_deref_array && nt_is_const(nt_src(instr, 1)) &&
+            class_of(instr) != NT_OP_CLASS_COMPONENT);
 }
 
-static void count_ops(const nt_shader *shader, int sign, int counts[NT_NUM_OPS]) {
+static void count_ops(const nt_shader *shader, int sign, int counts[NT_NUM_OP_CLASSES]) {
     nt_foreach_body(fn, shader) {
         nt_foreach_block(block, fn) {
             nt_foreach_instr_and_jump(instr, block)
@@ -65,20 +71,20 @@ static void set_to(nt_op_set *set, unsigned op, bool value) {
 }
 
 nt_op_set nt_ops_in(const nt_shader *shader) {
-    int counts[NT_NUM_OPS] = {0};
+    int counts[NT_NUM_OP_CLASSES] = {0};
     count_ops(shader, 1, counts);
     nt_op_set set = {0};
-    for (unsigned op = 0; op < NT_NUM_OPS; op++)
+    for (unsigned op = 0; op < NT_NUM_OP_CLASSES; op++)
         set_to(&set, op, counts[op]);
     return set;
 }
 
 nt_op_set nt_cause_of(const nt_shader *before, const nt_shader *after, const nt_op_set *among) {
-    int change[NT_NUM_OPS] = {0};
+    int change[NT_NUM_OP_CLASSES] = {0};
     count_ops(before, 1, change);
     count_ops(after, -1, change);
     nt_op_set set = nt_ops_in(before);
-    for (unsigned op = 0; op < NT_NUM_OPS; op++)
+    for (unsigned op = 0; op < NT_NUM_OP_CLASSES; op++)
         set_to(&set, op,
                has(&set, op) && has(among, op) && (!is_scaffolding(op) || change[op] > 0));
     return set;
@@ -89,13 +95,16 @@ static int compare_names(const void *a, const void *b) {
 }
 
 static const char *name_of(unsigned op) {
-    return op == NT_JUMP_break ? "loop" : nt_op_infos[op].name;
+    return op == NT_JUMP_break           ? "loop"
+           : op == NT_OP_deref_array     ? "indirect"
+           : op == NT_OP_CLASS_COMPONENT ? "component"
+                                         : nt_op_infos[op].name;
 }
 
 void nt_op_set_print(const nt_op_set *set, nt_buf *out) {
-    const char *names[NT_NUM_OPS];
+    const char *names[NT_NUM_OP_CLASSES];
     unsigned count = 0;
-    for (unsigned op = 0; op < NT_NUM_OPS; op++) {
+    for (unsigned op = 0; op < NT_NUM_OP_CLASSES; op++) {
         if (has(set, op))
             names[count++] = name_of(op);
     }
@@ -148,7 +157,10 @@ void nt_fault_kind(const nt_failure *failure, nt_buf *out) {
 }
 
 bool nt_fault_has_cause(const nt_failure *failure) {
-    return failure->outcome == NT_OUTCOME_DIFFERS && !*rule_of(failure);
+    /* A lost flag or barrier is much the same fault whatever else the test has. */
+    bool is_wrong_value = !strcmp(failure->code, nt_check_cause_name(NT_CAUSE_VALUE)) ||
+                          !strcmp(failure->code, nt_check_cause_name(NT_CAUSE_UNDEFINED));
+    return failure->outcome == NT_OUTCOME_DIFFERS && is_wrong_value && !*rule_of(failure);
 }
 
 nt_fault *nt_faults_explain(nt_faults *faults, const nt_failure *failure, const nt_op_set *ops) {
@@ -223,7 +235,7 @@ void nt_faults_add_known(nt_faults *faults, const char *path, nt_span text) {
         nt_span line = nt_span_cut(&rest, '\n');
         for (kind = nt_span_word(&line); line.length;) {
             nt_span name = nt_span_word(&line);
-            for (unsigned op = 0; op < NT_NUM_OPS; op++)
+            for (unsigned op = 0; op < NT_NUM_OP_CLASSES; op++)
                 set_to(&cause, op, has(&cause, op) || nt_span_is(name, name_of(op)));
         }
     }

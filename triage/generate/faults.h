@@ -7,9 +7,11 @@
 
 #include "triage/harness/failure.h"
 
+enum { NT_OP_CLASS_COMPONENT = NT_NUM_OPS, NT_NUM_OP_CLASSES }; /* an array deref of a vector */
+
 /* Operations that differ only in their size or their direction count as one. */
 typedef struct nt_op_set {
-    uint64_t bits[NT_NUM_OPS / 64 + 1];
+    uint64_t bits[NT_NUM_OP_CLASSES / 64 + 1];
 } nt_op_set;
 
 /* All that a shader has. */

@@ -150,8 +150,8 @@ static const nt_op plain_ops[] = {OP(iadd), OP(iadd), OP(ixor), OP(isub), OP(imu
 static bool can_make(const nt_generator *g, const nt_op_info *info, nt_gen_type type) {
     unsigned fixed = nt_type_size(info->dest_type);
     unsigned source = nt_type_size(info->src_types[0]);
-    if (info->op == OP(extract_u16) || info->op == OP(extract_i16))
-        return type.bits >= 16;
+    if (!fixed && type.bits > 1 && !nt_gen_is_made_at(info, type.bits))
+        return false;
     if (source > 1 && !(source & g->sizes))
         return false;
     return fixed ? fixed == type.bits : (info->bit_sizes & type.bits) != 0;
@@ -171,8 +171,8 @@ const nt_op_info *nt_gen_choose_op(nt_generator *g, nt_gen_type type) {
 
 bool nt_gen_is_made_at(const nt_op_info *info, unsigned bits) {
     unsigned source = nt_type_base(info->src_types[0]);
-    if (source == NT_TYPE_float && info->flags & NT_CONVERSION)
-        return info->dest_type != (NT_TYPE_float | bits);
+    if (info->flags & NT_CONVERSION && info->dest_type == (source | bits))
+        return false;
     if (source == NT_TYPE_float && !strncmp(info->name, "pack_", 5))
         return bits == 32;
     switch (info->op) {
@@ -183,6 +183,12 @@ bool nt_gen_is_made_at(const nt_op_info *info, unsigned bits) {
     case OP(ieq):
     case OP(ine):
     case OP(mov): return true;
+    case OP(extract_u8):
+    case OP(extract_i8):
+    case OP(insert_u8): return bits > 8;
+    case OP(extract_u16):
+    case OP(extract_i16):
+    case OP(insert_u16): return bits > 16;
     default: return bits != 1 || source == NT_TYPE_bool || info->src_components[0];
     }
 }

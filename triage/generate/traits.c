@@ -10,7 +10,7 @@ static const char trait_names[][20] = {
     "registers",   "copies",        "vector-index", "memory-derefs",      "wide-vectors",
     "float-flags", "wide-booleans", "io-variables", "lowered-io",         "initializers",
     "goto",        "compute",       "fragment",     "other-stage",        "whole-copies",
-    "vector-io",
+    "vector-io",   "sized-ballots",
 };
 
 bool nt_traits_parse(nt_span names, nt_traits *traits) {

@@ -26,8 +26,9 @@ enum {
     NT_TRAIT_COMPUTE = 1 << 16,
     NT_TRAIT_FRAGMENT = 1 << 17,
     NT_TRAIT_OTHER_STAGE = 1 << 18,
-    NT_TRAIT_WHOLE_COPIES = 1 << 19, /* of structs or arrays */
-    NT_TRAIT_VECTOR_IO = 1 << 20,    /* a lowered input or output of several components */
+    NT_TRAIT_WHOLE_COPIES = 1 << 19,  /* of structs or arrays */
+    NT_TRAIT_VECTOR_IO = 1 << 20,     /* a lowered input or output of several components */
+    NT_TRAIT_SIZED_BALLOTS = 1 << 21, /* of the driver's size; only ever added by a pass */
 
     /* What a driver lowers before it optimises. */
     NT_EARLY_TRAITS = NT_TRAIT_CALLS | NT_TRAIT_RETURN | NT_TRAIT_CONTINUE_CONSTRUCT |

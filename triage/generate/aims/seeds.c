@@ -131,7 +131,7 @@ static bool is_writable(const nt_generator *g, const nt_rule_set *set, const nt_
             continue;
         const nt_op_info *info = &nt_op_infos[nt_node_op(node, sizes)];
         unsigned bits = nt_node_operand_size(node, sizes);
-        if (info->flags & NT_DERIVATIVE || !nt_gen_has_op(g, info->op) ||
+        if (info->flags & (NT_DERIVATIVE | NT_VENDOR) || !nt_gen_has_op(g, info->op) ||
             (bits && !nt_gen_is_made_at(info, bits)))
             return false;
     }
@@ -141,7 +141,8 @@ static bool is_writable(const nt_generator *g, const nt_rule_set *set, const nt_
 static void write_pattern(nt_generator *g) {
     nt_rule_set set = choose_set(g);
     const nt_rule *rule = &set.rules[nt_gen_below(g, set.num_rules)];
-    if (rule->unknown)
+    /* Mesa knows of the rules that it marks as failing. */
+    if (rule->unknown || rule->xfail)
         return;
     instance in = {.g = g, .width = nt_gen_one_in(g, 8) ? 2 + nt_gen_below(g, 3) : 1};
     for (unsigned i = 0; i < rule->num_classes; i++) {
