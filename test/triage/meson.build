@@ -10,3 +10,9 @@ test_targets += shared_module(
   name_prefix: '',
   dependencies: internal_dep.partial_dependency(includes: true, compile_args: true, sources: true),
 )
+test_targets += shared_module(
+  'sink',
+  'Inputs/sink.c',
+  name_prefix: '',
+  dependencies: internal_dep.partial_dependency(includes: true, compile_args: true, sources: true),
+)

@@ -38,8 +38,12 @@ const nt_gen_material *nt_load_material(nt_tool *tool, const nt_material_flags *
     nt_gen_material *material = nt_new(&tool->arena, nt_gen_material);
     if (flags->rules) {
         nt_source file = nt_read_rules(tool, flags->rules, NULL);
-        if (tool->diags.errors ||
-            nt_parse_rules(&file, 1, &tool->arena, &tool->diags, &material->rules))
+        nt_diags ignored = {0};
+        if (!tool->diags.errors)
+            nt_parse_rules(&file, 1, &tool->arena, flags->are_mesas_rules ? &ignored : &tool->diags,
+                           &material->rules);
+        nt_diags_clear(&ignored);
+        if (tool->diags.errors)
             return NULL;
     }
     if (flags->corpus && !nt_visit_shader_files(tool, flags->corpus, add_shaders, material))

@@ -6,6 +6,7 @@
 
 typedef struct nt_material_flags {
     const char *corpus, *rules;
+    bool are_mesas_rules; /* of which those that we cannot read are passed over */
 } nt_material_flags;
 
 /* For a struct of flags that has these as its member `material`. */

@@ -150,6 +150,7 @@ static nt_status plan(nt_tool *tool, const flags *given, nt_campaign *c) {
         nt_buf_printf(&script, "%s/src/compiler/nir/nir_opt_algebraic.py",
                       nt_mesa_source(tool->mesa));
         material.rules = nt_buf_text(&script);
+        material.are_mesas_rules = true;
     }
     c->plan.shaders.material = nt_load_material(tool, &material);
     nt_buf_free(&script);
