@@ -208,7 +208,7 @@ void nt_write_gtest(nir_shader *shader, const nt_value *options) {
     struct util_dynarray calls = {0};
     while (nt_accept("pass"))
         nt_append(&calls, nt_call, nt_read_call());
-    fputs(calls.size ? "\n   bool progress = false;\n" : "", g.out);
+    fputs(calls.size ? "\n   UNUSED bool progress = false;\n" : "", g.out);
     util_dynarray_foreach(&calls, nt_call, call)
         write_call(&g, call, &definitions);
     fclose(g.out);

@@ -61,6 +61,6 @@ bool fault_finds_note(nir_shader *shader) {
     return shader->global_mem_size && fault_invalidates(shader);
 }
 
-uint8_t width_three(const nir_instr *instr, const void *data) {
-    return 3;
+uint8_t width_two(const nir_instr *instr, const void *data) {
+    return 2;
 }
