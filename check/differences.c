@@ -76,6 +76,11 @@ static bool cell_differs(nt_checker *c, nt_cell *cell) {
     if ((!accesses[NT_BEFORE].written && !accesses[NT_AFTER].written) ||
         !nt_is_observed(&c->machines[NT_BEFORE], cell))
         return false;
+    if (!c->machines[NT_BEFORE].tracking && accesses[NT_BEFORE].bits == accesses[NT_AFTER].bits &&
+        (accesses[NT_BEFORE].written & accesses[NT_AFTER].written) == UINT32_MAX) {
+        c->compared_defined = true;
+        return false;
+    }
     unsigned space = nt_place_at(&c->env, cell->at.place)->space;
     if (space == NT_SPACE_OUTPUT && c->options.may_drop_outputs && !accesses[NT_AFTER].written)
         return false;

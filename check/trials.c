@@ -46,13 +46,20 @@ void nt_count_trial(const nt_checker *c, nt_check_cause cause, nt_check_result *
         result->inputs += !nt_scenario_skips(&c->trial, c->trial.launch.first + i);
 }
 
+/* What an access does is the same on any input, once its operands are. */
+static bool is_access(const nt_graph_node *node) {
+    const nt_instr *instr = node->instr;
+    if (node->kind == NT_NODE_STORED || !instr)
+        return node->kind == NT_NODE_STORED;
+    return nt_is_deref(instr) || instr->kind == NT_KIND_TEX ||
+           (instr->kind == NT_KIND_INTRINSIC && node->kind != NT_NODE_LANES &&
+            !nt_find_index(instr, NT_IDX_atomic_op));
+}
+
 static bool changes_arithmetic(const nt_checker *c) {
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
         nt_foreach_item(node, &c->graphs[side].nodes) {
-            if (node->changed && node->kind != NT_NODE_STORED &&
-                (!node->instr || node->instr->kind != NT_KIND_INTRINSIC ||
-                 nt_find_index(node->instr, NT_IDX_atomic_op) || node->kind == NT_NODE_LANES) &&
-                !(node->instr && nt_is_deref(node->instr)))
+            if (node->changed && !is_access(node))
                 return true;
         }
     }

@@ -131,6 +131,8 @@ typedef struct nt_call_uop {
     const nt_vregs *srcs;
     uint32_t num_srcs;
     uint64_t axes[2];  /* the texture operands that move the texel: without, and with, the level */
+    uint64_t floats;   /* the kinds of texture operand that are floats, as bits */
+    uint64_t names;    /* and the operands that may choose the texture or the sampler */
     uint32_t pointers; /* the operands that are pointers, as bits */
     nt_vregs result;
     nt_resource resource;

@@ -82,7 +82,7 @@ static nt_resource texture_of(nt_decoder *d, const nt_vregs *srcs) {
 void nt_decode_texture(nt_decoder *d) {
     const nt_instr *instr = d->instr;
     nt_vregs *srcs = nt_new_array(d->arena, nt_vregs, NT_NUM_TEX_SRCS);
-    uint64_t axes = 0, level_srcs = 0, other_srcs = 0;
+    uint64_t axes = 0, names = 0, level_srcs = 0, other_srcs = 0;
     for (unsigned i = 0; i < instr->num_srcs; i++) {
         nt_tex_src kind = instr->srcs[i].tex_src;
         if (kind >= NT_NUM_TEX_SRCS)
@@ -96,6 +96,8 @@ void nt_decode_texture(nt_decoder *d) {
         nt_texel_role role = nt_texel_role_of(instr, kind);
         if (role == NT_TEXEL_AXIS || (role == NT_TEXEL_NOTHING && kind == NT_TEX_SRC_lod))
             axes |= UINT64_C(1) << kind;
+        else if (role == NT_TEXEL_NOTHING && kind != NT_TEX_SRC_projector)
+            names |= UINT64_C(1) << kind;
         if (role == NT_TEXEL_LEVEL)
             level_srcs |= UINT64_C(1) << kind;
         else if (role == NT_TEXEL_AXIS)
@@ -118,6 +120,9 @@ void nt_decode_texture(nt_decoder *d) {
     if (nt_type_base(nt_as_tex(instr)->dest_type) == NT_TYPE_float)
         nt_note_uses(d, call->result, NT_USE_FLOAT);
     call->takes_derivatives = nt_takes_derivatives(d->shader, instr);
+    for (nt_tex_src kind = 0; kind < NT_NUM_TEX_SRCS; kind++)
+        call->floats |= (uint64_t)nt_tex_src_is_float(instr, kind) << kind;
+    call->names = names;
     call->axes[0] = axes;
     call->axes[1] = axes | level_srcs;
 }

@@ -88,8 +88,7 @@ static inline uint32_t bucket_of(const nt_environment *env, nt_address at) {
          i = (i + 1) & mask) {
         if (!env->buckets[i])
             return i;
-        const nt_address *other = &env->cells.items[env->buckets[i] - 1].at;
-        if (other->word == at.word && other->place == at.place && other->owner == at.owner)
+        if (nt_same_address(env->cells.items[env->buckets[i] - 1].at, at))
             return i;
     }
 }
@@ -104,7 +103,7 @@ static void grow_table(nt_environment *env) {
     }
 }
 
-nt_cell *nt_cell_at(nt_environment *env, nt_address at) {
+nt_cell *nt_cell_look_up(nt_environment *env, nt_address at) {
     if (2 * env->cells.count >= env->num_buckets)
         grow_table(env);
     uint32_t bucket = bucket_of(env, at);
@@ -112,7 +111,8 @@ nt_cell *nt_cell_at(nt_environment *env, nt_address at) {
         nt_push(&env->arena, &env->cells, (nt_cell){.at = at, .bucket = bucket});
         env->buckets[bucket] = env->cells.count;
     }
-    return &env->cells.items[env->buckets[bucket] - 1];
+    env->next_cell = env->buckets[bucket];
+    return &env->cells.items[env->next_cell - 1];
 }
 
 nt_cell *nt_cell_find(const nt_environment *env, nt_address at) {

@@ -141,6 +141,7 @@ typedef struct nt_environment {
     nt_map place_by_hash;
     NT_VEC(nt_cell) cells;
     uint32_t *buckets, num_buckets;
+    uint32_t next_cell; /* after the one that was asked for last */
 
     uint64_t seed;
     nt_input_profile profile;
@@ -186,8 +187,21 @@ static inline nt_mem_place *nt_place_at(const nt_environment *env, uint32_t plac
  * descriptors, the second shader's resources are paired with the first's in order of first use. */
 uint32_t nt_env_resource(nt_environment *env, unsigned side, uint32_t id);
 
-/* Cell pointers are good until the next cell is made. */
-nt_cell *nt_cell_at(nt_environment *env, nt_address at);
+static inline bool nt_same_address(nt_address a, nt_address b) {
+    return a.word == b.word && a.place == b.place && a.owner == b.owner;
+}
+
+nt_cell *nt_cell_look_up(nt_environment *env, nt_address at);
+
+/* Cell pointers are good until the next cell is made. The second shader mostly asks for cells in
+ * the order in which the first made them, which spares it the table. */
+static inline nt_cell *nt_cell_at(nt_environment *env, nt_address at) {
+    if (env->next_cell < env->cells.count &&
+        nt_same_address(env->cells.items[env->next_cell].at, at))
+        return &env->cells.items[env->next_cell++];
+    return nt_cell_look_up(env, at);
+}
+
 /* NULL if there is none yet. */
 nt_cell *nt_cell_find(const nt_environment *env, nt_address at);
 void nt_env_give(nt_environment *env, const nt_given *given);

@@ -20,22 +20,13 @@ static double cut_off(double value, nt_exec_value as) {
     return as.flags & NT_SHADOW_HIGH ? fabs(value) * 0x1p-19 : 0;
 }
 
-static uint64_t bits_within_error(nt_exec_value number) {
+uint64_t nt_bits_within_error(nt_exec_value number) {
     if (number.flags & NT_SHADOW_LOW)
         return UINT32_MAX;
     double value = value_of(number.bits, number);
     double reach = NT_SAFETY * number.error + cut_off(value, number);
     return nt_smear_down(1 | (bits_of(value - reach, number) ^ number.bits) |
                          (bits_of(value + reach, number) ^ number.bits));
-}
-
-nt_exec_value nt_error_to_bits(nt_exec_value number) {
-    if (!number.float_size)
-        return number;
-    if (number.error > 0 && number.flags & NT_SHADOW_ROUNDED)
-        number.unknown |= bits_within_error(number);
-    return (nt_exec_value){number.bits, number.unknown,
-                           .flags = number.flags & NT_SHADOW_UNDEFINED};
 }
 
 nt_exec_value nt_half_of(nt_exec_value number, unsigned half) {

@@ -51,8 +51,19 @@ static inline uint64_t nt_smear_down(uint64_t bits) {
     return bits ? UINT64_MAX >> __builtin_clzll(bits) : 0;
 }
 
+/* The bits of a float that its error could change. */
+uint64_t nt_bits_within_error(nt_exec_value number);
+
 /* The same number seen as mere bits: its error becomes unknown bits. */
-nt_exec_value nt_error_to_bits(nt_exec_value number);
+static inline nt_exec_value nt_error_to_bits(nt_exec_value number) {
+    if (!number.float_size)
+        return number;
+    if (number.error > 0 && number.flags & NT_SHADOW_ROUNDED)
+        number.unknown |= nt_bits_within_error(number);
+    return (nt_exec_value){number.bits, number.unknown,
+                           .flags = number.flags & NT_SHADOW_UNDEFINED};
+}
+
 /* Word 0 or 1 of a 64-bit number, and back. */
 nt_exec_value nt_half_of(nt_exec_value number, unsigned half);
 nt_exec_value nt_join_halves(nt_exec_value low, nt_exec_value high);

@@ -16,8 +16,7 @@ static nt_spot load_lane(nt_machine *m, const nt_uop *uop, unsigned lane) {
     for (unsigned c = 0; c < access->count; c++) {
         uint32_t vreg = uop->dest + c * nt_vregs_for(access->bits);
         nt_visit visit = visit_of(m, uop, vreg, lane);
-        nt_lane_set(m, vreg, access->bits, lane,
-                    nt_mem_read(m, &spot, (uint64_t)c * access->stride, &visit));
+        nt_mem_load(m, &spot, (uint64_t)c * access->stride, &visit);
     }
     return spot;
 }
@@ -98,8 +97,7 @@ void nt_uop_store(nt_machine *m, const nt_uop *uop) {
         nt_foreach_lane(c, access->mask & nt_bit_mask(access->count)) {
             nt_visit visit = visit_of(m, uop, access->value.vregs[c], lane);
             visit.component = (uint8_t)c;
-            nt_mem_write(m, &spot, c * access->stride, &visit,
-                         nt_component(m, access->value, c, lane));
+            nt_mem_store(m, &spot, c * access->stride, &visit);
         }
     }
 }

@@ -39,7 +39,7 @@ static void generate_results(nt_machine *m, const nt_uop *uop, unsigned lane) {
         unsigned uses = m->program->vregs.items[vreg].uses | (bits == 1 ? NT_USE_BOOL : call->uses);
         nt_visit visit = {uop->instr, lane, {uses, bits, .vreg = vreg}};
         uint64_t word = hash * RESULT_WORDS + (uint64_t)c * nt_vregs_for(bits);
-        nt_lane_set(m, vreg, bits, lane, nt_mem_read(m, &spot, 4 * word, &visit));
+        nt_mem_load(m, &spot, 4 * word, &visit);
     }
 }
 

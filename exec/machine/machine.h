@@ -343,6 +343,9 @@ nt_exec_value nt_mem_read(nt_machine *m, const nt_spot *spot, uint64_t offset,
                           const nt_visit *visit);
 void nt_mem_write(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit,
                   nt_exec_value value);
+/* The same, into and out of the vreg visit->hint.vreg. */
+void nt_mem_load(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit);
+void nt_mem_store(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit);
 /* What the last run left in a cell. */
 nt_exec_value nt_final_word(nt_machine *m, nt_cell *cell);
 /* What the last run, a tracked one, knows of a cell. */

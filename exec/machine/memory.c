@@ -77,15 +77,22 @@ static bool is_inside(const nt_machine *m, const nt_spot *spot, uint64_t word) {
     return spot->tag == NT_POINTER_PLACE;
 }
 
+static bool starts_empty(const nt_machine *m, const nt_cell *cell) {
+    return nt_space_starts_empty(nt_place_at(m->env, cell->at.place)->space);
+}
+
+static uint32_t final_bits(nt_machine *m, nt_cell *cell) {
+    const nt_word_access *access = &cell->accesses[m->side];
+    return starts_empty(m, cell)
+               ? (access->bits & access->written) | (m->undef_fill & ~access->written)
+               : nt_cell_value(m->env, cell, m->side, (nt_input_hint){.bits = 32});
+}
+
 nt_exec_value nt_final_word(nt_machine *m, nt_cell *cell) {
     const nt_word_access *access = &cell->accesses[m->side];
-    nt_exec_value word = nt_known(access->bits);
-    if (m->tracking)
-        word = nt_with_shadow(access->bits, history_of(m, cell)->shadow);
-    if (!nt_space_starts_empty(nt_place_at(m->env, cell->at.place)->space)) {
-        word.bits = nt_cell_value(m->env, cell, m->side, (nt_input_hint){.bits = 32});
-    } else if (access->written != UINT32_MAX) {
-        word.bits = (word.bits & access->written) | (m->undef_fill & ~access->written);
+    nt_exec_value word = nt_with_shadow(final_bits(m, cell),
+                                        m->tracking ? history_of(m, cell)->shadow : (nt_shadow){0});
+    if (access->written != UINT32_MAX && starts_empty(m, cell)) {
         word.unknown |= m->side ? 0 : ~access->written;
         word.flags |= access->written ? 0 : NT_SHADOW_UNDEFINED;
     }
@@ -112,33 +119,45 @@ static nt_exec_value shared_word(nt_machine *m, uint64_t word) {
                : nt_undefined_number(m, 32);
 }
 
-static nt_cell *cell_of(nt_machine *m, const nt_spot *spot, uint64_t word) {
+static inline nt_cell *cell_of(nt_machine *m, const nt_spot *spot, uint64_t word) {
     m->work += WORD_COST;
     return nt_cell_at(m->env, (nt_address){word, spot->place, spot->owner});
 }
 
-static nt_exec_value read_cell(nt_machine *m, nt_cell *cell, const nt_visit *visit,
-                               nt_input_hint hint) {
+/* Whether a read finds an input there, and not what the shader wrote or left undefined. */
+static inline bool holds_input(const nt_machine *m, const nt_cell *cell, unsigned space) {
+    bool fetches = space == NT_SPACE_OUTPUT && m->program->reads_framebuffer;
+    return !cell->accesses[m->side].written && (fetches || !nt_space_starts_empty(space));
+}
+
+static inline uint32_t read_cell_bits(nt_machine *m, nt_cell *cell, const nt_visit *visit,
+                                      unsigned half) {
     nt_word_access *access = &cell->accesses[m->side];
     unsigned space = nt_place_at(m->env, cell->at.place)->space;
     if (visit->risky && !access->risky && !access->written)
         access->by = visit->instr;
     access->read = true;
     access->risky |= visit->risky;
-    bool fetches = space == NT_SPACE_OUTPUT && m->program->reads_framebuffer;
-    if (!access->written && (fetches || !nt_space_starts_empty(space))) {
-        if (space == NT_SPACE_INPUT && cell->at.place == m->slots[0] &&
-            m->program->shader->info.stage == NT_STAGE_FRAGMENT &&
-            cell->at.word / 2 == 2 * (uint64_t)NT_VARYING_SLOT_POS)
-            hint.uses |= NT_USE_PIXEL;
-        nt_exec_value word = nt_known(nt_cell_initial(m->env, cell, hint));
-        return m->tracking && !cell->at.owner
-                   ? remembered(m, history_of(m, cell), word, visit, false)
-                   : word;
-    }
-    nt_exec_value word = nt_final_word(m, cell);
-    return m->tracking ? remembered(m, history_of(m, cell), word, visit, space != NT_SPACE_OUTPUT)
-                       : word;
+    if (!holds_input(m, cell, space))
+        return final_bits(m, cell);
+    if (cell->generated && cell->hint.bits)
+        return cell->initial;
+    nt_input_hint hint = {visit->hint.uses, visit->hint.bits, half, visit->hint.vreg};
+    if (cell->at.place == m->slots[0] && m->program->shader->info.stage == NT_STAGE_FRAGMENT &&
+        cell->at.word / 2 == 2 * (uint64_t)NT_VARYING_SLOT_POS)
+        hint.uses |= NT_USE_PIXEL;
+    return nt_cell_initial(m->env, cell, hint);
+}
+
+static nt_exec_value read_cell(nt_machine *m, nt_cell *cell, const nt_visit *visit, unsigned half) {
+    nt_exec_value word = nt_known(read_cell_bits(m, cell, visit, half));
+    unsigned space = nt_place_at(m->env, cell->at.place)->space;
+    bool is_input = holds_input(m, cell, space);
+    if (!is_input)
+        word = nt_final_word(m, cell);
+    if (!m->tracking || (is_input && cell->at.owner))
+        return word;
+    return remembered(m, history_of(m, cell), word, visit, !is_input && space != NT_SPACE_OUTPUT);
 }
 
 static nt_exec_value read_word(nt_machine *m, const nt_spot *spot, uint64_t word,
@@ -151,9 +170,7 @@ static nt_exec_value read_word(nt_machine *m, const nt_spot *spot, uint64_t word
         nt_exec_value found = shared_word(m, word);
         return m->tracking ? remembered(m, &m->shared_history[word], found, visit, false) : found;
     }
-    nt_input_hint hint = visit->hint;
-    hint.half = half;
-    return read_cell(m, cell_of(m, spot, word), visit, hint);
+    return read_cell(m, cell_of(m, spot, word), visit, half);
 }
 
 /* A 16-bit float keeps its error while it is the low half of a word. */
@@ -231,6 +248,22 @@ nt_exec_value nt_mem_read(nt_machine *m, const nt_spot *spot, uint64_t offset,
     return read_scalar(m, &real, 0, visit);
 }
 
+/* Nearly every access is of this kind, and needs neither shadows nor parts of words. */
+static inline bool is_plain_word(const nt_machine *m, const nt_spot *spot, uint64_t offset,
+                                 const nt_visit *visit) {
+    return !m->tracking && !m->bridge && visit->hint.bits == 32 && spot->tag == NT_POINTER_PLACE &&
+           (spot->offset + offset) % 4 == 0 && !spot->taint.unknown;
+}
+
+void nt_mem_load(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit) {
+    uint32_t vreg = visit->hint.vreg;
+    if (is_plain_word(m, spot, offset, visit))
+        nt_vreg(m, vreg)[visit->lane] =
+            read_cell_bits(m, cell_of(m, spot, (spot->offset + offset) / 4), visit, 0);
+    else
+        nt_lane_set(m, vreg, visit->hint.bits, visit->lane, nt_mem_read(m, spot, offset, visit));
+}
+
 /* Of two lanes of one strand that write different values, either may come last. */
 static nt_exec_value contested(const nt_machine *m, const nt_history *history, nt_exec_value old,
                                nt_exec_value word, const nt_visit *visit) {
@@ -238,6 +271,27 @@ static nt_exec_value contested(const nt_machine *m, const nt_history *history, n
         (old.bits != word.bits || old.unknown))
         return (nt_exec_value){word.bits, UINT32_MAX, .flags = word.flags & NT_SHADOW_UNDEFINED};
     return word;
+}
+
+/* Atomics need no fence to be seen, and no mode of a barrier is modelled for outputs. */
+static inline void note_for_fences(nt_machine *m, const nt_spot *spot, const nt_visit *visit) {
+    if (spot->owner)
+        return;
+    bool in_place = spot->tag == NT_POINTER_PLACE;
+    if (visit->is_atomic ||
+        (in_place && nt_place_at(m->env, spot->place)->space == NT_SPACE_OUTPUT))
+        m->wave->wrote[NT_ANY_FENCE] |= UINT64_C(1) << visit->lane;
+    else
+        nt_note_write(m, UINT64_C(1) << visit->lane, !in_place || spot->place == m->outside_shared);
+}
+
+static inline void write_cell(nt_word_access *access, const nt_visit *visit, uint32_t word,
+                              uint32_t mask) {
+    access->bits = word;
+    access->written |= mask;
+    access->by = visit->instr;
+    access->component = visit->component;
+    access->is_float = visit->hint.uses & NT_USE_FLOAT && mask == UINT32_MAX;
 }
 
 static void write_part(nt_machine *m, const nt_spot *spot, uint64_t at, const nt_visit *visit,
@@ -265,7 +319,6 @@ static void write_part(nt_machine *m, const nt_spot *spot, uint64_t at, const nt
         !cell ? shared_word(m, index)
               : nt_with_shadow(access->bits, history ? history->shadow : (nt_shadow){0});
     nt_exec_value word = with_part(old, part, shift, bits);
-    unsigned space = cell ? nt_place_at(m->env, spot->place)->space : NT_NUM_SPACES;
     bool is_shared = !cell || spot->place == m->outside_shared;
     if (history && !is_shared && !spot->owner) {
         nt_invocation *writer = nt_invocation_at(m, lane);
@@ -274,20 +327,11 @@ static void write_part(nt_machine *m, const nt_spot *spot, uint64_t at, const nt
     }
     if (history)
         remember(m, history, bits == 32 ? contested(m, history, old, word, visit) : word, visit);
-    /* Atomics need no fence to be seen, and no mode of a barrier is modelled for outputs. */
-    if (!spot->owner && (visit->is_atomic || space == NT_SPACE_OUTPUT))
-        m->wave->wrote[NT_ANY_FENCE] |= UINT64_C(1) << lane;
-    else if (!spot->owner)
-        nt_note_write(m, UINT64_C(1) << lane, is_shared);
-    if (!cell) {
+    note_for_fences(m, spot, visit);
+    if (cell)
+        write_cell(access, visit, (uint32_t)word.bits, (uint32_t)(nt_bit_mask(bits) << shift));
+    else
         m->shared[index] = (uint32_t)word.bits;
-        return;
-    }
-    access->bits = (uint32_t)word.bits;
-    access->written |= (uint32_t)(nt_bit_mask(bits) << shift);
-    access->by = visit->instr;
-    access->component = visit->component;
-    access->is_float = visit->hint.uses & NT_USE_FLOAT && bits == 32;
 }
 
 static void write_scalar(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit,
@@ -321,4 +365,15 @@ void nt_mem_write(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_
     }
     nt_spot real = bridged(m, *spot, offset, visit, true);
     write_scalar(m, &real, 0, visit, value);
+}
+
+void nt_mem_store(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit) {
+    uint32_t vreg = visit->hint.vreg;
+    if (!is_plain_word(m, spot, offset, visit) || m->wave->demoted >> visit->lane & 1) {
+        nt_mem_write(m, spot, offset, visit, nt_lane_get(m, vreg, visit->hint.bits, visit->lane));
+        return;
+    }
+    note_for_fences(m, spot, visit);
+    write_cell(&cell_of(m, spot, (spot->offset + offset) / 4)->accesses[m->side], visit,
+               nt_vreg(m, vreg)[visit->lane], UINT32_MAX);
 }

@@ -114,6 +114,7 @@ typedef struct angle {
     double value, error;
     uint64_t seed, exact; /* the hash of the operands' bits, for a texel that is an integer */
     nt_exec_value taint, blur;
+    uint32_t texture;
     unsigned dim;
     bool has_floats;
     bool is_wide; /* its format holds values outside [0, 1] */
@@ -131,20 +132,24 @@ static double move_along(angle *at, uint64_t axis, double value) {
     return pitch;
 }
 
-static double operand_value(const nt_machine *m, const nt_uop *uop, nt_tex_src kind, unsigned c,
-                            unsigned lane, angle *at, double *error) {
-    nt_vregs value = uop->call->srcs[kind];
-    nt_exec_value number = nt_component(m, value, c, lane);
-    bool is_float = nt_tex_src_is_float(uop->instr, kind) && value.bits >= 16;
-    nt_add_taint(&at->blur, number);
-    at->has_floats |= is_float;
-    if (!is_float || number.float_size != value.bits)
+/* Returns the error of an operand that is read as a float of that size, or else as an integer. */
+static double doubt_of(nt_exec_value number, unsigned float_size, angle *at) {
+    if (!float_size || number.float_size != float_size)
         number = nt_error_to_bits(number);
     at->taint.unknown |= number.unknown;
     at->taint.flags |= number.flags;
-    *error = number.error;
-    return is_float ? nt_float_value(number.bits, value.bits)
-                    : (double)nt_sign_extend(number.bits, value.bits);
+    return number.error;
+}
+
+static inline double operand_value(const nt_machine *m, const nt_uop *uop, nt_tex_src kind,
+                                   unsigned c, unsigned lane, angle *at, double *error) {
+    nt_vregs value = uop->call->srcs[kind];
+    uint64_t bits = nt_integer(m, value, c, lane, &at->blur);
+    bool is_float = uop->call->floats >> kind & 1 && value.bits >= 16;
+    at->has_floats |= is_float;
+    *error =
+        m->tracking ? doubt_of(nt_component(m, value, c, lane), is_float ? value.bits : 0, at) : 0;
+    return is_float ? nt_float_value(bits, value.bits) : (double)nt_sign_extend(bits, value.bits);
 }
 
 /* A cube is looked up by direction alone. */
@@ -176,7 +181,8 @@ static void add_operand(const nt_machine *m, const nt_uop *uop, nt_tex_src kind,
     bool projected = (kind == NT_TEX_SRC_coord || kind == NT_TEX_SRC_comparator) &&
                      srcs[NT_TEX_SRC_projector].count;
     double divisor = 1, slack = 0;
-    bool is_point = kind == NT_TEX_SRC_coord && nt_tex_src_is_float(uop->instr, kind);
+    bool at_floats = uop->call->floats >> NT_TEX_SRC_coord & 1;
+    bool is_point = kind == NT_TEX_SRC_coord && at_floats;
     bool is_direction = is_point && at->dim == NT_DIM_Cube && srcs[kind].count >= 3;
     if (projected || is_direction) {
         divisor = is_direction ? major_axis(m, uop, lane, at, &slack)
@@ -185,7 +191,7 @@ static void add_operand(const nt_machine *m, const nt_uop *uop, nt_tex_src kind,
         at->blur.unknown = 1;
     }
     /* A fetch's offset is added to its coordinate. */
-    bool is_shift = kind == NT_TEX_SRC_offset && !nt_tex_src_is_float(uop->instr, NT_TEX_SRC_coord);
+    bool is_shift = kind == NT_TEX_SRC_offset && !at_floats;
     for (unsigned c = 0; c < srcs[kind].count; c++) {
         uint64_t axis = at->seed + 16 * (uint64_t)(is_shift ? NT_TEX_SRC_coord : kind) + c;
         double error, value = operand_value(m, uop, kind, c, lane, at, &error);
@@ -203,7 +209,7 @@ static void add_operand(const nt_machine *m, const nt_uop *uop, nt_tex_src kind,
     }
 }
 
-static nt_exec_value texel(const angle *at, unsigned c, unsigned bits, bool is_float) {
+static inline nt_exec_value texel(const angle *at, unsigned c, unsigned bits, bool is_float) {
     if (!is_float) {
         /* An integer texel is the same along a stretch of the angle. */
         double stretch = at->value * 16 + 0.37, nearest = fabs(stretch - rint(stretch));
@@ -275,14 +281,15 @@ static nt_exec_value gathered(angle at, const nt_tex *tex, unsigned c, unsigned 
     return texel(&at, 3, bits, is_float);
 }
 
-static void sample(nt_machine *m, const nt_uop *uop, unsigned lane) {
+/* The origin of the texture that a lane samples. */
+static angle origin_of(nt_machine *m, const nt_uop *uop, unsigned lane) {
     const nt_call_uop *call = uop->call;
     const nt_instr *instr = uop->instr;
     const nt_tex *tex = nt_as_tex(instr);
     angle at = {0};
-    uint32_t texture = nt_resolve_resource(m, &call->resource, lane, &at.taint);
+    at.texture = nt_resolve_resource(m, &call->resource, lane, &at.taint);
     /* Older releases tell it only by the type of a deref, which the other shader may have lost. */
-    nt_mem_place *place = nt_place_at(m->env, texture);
+    nt_mem_place *place = nt_place_at(m->env, at.texture);
     if (call->resource.dim != NT_DIM_UNKNOWN)
         place->dim = call->resource.dim + 1;
     at.dim = place->dim ? place->dim - 1U : NT_DIM_UNKNOWN;
@@ -291,12 +298,26 @@ static void sample(nt_machine *m, const nt_uop *uop, unsigned lane) {
                               m->env->seed + m->env->guess);
     at.is_wide = m->env->seed && nt_mix(place->hash + m->env->seed) & 1 &&
                  !call->srcs[NT_TEX_SRC_comparator].count;
+    return at;
+}
+
+static bool names_one_texture(const nt_machine *m, const nt_call_uop *call) {
+    nt_foreach_lane(kind, call->names) {
+        if (!nt_vregs_are_uniform(m, call->srcs[kind]))
+            return false;
+    }
+    return !m->tracking;
+}
+
+static void sample(nt_machine *m, const nt_uop *uop, unsigned lane, angle at) {
+    const nt_call_uop *call = uop->call;
+    const nt_tex *tex = nt_as_tex(uop->instr);
     nt_foreach_lane(kind, call->axes[!m->env->ignores_lod])
         add_operand(m, uop, (nt_tex_src)kind, lane, &at);
     /* A level that the derivatives give is not level 0, but the same for the whole texture. */
     if (call->takes_derivatives && !m->env->ignores_lod)
         move_along(&at, at.seed + 16 * (uint64_t)NT_TEX_SRC_lod, 0.7);
-    bool is_undefined = call->takes_derivatives && lacks_derivatives(m, tex, lane, texture);
+    bool is_undefined = call->takes_derivatives && lacks_derivatives(m, tex, lane, at.texture);
     bool is_float = nt_type_base(tex->dest_type) == NT_TYPE_float && call->result.bits >= 16;
     for (unsigned c = 0, bits = call->result.bits; c < call->result.count; c++) {
         /* The residency code comes last, however many components stand before it. */
@@ -309,16 +330,29 @@ static void sample(nt_machine *m, const nt_uop *uop, unsigned lane) {
     }
 }
 
+static void sample_lanes(nt_machine *m, const nt_uop *uop) {
+    bool is_uniform = names_one_texture(m, uop->call);
+    unsigned first = nt_first_lane(m->active);
+    angle origin = origin_of(m, uop, first);
+    nt_foreach_lane(lane, m->active) {
+        if (!is_uniform && lane != first)
+            origin = origin_of(m, uop, lane);
+        sample(m, uop, lane, origin);
+    }
+}
+
 void nt_uop_texture(nt_machine *m, const nt_uop *uop) {
     nt_op op = uop->instr->op;
+    m->work += COST * (uint64_t)__builtin_popcountll(m->active);
+    if (op != NT_TEX_txs && op != NT_TEX_query_levels && op != NT_TEX_texture_samples) {
+        sample_lanes(m, uop);
+        return;
+    }
     nt_foreach_lane(lane, m->active) {
-        m->work += COST;
         if (op == NT_TEX_txs)
             answer_size(m, uop->call, nt_as_tex(uop->instr)->dim, uop->call->srcs[NT_TEX_SRC_lod],
                         lane);
-        else if (op == NT_TEX_query_levels || op == NT_TEX_texture_samples)
-            answer_count(m, uop->call, nt_info(uop->instr)->name, lane);
         else
-            sample(m, uop, lane);
+            answer_count(m, uop->call, nt_info(uop->instr)->name, lane);
     }
 }
