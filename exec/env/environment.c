@@ -8,7 +8,8 @@ void nt_env_free(nt_environment *env) {
 void nt_env_restart(nt_environment *env, uint64_t seed, nt_input_profile profile) {
     nt_foreach_item(cell, &env->cells)
         env->buckets[cell->bucket] = 0;
-    env->cells.count = 0;
+    env->cells.count = env->cells_left = env->pages.count = 0;
+    env->page_by_key = (nt_map){0};
     env->seed = seed;
     env->profile = profile;
 }
@@ -93,14 +94,19 @@ static inline uint32_t bucket_of(const nt_environment *env, nt_address at) {
     }
 }
 
-static void grow_table(nt_environment *env) {
-    env->num_buckets = NT_MAX(2 * env->num_buckets, 512);
-    env->buckets = nt_new_array(&env->arena, uint32_t, env->num_buckets);
+void nt_env_index_cells(nt_environment *env) {
+    memset(env->buckets, 0, env->num_buckets * sizeof *env->buckets);
     for (uint32_t i = 0; i < env->cells.count; i++) {
         nt_cell *cell = &env->cells.items[i];
         cell->bucket = bucket_of(env, cell->at);
         env->buckets[cell->bucket] = i + 1;
     }
+}
+
+static void grow_table(nt_environment *env) {
+    env->num_buckets = NT_MAX(2 * env->num_buckets, 512);
+    env->buckets = nt_raw_array(&env->arena, uint32_t, env->num_buckets);
+    nt_env_index_cells(env);
 }
 
 nt_cell *nt_cell_look_up(nt_environment *env, nt_address at) {
@@ -110,6 +116,8 @@ nt_cell *nt_cell_look_up(nt_environment *env, nt_address at) {
     if (!env->buckets[bucket]) {
         nt_push(&env->arena, &env->cells, (nt_cell){.at = at, .bucket = bucket});
         env->buckets[bucket] = env->cells.count;
+        if (env->pages.count)
+            nt_cell_page_in(env, &env->cells.items[env->cells.count - 1]);
     }
     env->next_cell = env->buckets[bucket];
     return &env->cells.items[env->next_cell - 1];

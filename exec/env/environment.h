@@ -134,6 +134,8 @@ typedef enum nt_input_profile {
     NT_PROFILE_ZERO,
 } nt_input_profile;
 
+typedef struct nt_page nt_page;
+
 /* Zeroed is empty. */
 typedef struct nt_environment {
     nt_arena arena;
@@ -142,6 +144,9 @@ typedef struct nt_environment {
     NT_VEC(nt_cell) cells;
     uint32_t *buckets, num_buckets;
     uint32_t next_cell; /* after the one that was asked for last */
+    NT_VEC(nt_page *) pages;
+    nt_map page_by_key;
+    uint32_t cells_left; /* by the last nt_env_page_out */
 
     uint64_t seed;
     nt_input_profile profile;
@@ -215,6 +220,15 @@ static inline uint32_t nt_cell_value(nt_environment *env, nt_cell *cell, unsigne
         return access->bits;
     return (access->bits & access->written) | (nt_cell_initial(env, cell, hint) & ~access->written);
 }
+
+/* Fills the table anew, after cells have moved. */
+void nt_env_index_cells(nt_environment *env);
+/* If there are many cells, those of buffers move to pages, and come back as they are asked for.
+ * Only side 0's words are kept, and cells get new numbers, so this is for plain runs of one shader.
+ */
+void nt_env_page_out(nt_environment *env);
+void nt_env_page_in_written(nt_environment *env);
+void nt_cell_page_in(const nt_environment *env, nt_cell *cell);
 
 /* A word for `hint`: a pure function of `key` and of the environment's seed, profile and constants.
  */

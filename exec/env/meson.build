@@ -3,6 +3,7 @@ lib_sources += files(
   'environment.c',
   'float_error.c',
   'generate.c',
+  'pages.c',
   'track.c',
   'track_float.c',
   'value.c',

@@ -20,6 +20,7 @@ static bool take_values(nt_runner *r, nt_script_type type, unsigned stride, nt_a
 static bool take_data(nt_runner *r, uint32_t id) {
     nt_script_type type;
     uint64_t byte;
+    nt_runner_page_out(r);
     nt_place_at(&r->env, id)->sized = true;
     if (!nt_take_type(r, &type) || !nt_take_count(r, 0, MAX_BUFFER_BYTES, "an offset", &byte) ||
         !take_values(r, type, 0, (nt_address){.place = id}, &byte))

@@ -59,6 +59,7 @@ static int by_address(const void *a, const void *b) {
 void nt_print_outputs(nt_runner *r) {
     nt_machine *m = &r->machine;
     NT_VEC(nt_cell *) written = {0};
+    nt_env_page_in_written(&r->env);
     nt_foreach_item(cell, &r->env.cells) {
         if (cell->accesses[0].written && nt_is_observed(m, cell))
             nt_push(&r->env.arena, &written, cell);

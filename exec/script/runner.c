@@ -45,10 +45,20 @@ static void start_dispatch(nt_runner *r) {
     r->starts_dispatch = true;
 }
 
+static bool tracks(const nt_runner *r) {
+    return r->options.trace || r->options.check_divergence || !r->script;
+}
+
+void nt_runner_page_out(nt_runner *r) {
+    if (!tracks(r))
+        nt_env_page_out(&r->env);
+}
+
 static bool run_group(nt_runner *r, const nt_scenario *trial, uint64_t *budget) {
     nt_machine *m = &r->machine;
     m->budget = r->options.steps ? *budget : NT_MIN(*budget, WORKGROUP_BUDGET);
-    nt_scenario_prepare(trial, m, r->options.trace || r->options.check_divergence || !r->script);
+    nt_runner_page_out(r);
+    nt_scenario_prepare(trial, m, tracks(r));
     r->groups++;
     nt_start_trace(r, trial);
     bool ended = nt_machine_run(m);

@@ -43,6 +43,8 @@ typedef struct nt_runner {
 
 /* Runs it all, and frees its environment. */
 void nt_runner_run(nt_runner *r);
+/* Lets the words of large buffers take less room, unless runs are tracked. */
+void nt_runner_page_out(nt_runner *r);
 
 /* ---- Reading the line (words.c). Each is false after it has reported an error. */
 
