@@ -24,5 +24,5 @@ typedef struct nt_encoding {
 } nt_encoding;
 
 /* The text of a term. One of one bit is a Bool. All terms must exist before the first call. */
-const char *nt_encode(nt_encoding *e, nt_term term);
+const char *nt_encode(nt_encoding *e, nt_term root);
 bool nt_is_encoded(const nt_encoding *e, nt_term term);

@@ -66,13 +66,16 @@ def text_of(check: harness.Check, shape: str, scale: int) -> str:
                     "-form=scalar", f"-o={glsl}.blob", "-print")[0]
 
 
-def measure(check: harness.Check, flags: list[str], path: pathlib.Path) -> Cost:
-    command = [check.build / "opt-run", "-j1", *flags, path]
+def instructions(check: harness.Check, *command: object) -> int:
     profile = must_run(check, "valgrind", "--tool=cachegrind", "--cache-sim=no",
                        "--cachegrind-out-file=/dev/null", *command)[1]
+    return int(re.findall(r"I +refs: +([\d,]+)", profile)[-1].replace(",", ""))
+
+
+def measure(check: harness.Check, flags: list[str], path: pathlib.Path) -> Cost:
+    command = [check.build / "opt-run", "-j1", *flags, path]
     output, usage = must_run(check, "time", "-f%M", *command)
-    return Cost(int(re.findall(r"I +refs: +([\d,]+)", profile)[-1].replace(",", "")),
-                int(usage.split()[-1]), len(output))
+    return Cost(instructions(check, *command), int(usage.split()[-1]), len(output))
 
 
 def write_input(check: harness.Check, name: str, scale: int, text: str) -> Input:
@@ -133,6 +136,25 @@ def check_rule_loading(check: harness.Check) -> None:
                           max(b[index] / a[index] for a, b in zip(costs, costs[1:])), most)
 
 
+def cost_of_updating(check: harness.Check, links: int) -> int:
+    """Old names are matched with new lines, which is hardest where all the lines look alike."""
+    test = check.scratch / f"chain-{links}.nir"
+    chain = "".join(f"32 %x{i + 1} = imul %x{i}, %x0\n32 %d{i} = iadd %x0, %x0\n"
+                    for i in range(links))
+    test.write_text("// RUN: opt-run -pass=remove-phis %s | FileCheck %s\nimpl main {\n"
+                    f"32 %x0 = @load_ssbo (0, 0)\n{chain}@store_ssbo (%x{links}, 0, 0)\n}}\n")
+    update = [sys.executable, "-B", check.build / "nir-update-checks", test]
+    must_run(check, *update)
+    test.write_text(test.read_text().replace("remove-phis", "dce"))
+    return instructions(check, *update)
+
+
+def check_updating(check: harness.Check) -> None:
+    fixed, small, large = check.map(lambda links: cost_of_updating(check, links), (1, 200, 2000))
+    check.at_most("growth in machine instructions of nir-update-checks",
+                  (large - fixed) / (small - fixed), MOST["machine instructions"])
+
+
 def main() -> None:
     check = harness.Check(__doc__)
     shapes = [path.name.removesuffix("-1x.nir") for path in check.files("pairs/scale/*-1x.nir")]
@@ -152,6 +174,7 @@ def main() -> None:
         check.none(f"growing by more than {most}x in {cost}",
                    [line for line, (ratio, _) in zip(lines, ratios) if ratio > most])
     check_rule_loading(check)
+    check_updating(check)
     check.finish()
 
 
