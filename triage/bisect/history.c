@@ -23,7 +23,7 @@
 #include "utils/span.h"
 
 /* What is kept of shaders that may yet go on or fork. A dump costs about 2 KB beside its text. */
-enum { MAX_LINES = 192, MAX_DUMPS = 6000, MAX_LATEST_BYTES = 6 << 20, MAX_OLDER_BYTES = 12 << 20 };
+enum { MAX_LINES = 192, MAX_DUMPS = 4000, MAX_LATEST_BYTES = 6 << 20, MAX_OLDER_BYTES = 12 << 20 };
 /* The stages of a few pipelines are kept however large they are. */
 enum { MIN_LINES = 8, TRIM_BYTES = 1 << 20 };
 /* A parsed shader is several times its text, so quiet lines keep it only for this much text. */
