@@ -50,8 +50,12 @@ static uint64_t any_float(nt_generator *g, unsigned bits) {
     static const double common[] = {0.0, 0.0, 0.0, -0.0, 1, 1,   1,  -1,
                                     0.5, 2,   -2,  0.25, 3, 0.1, 255};
     static const double edges[] = {INFINITY, -INFINITY, NAN, 65504, 0x1p-24, 0x1p-140};
-    double value =
-        !g->loose && nt_gen_one_in(g, 16) ? nt_gen_pick(g, edges) : nt_gen_pick(g, common);
+    /* A tiny constant is lost when inexact code regroups it, which the checker does not allow for.
+     */
+    enum { NUM_TINY = 2 };
+    unsigned num_edges = NT_COUNT(edges) - (g->aim && !(g->fp_flags & NT_EXACT) ? NUM_TINY : 0);
+    double value = !g->loose && nt_gen_one_in(g, 16) ? edges[nt_gen_below(g, num_edges)]
+                                                     : nt_gen_pick(g, common);
     return nt_float_bits(value, bits);
 }
 
