@@ -95,8 +95,8 @@ static bool count_batch(void *data, void *item) {
         nt_plan_count(&c->plan, result->aim, &result->firing, &result->failure, is_own(b, i));
         if (is_own(b, i) && nt_is_failure(result->failure.outcome))
             nt_campaign_found(c, b->first + i * b->stride, result);
-        else
-            c->results.outcomes[result->failure.outcome] += is_own(b, i);
+        else if (is_own(b, i))
+            nt_results_count_passing(&c->results, &result->failure);
         r->done = c->results.findings.count == c->max_findings;
     }
     free(b);

@@ -83,6 +83,7 @@ static void print_results(const nt_campaign *c) {
         nt_buf_puts(&out, "}\n");
     } else {
         nt_plan_describe(&c->plan, &out);
+        nt_results_warn(&c->results, &out);
         fputs(nt_buf_text(&out), stderr);
         out.length = 0;
         nt_results_describe(&c->results, &out);

@@ -11,6 +11,12 @@ static uint64_t count_from(const nt_fuzz_results *results, nt_outcome first) {
     return sum;
 }
 
+void nt_results_count_passing(nt_fuzz_results *results, const nt_failure *ending) {
+    results->outcomes[ending->outcome]++;
+    if (ending->outcome == NT_OUTCOME_UNCHECKED && *ending->reason)
+        results->unchecked = *ending;
+}
+
 bool nt_results_count(nt_fuzz_results *results, nt_fault *fault, nt_outcome outcome) {
     if (fault)
         fault->num_cases++;
@@ -28,6 +34,13 @@ uint64_t nt_results_cases(const nt_fuzz_results *results) {
 bool nt_results_are_empty(const nt_fuzz_results *results) {
     return !results->outcomes[NT_OUTCOME_SAME] && !count_from(results, NT_OUTCOME_DIFFERS) &&
            !results->num_known;
+}
+
+void nt_results_warn(const nt_fuzz_results *results, nt_buf *out) {
+    if (10 * results->outcomes[NT_OUTCOME_UNCHECKED] > nt_results_cases(results) &&
+        *results->unchecked.reason)
+        nt_buf_printf(out, "many shaders were not checked, one of them because %s\n",
+                      results->unchecked.reason);
 }
 
 void nt_results_describe(const nt_fuzz_results *results, nt_buf *out) {
