@@ -107,12 +107,13 @@ int nt_location_named(const nir_shader *shader, const char *name) {
 
 /* ---- The words of indices are known only to the printer, so it is asked */
 
-/* An intrinsic that has the index, and none that the printer needs a shader or a valid value for.
- */
+/* The simplest intrinsic that has the index, but for those of inputs and outputs. */
 static nir_intrinsic_instr *scratch_with(nir_intrinsic_index_flag index) {
-    static nir_shader *shader;
-    if (!shader)
-        shader = nt_create_shader(MESA_SHADER_COMPUTE, NULL);
+    static nir_function_impl *impl;
+    if (!impl)
+        impl = nir_function_impl_create(
+            nir_function_create(nt_create_shader(MESA_SHADER_COMPUTE, NULL), ""));
+    nir_shader *shader = impl->function->shader;
     const nir_intrinsic_info *best = NULL;
     for (unsigned op = 0; op < nir_num_intrinsics; op++) {
         const nir_intrinsic_info *info = &nir_intrinsic_infos[op];
@@ -127,6 +128,8 @@ static nir_intrinsic_instr *scratch_with(nir_intrinsic_index_flag index) {
         scratch->src[i] = nir_src_for_ssa(&nir_undef_instr_create(shader, 1, 32)->def);
     if (best->has_dest)
         nir_def_init(&scratch->instr, &scratch->def, 1, 32);
+    /* The printer of older releases finds the shader by the block. */
+    scratch->instr.block = nir_start_block(impl);
     return scratch;
 }
 
