@@ -10,8 +10,8 @@ from pathlib import Path
 
 import measure
 
-COPIES = 100  # of the shader in one run, so that a step is not lost in the start of the command
-ROUNDS = 5
+COPIES = 40  # of the shader in one run, so that a step is not lost in the start of the command
+ROUNDS = 3
 
 build, shared = map(Path, sys.argv[1:3])
 shaders = sorted(shared.glob("corpus/pairs/*.nir"), key=lambda path: path.stat().st_size)
