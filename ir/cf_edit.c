@@ -140,18 +140,6 @@ nt_loop *nt_insert_loop(nt_instr *at) {
     return loop;
 }
 
-void nt_loop_add_continue(nt_loop *loop) {
-    nt_append_block(nt_first_block(&loop->body)->fn, &loop->continue_list);
-}
-
-void nt_loop_remove_continue(nt_loop *loop) {
-    nt_block *block = nt_first_block(&loop->continue_list);
-    assert(!block->cf.next && nt_block_is_empty(block));
-    block->last->block = NULL;
-    unlink_nodes(&block->cf, &block->cf);
-    touch_cf(block->fn);
-}
-
 nt_cf_list *nt_extract(nt_instr *first, nt_instr *end) {
     nt_instr *seam = nt_split_before(first)->last;
     nt_block *last = nt_split_before(end);

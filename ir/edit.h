@@ -98,10 +98,6 @@ nt_block *nt_join_with_next(nt_block *block);
 /* Adds an if or a loop with empty blocks before `at`. The loop has no `break` yet. */
 nt_if *nt_insert_if(nt_instr *at, nt_instr *condition);
 nt_loop *nt_insert_loop(nt_instr *at);
-/* Gives the loop an empty continue construct, or removes one that is a single empty block. The
- * header's phis are left to the caller. */
-void nt_loop_add_continue(nt_loop *loop);
-void nt_loop_remove_continue(nt_loop *loop);
 
 /* Cuts out the code from `first` up to, but not including, `end`. Their blocks must be in one list
  * and neither may be a phi. The result starts and ends with a block, and ends in a new

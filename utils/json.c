@@ -1,7 +1,6 @@
 #include "utils/json.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 /* The length of the UTF-8 character at the start, or 0. The range of the second byte is what rules
  * out overlong forms, surrogates and all past U+10FFFF (RFC 3629, section 4). */
@@ -80,14 +79,6 @@ void nt_json_int(nt_buf *out, const char *key, int64_t value) {
 void nt_json_uint(nt_buf *out, const char *key, uint64_t value) {
     start_value(out, key);
     nt_buf_printf(out, "%" PRIu64, value);
-}
-
-void nt_json_double(nt_buf *out, const char *key, double value) {
-    start_value(out, key);
-    if (isfinite(value))
-        nt_buf_printf(out, "%.15g", value);
-    else
-        nt_buf_puts(out, "null");
 }
 
 void nt_json_bool(nt_buf *out, const char *key, bool value) {

@@ -30,8 +30,6 @@ void nt_json_text(nt_buf *out, const char *key, const char *text);
 void nt_json_span(nt_buf *out, const char *key, nt_span text);
 void nt_json_int(nt_buf *out, const char *key, int64_t value);
 void nt_json_uint(nt_buf *out, const char *key, uint64_t value);
-/* JSON has no infinity and no NaN, so those are null. */
-void nt_json_double(nt_buf *out, const char *key, double value);
 void nt_json_bool(nt_buf *out, const char *key, bool value);
 void nt_json_null(nt_buf *out, const char *key);
 /* Appends what this writer made in another buffer: one value, or, with no key, any number of

@@ -22,3 +22,8 @@ typedef struct nt_strings {
 const char *nt_strings_add(nt_arena *arena, nt_strings *strings, nt_span text);
 
 uint64_t nt_hash_bytes(const void *bytes, size_t length);
+
+/* NULL is a text too. */
+static inline uint64_t nt_hash_text(const char *text) {
+    return text ? nt_hash_bytes(text, strlen(text)) : 0;
+}

@@ -7,6 +7,17 @@ nt_span nt_span_cut(nt_span *span, char separator) {
     return nt_span_trim(head);
 }
 
+nt_span nt_span_line(nt_span *span) {
+    nt_span line = {span->text, 0};
+    while (line.length < span->length && line.text[line.length] != '\n' &&
+           line.text[line.length] != '\r')
+        line.length++;
+    *span = nt_span_after(*span, line.length);
+    nt_span_take(span, "\r");
+    nt_span_take(span, "\n");
+    return nt_span_trim(line);
+}
+
 nt_span nt_span_word(nt_span *span) {
     const char *at = span->text, *end = nt_span_end(*span);
     while (at < end && nt_is_blank(*at))

@@ -62,6 +62,8 @@ static inline const char *nt_span_find(nt_span span, const char *needle) {
 
 /* Removes and returns, trimmed, what stands before the first `separator`, or all there is. */
 nt_span nt_span_cut(nt_span *span, char separator);
+/* Removes and returns, trimmed, the first line. It may end in LF, CR or both. */
+nt_span nt_span_line(nt_span *span);
 /* Removes and returns the first run of non-blanks, and the blanks on both sides of it. */
 nt_span nt_span_word(nt_span *span);
 /* The whole text as a decimal or 0x number with an optional sign. Up to 2^64 - 1, which wraps. */

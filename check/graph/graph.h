@@ -126,7 +126,6 @@ static inline bool nt_has_effects(const nt_graph *graph) {
 /* A hash of all that can change what it does, but for its operands. */
 uint64_t nt_instr_identity(const nt_shader *shader, const nt_instr *instr);
 uint64_t nt_var_identity(const nt_var *var);
-uint64_t nt_hash_text(const char *text);
 bool nt_is_kill(const nt_instr *instr);
 bool nt_stores_output(const nt_instr *instr);
 /* The operand that a store writes, or -1. */

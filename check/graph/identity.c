@@ -4,10 +4,6 @@
 #include "exec/models/accesses.h"
 #include "ir/query.h"
 
-uint64_t nt_hash_text(const char *text) {
-    return text ? nt_hash_bytes(text, strlen(text)) : 0;
-}
-
 static uint64_t hash_all(const uint64_t *parts, size_t count) {
     uint64_t hash = 0;
     for (size_t i = 0; i < count; i++)

@@ -50,7 +50,7 @@ typedef enum nt_place_kind {
 /* A descriptor as one number, such that set 0 gives the bare binding. */
 enum { NT_HANDLE_ELEMENT_SHIFT = 12, NT_HANDLE_SET_SHIFT = 24 };
 /* Lowered inputs and outputs are the bytes of handle 0: slots, vertex by vertex. */
-enum { NT_SLOT_BYTES = 16, NT_VERTEX_BYTES = 256 * NT_SLOT_BYTES, NT_MAX_VERTICES = 1024 };
+enum { NT_SLOT_BYTES = 16, NT_VERTEX_BYTES = 256 * NT_SLOT_BYTES };
 /* A texel is a slot of its image. An effect is a run of words of its invocation. */
 enum { NT_EFFECT_WORDS = 256 };
 

@@ -28,10 +28,11 @@ typedef struct nt_shadow {
     uint8_t float_size; /* how `error` and NT_SHADOW_NAN read the bits; else 0 */
 } nt_shadow;
 
+/* It has no padding, because GCC would then copy it through memory, which stalls the processor. */
 typedef struct nt_exec_value {
     uint64_t bits, unknown;
     float error;
-    uint8_t flags, float_size;
+    uint16_t flags, float_size;
 } nt_exec_value;
 
 static inline nt_exec_value nt_known(uint64_t bits) {

@@ -185,9 +185,7 @@ static bool run_line(nt_runner *r, nt_span line) {
 
 /* Without its comment. */
 static nt_span take_line(nt_span *text) {
-    const char *newline = memchr(text->text, '\n', text->length);
-    size_t length = newline ? (size_t)(newline - text->text) : text->length;
-    nt_span line = nt_span_cut(text, memchr(text->text, '\r', length) ? '\r' : '\n');
+    nt_span line = nt_span_line(text);
     return nt_span_cut(&line, '#');
 }
 

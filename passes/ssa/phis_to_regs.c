@@ -57,12 +57,6 @@ static nt_instr *lower_phi(nt_builder *decls, nt_instr *phi, nt_instr **last, nt
     return reg;
 }
 
-nt_instr *nt_phi_to_reg(nt_instr *phi) {
-    nt_builder decls = nt_builder_for_decls(phi->block->fn);
-    nt_instr *last = nt_after_phis(phi->block)->prev;
-    return lower_phi(&decls, phi, &last, NULL);
-}
-
 void nt_phis_to_regs(nt_arena *scratch, nt_block *block, nt_instr_list *regs) {
     nt_builder decls = nt_builder_for_decls(block->fn);
     nt_instr *last = nt_after_phis(block)->prev;

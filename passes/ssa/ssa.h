@@ -10,10 +10,8 @@
 
 typedef NT_VEC(nt_instr *) nt_instr_list;
 
-/* Gives the phi a fresh register, which is stored at the end of each predecessor and loaded after
- * the block's phis, and returns its declaration. Needs no analysis. */
-nt_instr *nt_phi_to_reg(nt_instr *phi);
-/* The same for every phi of the block, adding the declarations to `regs`. */
+/* Gives each phi of the block a fresh register, which is stored at the end of each predecessor and
+ * loaded after the phis, and adds the declarations to `regs`. Needs no analysis. */
 void nt_phis_to_regs(nt_arena *scratch, nt_block *block, nt_instr_list *regs);
 
 /* Whether a decl_reg is no array, and is used by plain loads and stores alone. */

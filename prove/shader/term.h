@@ -101,7 +101,3 @@ static inline bool nt_term_uses_floats(const nt_op_info *info) {
         any |= nt_type_base(info->src_types[i]) == NT_TYPE_float;
     return any;
 }
-
-static inline uint64_t nt_hash_text(const char *text) {
-    return text ? nt_hash_bytes(text, strlen(text)) : 0;
-}

@@ -108,7 +108,7 @@ static void feed_cases(feeder *f, const nt_source *source) {
     bool has_code = false, fed = false;
     f->parse.first_line = 1;
     for (uint64_t number = 1; rest.length; number++) {
-        nt_span line = nt_span_cut(&rest, '\n');
+        nt_span line = nt_span_line(&rest);
         has_code |= line.length && !nt_span_starts(line, "//");
         f->parse.has_run_line |= nt_span_starts(line, "//") && nt_span_find(line, "RUN:");
         if (!is_separator(line))
