@@ -60,9 +60,16 @@ static void record_effect(nt_machine *m, const nt_uop *uop, unsigned lane) {
 }
 
 void nt_uop_opaque(nt_machine *m, const nt_uop *uop) {
+    const nt_call_uop *call = uop->call;
+    if (call->is_pure && !call->is_effect && !call->per_invocation && !m->bridge &&
+        nt_call_is_uniform(m, call)) {
+        generate_results(m, uop, nt_first_lane(m->active));
+        nt_broadcast_result(m, call);
+        return;
+    }
     nt_foreach_lane(lane, m->active) {
         generate_results(m, uop, lane);
-        if (uop->call->is_effect)
+        if (call->is_effect)
             record_effect(m, uop, lane);
     }
 }

@@ -168,6 +168,21 @@ void nt_broadcast_vreg(nt_machine *m, uint32_t vreg, unsigned lane) {
     fill_vreg(m, vreg, nt_lane_get_word(m, vreg, lane));
 }
 
+bool nt_call_is_uniform(const nt_machine *m, const nt_call_uop *call) {
+    for (unsigned i = 0; i < call->num_srcs && !m->tracking; i++) {
+        if (!nt_vregs_are_uniform(m, call->srcs[i]))
+            return false;
+    }
+    return !m->tracking;
+}
+
+void nt_broadcast_result(nt_machine *m, const nt_call_uop *call) {
+    for (unsigned c = 0; c < call->result.count; c++) {
+        for (unsigned i = 0; i < nt_vregs_for(call->result.bits); i++)
+            nt_broadcast_vreg(m, call->result.vregs[c] + i, nt_first_lane(m->active));
+    }
+}
+
 void nt_uop_undefine(nt_machine *m, const nt_uop *uop) {
     m->work += (uint64_t)uop->imm * (m->high - m->low) / NT_LANE_GROUP;
     for (uint32_t vreg = uop->dest; vreg < uop->dest + uop->imm; vreg++)

@@ -300,6 +300,10 @@ uint64_t nt_true_lanes(const nt_machine *m, uint32_t vreg);
 bool nt_vregs_are_uniform(const nt_machine *m, nt_vregs value);
 /* Gives every active lane what `lane` has. */
 void nt_broadcast_vreg(nt_machine *m, uint32_t vreg, unsigned lane);
+/* Whether the run is plain and the operands are uniform, so that the first lane can stand for all.
+ */
+bool nt_call_is_uniform(const nt_machine *m, const nt_call_uop *call);
+void nt_broadcast_result(nt_machine *m, const nt_call_uop *call);
 nt_uop_fn nt_uop_copy, nt_track_copy; /* dest = src[0] & imm */
 nt_uop_fn nt_uop_undefine;            /* imm vregs from dest on */
 nt_uop_fn nt_uop_mark_printed_float;  /* marks dest as a float of imm bits that was printed with six

@@ -37,13 +37,18 @@ uint32_t nt_follow_link(nt_environment *env, const nt_link *link, uint32_t point
 
 void nt_uop_link(nt_machine *m, const nt_uop *uop) {
     const nt_link *link = uop->link;
-    nt_foreach_lane(lane, m->active) {
+    nt_vregs parent = {.vregs = uop->src, .count = 1, .bits = 32};
+    bool is_uniform =
+        !m->tracking && nt_vregs_are_uniform(m, parent) && nt_vregs_are_uniform(m, link->operand);
+    nt_foreach_lane(lane, is_uniform ? m->active & -m->active : m->active) {
         nt_exec_value taint = nt_error_to_bits(nt_lane_get_word(m, uop->src[0], lane));
         uint64_t index = nt_integer(m, link->operand, 0, lane, &taint);
         uint32_t pointer = nt_follow_link(m->env, link, (uint32_t)taint.bits,
                                           index ? nt_sign_extend(index, link->operand.bits) : 0);
         nt_lane_set_word(m, uop->dest, lane, nt_tainted(nt_known(pointer), 32, taint));
     }
+    if (is_uniform)
+        nt_broadcast_vreg(m, uop->dest, nt_first_lane(m->active));
 }
 
 /* A descriptor that is an address has its number in the high word, which leaves the low one to the
@@ -113,15 +118,13 @@ static void make_descriptor(nt_machine *m, const nt_uop *uop, unsigned lane) {
 
 void nt_uop_descriptor(nt_machine *m, const nt_uop *uop) {
     const nt_call_uop *call = uop->call;
-    if (m->tracking || !nt_vregs_are_uniform(m, call->srcs[0]) ||
-        !nt_vregs_are_uniform(m, call->srcs[call->num_srcs - 1])) {
+    if (!nt_call_is_uniform(m, call)) {
         nt_foreach_lane(lane, m->active)
             make_descriptor(m, uop, lane);
         return;
     }
     make_descriptor(m, uop, nt_first_lane(m->active));
-    for (unsigned i = 0; i < call->result.count * nt_vregs_for(call->result.bits); i++)
-        nt_broadcast_vreg(m, call->result.vregs[0] + i, nt_first_lane(m->active));
+    nt_broadcast_result(m, call);
 }
 
 uint32_t nt_resolve_resource(nt_machine *m, const nt_resource *resource, unsigned lane,
