@@ -6,7 +6,6 @@
 #define AS(name, head) [NT_ALU_##name] = NT_ALU_##head
 #define BOOLS(name) AS(name##8, name), AS(name##16, name), AS(name##32, name)
 #define COMPARISON(name) BOOLS(name), AS(name##_pan, name)
-#define NEW_COMPARISON(name) AS(name##32, name), AS(name##_pan, name)
 #define WIDTHS(name, suffix, head) \
     AS(name##2##suffix, head), AS(name##3##suffix, head), AS(name##4##suffix, head), \
     AS(name##5##suffix, head), AS(name##8##suffix, head), AS(name##16##suffix, head)
@@ -23,8 +22,8 @@ static const uint16_t heads[NT_LAST_ALU + 1] = {
     COMPARISON(flt), COMPARISON(fge), COMPARISON(feq), COMPARISON(fneu),
     COMPARISON(ilt), COMPARISON(ige), COMPARISON(ieq), COMPARISON(ine),
     COMPARISON(ult), COMPARISON(uge), BOOLS(bitz), BOOLS(bitnz),
-    NEW_COMPARISON(fltu), NEW_COMPARISON(fgeu), NEW_COMPARISON(fequ), NEW_COMPARISON(fneo),
-    NEW_COMPARISON(ford), NEW_COMPARISON(funord), AS(fisfinite32, fisfinite),
+    COMPARISON(fltu), COMPARISON(fgeu), COMPARISON(fequ), COMPARISON(fneo),
+    COMPARISON(ford), COMPARISON(funord), AS(fisfinite32, fisfinite),
     REDUCTION(all_iequal), REDUCTION(any_inequal), REDUCTION(all_fequal), REDUCTION(any_fnequal),
     WIDTHS(fall_equal, , fall_equal2), WIDTHS(fany_nequal, , fany_nequal2),
 
