@@ -145,14 +145,10 @@ static bool goes_through_pointer(const nt_instr *instr) {
              (nt_span_starts(name, "deref_atomic") && nt_read_atomic_op(instr, &atomic))));
 }
 
-bool nt_decode_access(nt_decoder *d) {
-    const nt_access_info *info = nt_access_of(d->instr);
-    if (info)
-        nt_decode_by_offset(d, info);
-    else if (goes_through_pointer(d->instr))
-        decode_through_pointer(d);
-    else
+bool nt_decode_pointer_access(nt_decoder *d) {
+    if (!goes_through_pointer(d->instr))
         return false;
+    decode_through_pointer(d);
     return true;
 }
 

@@ -132,10 +132,10 @@ nt_access_uop nt_pointer_access(nt_vregs pointer, uint32_t modes, unsigned count
 nt_vregs nt_add_load(nt_decoder *d, nt_access_uop access);
 void nt_add_store(nt_decoder *d, nt_access_uop access, nt_vregs value);
 /* These are false if the intrinsic is not of their kind. */
-bool nt_decode_access(nt_decoder *d);
+bool nt_decode_offset_access(nt_decoder *d);
+bool nt_decode_pointer_access(nt_decoder *d);
 bool nt_decode_slot_access(nt_decoder *d);
 bool nt_decode_image(nt_decoder *d);
-void nt_decode_by_offset(nt_decoder *d, const nt_access_info *info);
 /* Finishes a load, a store of operand `data` or an atomic whose operands start there. */
 void nt_finish_access(nt_decoder *d, nt_access_uop access, unsigned data);
 nt_vregs nt_add_sysval(nt_decoder *d, nt_op op, const char *name, unsigned count, unsigned bits);

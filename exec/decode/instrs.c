@@ -233,7 +233,7 @@ static void decode_intrinsic(nt_decoder *d) {
         else
             nt_note_interface_use(d, NT_INTERFACE_SUBGROUP, nt_info(instr)->name, 0);
     } else if (!decode_lone_intrinsic(d) && !nt_decode_slot_access(d) && !nt_decode_image(d) &&
-               !nt_decode_access(d)) {
+               !nt_decode_offset_access(d) && !nt_decode_pointer_access(d)) {
         nt_decode_opaque(d);
     } else if (instr->op == NT_INTR_load_interpolated_input ||
                nt_span_starts(nt_span_of(nt_info(instr)->name), "interp_deref_at_")) {

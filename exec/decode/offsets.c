@@ -79,8 +79,11 @@ static void apply_bound(nt_decoder *d, const nt_access_info *info) {
     nt_define(d, loaded);
 }
 
-void nt_decode_by_offset(nt_decoder *d, const nt_access_info *info) {
+bool nt_decode_offset_access(nt_decoder *d) {
     const nt_instr *instr = d->instr;
+    const nt_access_info *info = nt_access_of(instr);
+    if (!info)
+        return false;
     nt_access_uop access = address_by_columns(d, info);
     if (access.reach == NT_REACH_PRIVATE) {
         access.origin = d->scratch_origin;
@@ -106,4 +109,5 @@ void nt_decode_by_offset(nt_decoder *d, const nt_access_info *info) {
     nt_finish_access(d, access, (unsigned)NT_MAX(info->value_src, 0));
     if (info->is_bounded && instr->bit_size != 1)
         apply_bound(d, info);
+    return true;
 }
