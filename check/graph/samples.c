@@ -30,11 +30,26 @@ static uint64_t free_sample(uint64_t random, unsigned lane, unsigned size) {
     return integers[random % 8];
 }
 
-static void sample_freely(const nt_graph_node *node, uint64_t *out) {
+/* How many values a local id or index can have, or 0 for any other node. */
+static uint64_t range_of(const nt_graph *graph, const nt_graph_node *node) {
+    const nt_shader_info *info = &graph->shader->info;
+    const uint32_t *size = info->workgroup_size;
+    if (node->kind != NT_NODE_PLAIN || !node->instr || !node->size || !info->has_workgroup_size)
+        return 0;
+    if (node->instr->op == NT_INTR_load_local_invocation_index)
+        return (uint64_t)size[0] * size[1] * size[2];
+    return node->instr->op == NT_INTR_load_local_invocation_id && node->component < 3
+               ? size[node->component]
+               : 0;
+}
+
+static void sample_freely(const nt_graph *graph, const nt_graph_node *node, uint64_t *out) {
+    uint64_t range = range_of(graph, node);
     for (unsigned lane = 0; lane < NT_SAMPLES; lane++) {
         uint64_t random = nt_mix(node->number + lane);
-        out[lane] =
-            node->size ? free_sample(random, lane, node->size) & nt_bit_mask(node->size) : random;
+        out[lane] = range        ? random % range
+                    : node->size ? free_sample(random, lane, node->size) & nt_bit_mask(node->size)
+                                 : random;
     }
 }
 
@@ -212,7 +227,7 @@ void nt_sample_node(const nt_graph *graph, uint32_t id, nt_samples *samples) {
     for (unsigned lane = 0; fixed && lane < NT_SAMPLES; lane++)
         out[lane] = fixed;
     if (!computes && !fixed)
-        sample_freely(node, out);
+        sample_freely(graph, node, out);
     else if (fixed)
         computes = true;
     else if (node->kind == NT_NODE_ALU)

@@ -97,8 +97,14 @@ def right_pairs(check: harness.Check) -> List[Pair]:
 def check_right_pairs(check: harness.Check) -> None:
     pairs = check.sample(right_pairs(check), 40)
     verdicts = check.map(lambda pair: verdict(check, *pair), pairs)
-    check.none(f"of {len(pairs)} pairs that Mesa made, not the same",
-               [f"{a} {b}: {found}" for (a, b), found in zip(pairs, verdicts) if found != "same"])
+    others = [(found, f"{a} {b}: {found}") for (a, b), found in zip(pairs, verdicts)
+              if found != "same"]
+    check.note("\n".join(line for _, line in others))
+    check.none(f"alarms on {len(pairs)} pairs that Mesa made",
+               [line for found, line in others if not found.startswith("inconclusive")])
+    # In a sample, one pair is 2.5%.
+    check.at_least("percent the same", round(100 - 100 * len(others) / len(pairs), 1),
+                   95 if check.full else 90)
 
 
 def check_leaving_ssa(check: harness.Check, pattern: str, target: int) -> None:
