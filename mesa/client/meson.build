@@ -6,6 +6,7 @@ triage_sources += files(
   'export.c',
   'export_instr.c',
   'export_types.c',
+  'guess.c',
   'replay.c',
   'request.c',
   'restore.c',

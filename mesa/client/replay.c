@@ -1,229 +1,19 @@
-/* A log names each pass but none of its arguments. It does show what the pass made, though, so a
- * guess can be scored: run it, and count how far the result is from the next dump. The search
- * changes one argument at a time, to a few simple values, and keeps each change that comes closer.
- * It starts twice, from all off and from all on, since some arguments only work together. */
-#include "mesa/client/replay.h"
-
+/* Runs a log's guilty pass again, with guessed arguments, and makes sure that it has the log's
+ * fault. */
 #include <stdlib.h>
 
-#include "mesa/client/wire.h"
-#include "printer/printer.h"
+#include "mesa/client/guess.h"
+#include "utils/span.h"
 
-/* A run takes a few milliseconds. A pass with many arguments is not searched to the end. */
-enum { MAX_RUNS = 1500, MAX_CHECKS = 40, MAX_ROUNDS = 3 };
-#define FAR UINT64_MAX
-
-typedef struct guess {
-    const char **values; /* by argument; NULL for one that is left out */
-    unsigned option_set;
-    uint64_t distance; /* 0 for the log's own result, FAR for none */
-} guess;
-
-typedef struct search {
-    const nt_replay *replay;
-    const nt_mesa_arguments *arguments;
-    nt_buf wanted;       /* the code of `after` */
-    NT_VEC(guess) tried; /* those that changed the shader, or failed */
-    unsigned runs;
-    const char *obstacle; /* the first error that was no fault of the pass */
-    nt_arena arena;
-} search;
-
-/* ---- Scoring */
-
-static void print_code(const nt_shader *shader, nt_buf *out) {
-    nt_shader *copy = nt_shader_clone(shader);
-    copy->header.count = 0;
-    nt_foreach_function(fn, copy)
-        fn->divergence_info = NT_DIVERGENCE_NONE;
-    nt_renumber(copy);
-    nt_print_shader(copy, out);
-    nt_shader_free(copy);
-}
-
-/* Instructions that are alike, wherever they stand, fall in one bucket. */
-static void count_instrs(const nt_shader *shader, int step, int *buckets, size_t num_buckets) {
-    nt_foreach_body(fn, shader) {
-        nt_foreach_block(block, fn) {
-            nt_foreach_instr_and_jump(instr, block) {
-                uint64_t kind =
-                    (uint64_t)instr->op << 16 | instr->bit_size << 8 | instr->num_components;
-                /* The one before it tells a pass that only moves code what it has achieved. */
-                buckets[nt_mix(kind) % num_buckets] += 2 * step;
-                buckets[nt_hash_combine(kind, instr->prev ? instr->prev->op : 0) % num_buckets] +=
-                    step;
-            }
-        }
-    }
-}
-
-static uint64_t distance_to_log(search *s, const nt_shader *result) {
-    int buckets[4096] = {0};
-    count_instrs(result, 1, buckets, NT_COUNT(buckets));
-    count_instrs(s->replay->after, -1, buckets, NT_COUNT(buckets));
-    nt_buf code = {0};
-    print_code(result, &code);
-    uint64_t distance = !nt_spans_equal(nt_buf_span(&code), nt_buf_span(&s->wanted));
-    nt_buf_free(&code);
-    for (size_t i = 0; i < NT_COUNT(buckets); i++)
-        distance += (uint64_t)abs(buckets[i]);
-    return distance;
-}
-
-static nt_pipeline *set_up(search *s, const guess *g) {
-    nt_buf text = {0};
-    nt_buf_printf(&text, "%s<", s->replay->pass);
-    for (uint32_t i = 0; i < s->arguments->count; i++) {
-        if (g->values[i])
-            nt_buf_printf(&text, "%s=%s;", s->arguments->items[i].name, g->values[i]);
-    }
-    nt_buf_putc(&text, '>');
-    nt_diags diags = {0};
-    nt_pipeline *pipeline = nt_pipeline_parse(s->replay->registry, nt_buf_text(&text), &diags);
-    assert(pipeline);
-    nt_diags_clear(&diags);
-    nt_buf_free(&text);
-    if (s->replay->num_option_sets)
-        s->replay->use_options(s->replay->data, g->option_set);
-    return pipeline;
-}
-
-static void score(search *s, guess *g) {
-    nt_pipeline *pipeline = set_up(s, g);
-    nt_shader *shader = nt_shader_clone(s->replay->before);
-    nt_diags diags = {0};
-    nt_run run = nt_run_defaults(&diags);
-    uint64_t epoch = nt_shader_epoch(shader);
-    nt_status status = nt_run_pipeline(&run, pipeline, shader);
-    /* A wrong guess may well trip an assertion, but it is the validator that a log dies of. */
-    bool is_invalid = status == NT_INVALID_IR && !*run.death.reason;
-    if (s->replay->after)
-        g->distance = status == NT_OK ? distance_to_log(s, shader) : FAR;
-    else
-        g->distance = is_invalid ? 0 : FAR;
-    if (is_invalid || (status == NT_OK && nt_shader_epoch(shader) != epoch))
-        nt_push(&s->arena, &s->tried, *g);
-    if (status != NT_OK && !is_invalid && !s->obstacle)
-        s->obstacle = nt_arena_text(&s->arena, nt_span_of(diags.list.items[0].message));
-    /* Each further hang would cost the whole limit again. */
-    s->runs += run.death.hung && *run.death.reason ? MAX_RUNS / 3 : 1;
-    nt_run_free(&run);
-    nt_diags_clear(&diags);
-    nt_shader_free(shader);
-    nt_pipeline_free(pipeline);
-}
-
-/* ---- Guessing */
-
-static bool is_over(const search *s, const guess *best) {
-    return !best->distance || s->runs >= MAX_RUNS;
-}
-
-static void try_value(search *s, guess *best, uint32_t argument, const char *value) {
-    const char *now = best->values[argument];
-    if (is_over(s, best) || (now && value ? strcmp(now, value) == 0 : now == value))
-        return;
-    guess next = *best;
-    size_t size = s->arguments->count * sizeof *next.values;
-    next.values = memcpy(nt_arena_raw(&s->arena, size), best->values, size);
-    next.values[argument] = value;
-    score(s, &next);
-    if (next.distance < best->distance)
-        *best = next;
-}
-
-/* The enumerators of `set`, with `word` added or taken away; NULL for none. */
-static const char *toggled(search *s, const char *set, nt_span word) {
-    nt_buf text = {0};
-    bool had_it = false;
-    for (nt_span rest = nt_span_of(set ?: ""); rest.length;) {
-        nt_span one = nt_span_cut(&rest, '|');
-        had_it |= nt_spans_equal(one, word);
-        if (!nt_spans_equal(one, word))
-            nt_buf_printf(&text, "|%.*s", NT_SPAN_ARGS(one));
-    }
-    if (!had_it)
-        nt_buf_printf(&text, "|%.*s", NT_SPAN_ARGS(word));
-    const char *copy = text.length ? nt_arena_text(&s->arena, nt_buf_span(&text)) + 1 : NULL;
-    nt_buf_free(&text);
-    return copy;
-}
-
-static void vary(search *s, guess *best, uint32_t i) {
-    static const char numbers[][12] = {"1", "2", "4", "8", "16", "32", "64", "1024", "0xffffffff"};
-    const nt_mesa_argument *argument = &s->arguments->items[i];
-    if (argument->is_list)
-        return;
-    if (!argument->is_required)
-        try_value(s, best, i, NULL);
-    if (argument->kind == NT_MESA_FLAG || argument->kind == NT_MESA_REAL)
-        try_value(s, best, i, "1");
-    for (size_t n = 0; argument->kind == NT_MESA_NUMBER && n < NT_COUNT(numbers); n++)
-        try_value(s, best, i, numbers[n]);
-    for (nt_span rest = nt_span_of(argument->words); rest.length;) {
-        nt_span word = nt_span_cut(&rest, '|');
-        try_value(s, best, i,
-                  argument->kind == NT_MESA_ENUM ? toggled(s, best->values[i], word)
-                                                 : nt_arena_text(&s->arena, word));
-    }
-}
-
-static const char *all_on(const nt_mesa_argument *argument) {
-    /* Only a few enums are no sets of bits, and their words make no sense together. */
-    bool is_set = strstr(argument->type, "options") || strstr(argument->type, "flags") ||
-                  strcmp(argument->type, "nir_variable_mode") == 0;
-    return argument->is_list                          ? NULL
-           : argument->kind == NT_MESA_FLAG           ? "1"
-           : argument->kind == NT_MESA_NUMBER         ? "8"
-           : argument->kind == NT_MESA_ENUM && is_set ? argument->words
-                                                      : NULL;
-}
-
-static guess descend(search *s, bool from_all_on) {
-    guess best = {.values = nt_new_array(&s->arena, const char *, s->arguments->count)};
-    for (uint32_t i = 0; from_all_on && i < s->arguments->count; i++)
-        best.values[i] = all_on(&s->arguments->items[i]);
-    score(s, &best);
-    for (unsigned round = 0; round < MAX_ROUNDS; round++) {
-        uint64_t at_start = best.distance;
-        for (unsigned set = 0; set < s->replay->num_option_sets && !is_over(s, &best); set++) {
-            guess next = {.values = best.values, .option_set = set};
-            score(s, &next);
-            best = next.distance < best.distance ? next : best;
-        }
-        for (uint32_t i = 0; i < s->arguments->count; i++)
-            vary(s, &best, i);
-        if (best.distance == at_start)
-            break;
-    }
-    return best;
-}
-
-/* Takes away each enumerator and each argument that the log's result does not need. */
-static void simplify(search *s, guess *best) {
-    for (uint32_t i = 0; i < s->arguments->count; i++) {
-        const char *whole = best->values[i];
-        best->distance = 1;
-        if (!s->arguments->items[i].is_required)
-            try_value(s, best, i, NULL);
-        for (nt_span rest = nt_span_of(best->values[i] && strchr(whole, '|') ? whole : "");
-             rest.length;) {
-            best->distance = 1;
-            try_value(s, best, i, toggled(s, best->values[i], nt_span_cut(&rest, '|')));
-        }
-    }
-    best->distance = 0;
-}
-
-/* ---- Confirming */
+enum { MAX_CHECKS = 40 }; /* of guesses that only come near the log's dump */
 
 static int by_distance(const void *left, const void *right) {
-    const guess *a = left, *b = right;
+    const nt_guess *a = left, *b = right;
     return (a->distance > b->distance) - (a->distance < b->distance);
 }
 
-static nt_pipeline *confirm(search *s, const guess *g, nt_failure *failure) {
-    nt_pipeline *pipeline = set_up(s, g);
+static nt_pipeline *confirm(nt_guessing *s, const nt_guess *g, nt_failure *failure) {
+    nt_pipeline *pipeline = nt_pipeline_of_guess(s, g);
     *failure = (nt_failure){0};
     nt_pipeline_search check = {
         .pipeline = pipeline, .oracle = s->replay->oracle, .failure = failure};
@@ -234,7 +24,52 @@ static nt_pipeline *confirm(search *s, const guess *g, nt_failure *failure) {
     return NULL;
 }
 
-static void explain_miss(const search *s, bool is_exact, nt_buf *out) {
+/* Whether a guess that does not give the log's dump has its fault all the same. Wrong arguments
+ * make a right lowering change results, as a wrong subgroup size does, so a lowering must give the
+ * log's wrong value for the log's input. An optimisation need only go wrong in the same way. */
+static bool has_same_fault(nt_guessing *s, const nt_guess *g, const nt_check_result *logged) {
+    nt_pipeline *pipeline = nt_pipeline_of_guess(s, g);
+    nt_shader *result = nt_shader_clone(s->replay->before);
+    nt_diags diags = {0};
+    nt_run run = nt_run_defaults(&diags);
+    bool is_same = nt_run_pipeline(&run, pipeline, result) == NT_OK;
+    if (is_same) {
+        bool optimises = strstr(s->replay->pass, "_opt_");
+        nt_check_options options = s->replay->oracle.options;
+        options.input = optimises ? (nt_span){0} : nt_span_of(logged->script);
+        nt_check_result check;
+        nt_check(s->replay->before, result, &options, &check);
+        is_same = check.cause == logged->cause &&
+                  (optimises || strcmp(check.values[NT_AFTER], logged->values[NT_AFTER]) == 0);
+        nt_check_result_free(&check);
+    }
+    nt_run_free(&run);
+    nt_diags_clear(&diags);
+    nt_shader_free(result);
+    nt_pipeline_free(pipeline);
+    return is_same;
+}
+
+/* The driver may have had a callback that no stand-in is like, and the fault still show. */
+static nt_pipeline *confirm_nearest(nt_guessing *s, nt_failure *failure) {
+    const nt_replay *replay = s->replay;
+    if (!replay->after || !s->tried.count)
+        return NULL;
+    qsort(s->tried.items, s->tried.count, sizeof(nt_guess), by_distance);
+    nt_check_result logged;
+    nt_pipeline *pipeline = NULL;
+    nt_verdict verdict = nt_check(replay->before, replay->after, &replay->oracle.options, &logged);
+    for (uint32_t i = 0;
+         verdict == NT_VERDICT_DIFFERS && !pipeline && i < NT_MIN(s->tried.count, MAX_CHECKS);
+         i++) {
+        if (has_same_fault(s, &s->tried.items[i], &logged))
+            pipeline = confirm(s, &s->tried.items[i], failure);
+    }
+    nt_check_result_free(&logged);
+    return pipeline;
+}
+
+static void explain_miss(const nt_guessing *s, bool is_exact, nt_buf *out) {
     const char *pass = s->replay->pass;
     if (is_exact) {
         nt_buf_printf(out, "no test: %s makes this dump again, but on its own that is not wrong\n",
@@ -264,21 +99,10 @@ nt_pipeline *nt_replay_step(const nt_replay *replay, nt_failure *failure, nt_buf
                       replay->pass);
         return NULL;
     }
-    search s = {.replay = replay, .arguments = nt_mesa_arguments_of(pass)};
-    if (replay->after)
-        print_code(replay->after, &s.wanted);
-    guess best = descend(&s, false);
-    if (!is_over(&s, &best) && s.arguments->count)
-        best = descend(&s, true);
+    nt_guessing s = {.replay = replay, .arguments = nt_mesa_arguments_of(pass)};
+    nt_guess best = nt_guess_arguments(&s);
     bool is_exact = !best.distance;
-    if (is_exact)
-        simplify(&s, &best);
-    nt_pipeline *pipeline = is_exact ? confirm(&s, &best, failure) : NULL;
-    /* The driver may have had a callback that no stand-in is like, and the fault still show. */
-    if (s.tried.count)
-        qsort(s.tried.items, s.tried.count, sizeof(guess), by_distance);
-    for (uint32_t i = 0; !is_exact && !pipeline && i < NT_MIN(s.tried.count, MAX_CHECKS); i++)
-        pipeline = confirm(&s, &s.tried.items[i], failure);
+    nt_pipeline *pipeline = is_exact ? confirm(&s, &best, failure) : confirm_nearest(&s, failure);
     if (pipeline) {
         nt_buf_puts(account, "replayed ");
         nt_step_print(pipeline->first, account);
@@ -288,7 +112,6 @@ nt_pipeline *nt_replay_step(const nt_replay *replay, nt_failure *failure, nt_buf
     } else {
         explain_miss(&s, is_exact, account);
     }
-    nt_buf_free(&s.wanted);
     nt_arena_free(&s.arena);
     return pipeline;
 }
