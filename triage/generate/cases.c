@@ -151,7 +151,8 @@ static void add_others(composer *c, unsigned count, bool more_follows) {
     for (unsigned i = 0; i < passes->count; i++) {
         /* Nothing can follow a pass that leaves gotos, or the like. */
         bool blocks =
-            more_follows && passes->items[i].adds & ~(NT_TRAIT_COPIES | NT_TRAIT_VECTOR_IO);
+            more_follows &&
+            passes->items[i].adds & ~(NT_TRAIT_COPIES | NT_TRAIT_VECTOR_IO | NT_TRAIT_VECTOR_ALU);
         nt_aim aim = c->made->request.aim;
         /* A pass that does not fire costs next to nothing, so those that are meant for the aim are
          * tried even if they seldom do. */

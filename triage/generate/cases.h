@@ -62,7 +62,7 @@ bool nt_plan_excuses(const nt_fuzz_plan *plan, const nt_failure *failure);
 void nt_plan_note_step(const nt_fuzz_plan *plan, const char *pass, bool fired,
                        nt_fuzz_firing *firing);
 /* `is_own` is false for a case of the survey that belongs to another shard. */
-void nt_plan_count(nt_fuzz_plan *plan, nt_aim aim, const nt_fuzz_firing *firing,
+void nt_plan_count(nt_fuzz_plan *plan, nt_aim aim, const nt_fuzz_firing *steps,
                    const nt_failure *failure, bool is_own);
 /* A table of the counts, with a warning line for the passes that never fired. */
 void nt_plan_describe(const nt_fuzz_plan *plan, nt_buf *out);

@@ -10,7 +10,7 @@ static const char trait_names[][20] = {
     "registers",   "copies",        "vector-index", "memory-derefs",      "wide-vectors",
     "float-flags", "wide-booleans", "io-variables", "lowered-io",         "initializers",
     "goto",        "compute",       "fragment",     "other-stage",        "whole-copies",
-    "vector-io",   "sized-ballots",
+    "vector-io",   "sized-ballots", "vector-alu",
 };
 
 bool nt_traits_parse(nt_span names, nt_traits *traits) {
@@ -74,6 +74,8 @@ static nt_traits of_instr(const nt_instr *instr) {
     if (nt_is_deref(instr))
         return of_deref(instr);
     nt_traits traits = instr->num_components > 4 ? NT_TRAIT_WIDE_VECTORS : 0;
+    if (nt_is_alu(instr) && instr->num_components > 1 && !nt_is_vec_or_mov(instr))
+        traits |= NT_TRAIT_VECTOR_ALU;
     unsigned flags = instr->flags & NT_FP_FLAGS;
     if (nt_is_alu(instr) && flags && flags != nt_info(instr)->fp_flags)
         traits |= NT_TRAIT_FLOAT_FLAGS;

@@ -11,8 +11,8 @@ static void test_class(nt_generator *g) {
         "{fmin|fmax}(x,y)",
         "{fabs|fsat|fsign|ffloor|fceil|ftrunc|fround_even|ffract}(x)",
         "{feq|fneu}(x,x)",
-        "{inot({flt|fge}(x,y))|{fmul|fmulz|fadd}(x,y)|bcsel({flt|fge}(x,y),{x,y|y,x})|fmin(fmax(x,"
-        "0),1)}",
+        ("{inot({flt|fge}(x,y))|{fmul|fmulz|fadd}(x,y)|bcsel({flt|fge}(x,y),{x,y|y,x})|fmin(fmax(x,"
+         "0),1)}"),
     };
     nt_gen_shape shape = nt_gen_sometimes_wide(g, true);
     nt_gen_bind(&shape, 'x', nt_gen_write_typed(g, &shape, "r"));

@@ -102,8 +102,8 @@ static void set_if_present(nt_instr *instr, nt_index_key key, unsigned value) {
 }
 
 /* `data` has the stored value, or the operands of an atomic. */
-static nt_instr *access(nt_generator *g, const address *at, nt_op op, nt_instr *const *data,
-                        unsigned num_data) {
+static nt_instr *write_access(nt_generator *g, const address *at, nt_op op, nt_instr *const *data,
+                              unsigned num_data) {
     state *st = g->aim_state;
     bool is_store = op == ops[at->space].store, has_base = at->space == SHARED || at->space == PUSH;
     unsigned base = has_base && nt_gen_one_in(g, 3) ? at->offset : 0, count = 0;
@@ -158,7 +158,7 @@ static address any_address(nt_generator *g, bool is_scalar) {
 
 static void load(nt_generator *g) {
     address at = any_address(g, false);
-    nt_instr *value = access(g, &at, ops[at.space].load, NULL, 0);
+    nt_instr *value = write_access(g, &at, ops[at.space].load, NULL, 0);
     if (nt_gen_one_in(g, 6))
         value = nt_build_swizzle(&g->b, (nt_alu_src){value, nt_splat(at.width - 1)}, 1);
     nt_gen_keep(g, (nt_gen_value){value});
@@ -169,7 +169,7 @@ static void store_at(nt_generator *g, address at) {
         return;
     nt_gen_shape shape = {.type = {false, (uint8_t)at.bits}, .width = at.width};
     nt_instr *value = nt_gen_write_typed(g, &shape, "{a|K|ixor(a,K)}");
-    nt_instr *instr = access(g, &at, ops[at.space].store, &value, 1);
+    nt_instr *instr = write_access(g, &at, ops[at.space].store, &value, 1);
     if (nt_gen_one_in(g, 3))
         nt_set_index(instr, NT_IDX_write_mask,
                      1 + (int32_t)nt_gen_below(g, (unsigned)nt_bit_mask(at.width)));
@@ -182,7 +182,7 @@ static void store(nt_generator *g) {
 /* The load is used only after a store to the same place. */
 static void exchange(nt_generator *g) {
     address at = any_address(g, false);
-    nt_gen_defer(g, (nt_gen_value){access(g, &at, ops[at.space].load, NULL, 0)});
+    nt_gen_defer(g, (nt_gen_value){write_access(g, &at, ops[at.space].load, NULL, 0)});
     store_at(g, at);
 }
 
@@ -201,7 +201,7 @@ static void atomic(nt_generator *g) {
     for (unsigned i = 0; i < 2; i++)
         data[i] = nt_gen_write_typed(g, &shape, "{a|a|ineg(a)|0|-1|2147483647|-2147483648}");
     nt_instr *old =
-        access(g, &at, swaps ? ops[at.space].swap : ops[at.space].atomic, data, 1 + swaps);
+        write_access(g, &at, swaps ? ops[at.space].swap : ops[at.space].atomic, data, 1 + swaps);
     nt_set_index(old, NT_IDX_atomic_op, kind);
     if (nt_gen_one_in(g, 2))
         nt_gen_keep(g, (nt_gen_value){old});
@@ -237,9 +237,9 @@ static void visit_hidden_memory(nt_generator *g, bool fills) {
             address at = {.space = s, .offset = offset, .bits = 32, .width = 4};
             nt_instr *value = fills ? nt_gen_input(g, NT_GEN_INT, 4) : NULL;
             if (fills)
-                access(g, &at, ops[s].store, &value, 1);
+                write_access(g, &at, ops[s].store, &value, 1);
             else
-                nt_gen_observe(g, (nt_gen_value){access(g, &at, ops[s].load, NULL, 0)});
+                nt_gen_observe(g, (nt_gen_value){write_access(g, &at, ops[s].load, NULL, 0)});
         }
     }
 }

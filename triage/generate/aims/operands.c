@@ -22,8 +22,8 @@ static const char *const ranged_ints[] = {
     "{bit_count|find_lsb|ufind_msb|ineg|inot|iabs}(r)",
     "{b2i32(p)|ineg(b2i32(p))}",
     "{f2u32|f2i32}:32({fmul|fmulz}(fsat(a),{1|255|0.5|2.5|65535|fsat(b)}))",
-    "{@load_local_invocation_index|@load_subgroup_invocation|@load_local_invocation_id|@load_"
-    "subgroup_id|@load_num_subgroups}",
+    ("{@load_local_invocation_index|@load_subgroup_invocation|@load_local_invocation_id|@load_"
+     "subgroup_id|@load_num_subgroups}"),
     "@{reduce|inclusive_scan|exclusive_scan}.{iadd|umin|umax|imin|imax|iand|ior|ixor}(r)",
 };
 

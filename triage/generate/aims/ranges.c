@@ -28,8 +28,9 @@ static void test_range_of(nt_generator *g, nt_instr *def) {
         "{umin|umax|imin|imax|iand}(x,y)",
         "{{ult|uge|ilt|ige|ieq|ine}(x,{y|0})|{iabs|isign}(x)}",
         "{imul(x,{r|K})|{idiv|irem|imod|udiv|umod}(x,{D|2|4|8})|{ushr|ishr}(x,N)}",
-        "{{u2u32|i2i32}({u2u8|u2u16}(x))|{i2f32|u2f32}(x)|{uadd_sat|uadd_carry|usub_sat}(x,y)|ushr("
-        "ishl(x,N),N)}",
+        ("{{u2u32|i2i32}({u2u8|u2u16}(x))|{i2f32|u2f32}(x)|{uadd_sat|uadd_carry|usub_sat}(x,y)|"
+         "ushr("
+         "ishl(x,N),N)}"),
     };
     for (unsigned n = 1 + nt_gen_below(g, 3); n; n--) {
         nt_gen_shape shape = {.type = {false, def->bit_size}, .width = 1, .depth = 1};
