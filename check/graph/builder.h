@@ -131,4 +131,4 @@ void nt_classify_variables(nt_graph_builder *b);
 /* Any but a phi, a terminator or a call that can be inlined. */
 void nt_build_instr(nt_graph_builder *b, const nt_instr *instr);
 void nt_build_effect(nt_graph_builder *b, const nt_instr *instr, uint64_t what,
-                     const uint32_t *operands, uint32_t count);
+                     const uint32_t *srcs, uint32_t count);
