@@ -120,6 +120,10 @@ static nt_status learn_failure(reduction *r, const nt_shader *shader, nt_span te
     r->shrink.failure.change = 0;
     if (!nt_is_failure(r->shrink.failure.outcome))
         return nt_tool_error(r->tool, "the input is not interesting: no pass fails on it");
+    /* A shader that Mesa cannot take is no fault of a pass. */
+    const nt_failure *failure = &r->shrink.failure;
+    if (failure->outcome == NT_OUTCOME_ERROR && nt_span_starts(nt_span_of(failure->code), "mesa-"))
+        return nt_tool_error(r->tool, "%s", failure->reason);
     return NT_OK;
 }
 
