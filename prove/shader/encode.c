@@ -78,9 +78,9 @@ static nt_smt_term encode_alu(nt_encoding *e, nt_term term) {
     e->cost += cost_of(alu);
     if (nt_term_uses_floats(alu->call.info)) {
         e->promised |= term->makers & NT_MADE_BY_BEFORE ? alu->flags : 0;
-        e->unpromised |= term->makers & NT_MADE_BY_AFTER
-                             ? nt_op_infos[alu->call.info->op].fp_flags & ~alu->flags
-                             : 0;
+        nt_op op = alu->call.info->op;
+        unsigned possible = nt_op_infos[op].fp_flags | (op == NT_ALU_ffma ? NT_TERM_FUSED : 0);
+        e->unpromised |= term->makers & NT_MADE_BY_AFTER ? possible & ~alu->flags : 0;
     }
     nt_smt_term value = define(e, term).at[alu->channel];
     if (term->size > 1)

@@ -72,7 +72,11 @@ static nt_symbol operand(nt_walk *w, unsigned i, unsigned channel) {
 
 static nt_term_alu form_of(const nt_shader *shader, const nt_instr *instr) {
     nt_release release = nt_newest_release(shader->releases);
-    const nt_op_info *info = nt_op_row(instr->op, nt_release_bit(release));
+    const nt_op_info *info = instr->op == NT_ALU_ffma || instr->op == NT_ALU_ffma_weak
+                                 ? &nt_op_infos[NT_ALU_ffma]
+                                 : nt_op_row(instr->op, nt_release_bit(release));
+    unsigned fused =
+        instr->op == NT_ALU_ffma && nt_has(shader, NT_FEATURE_strict_ffma) ? NT_TERM_FUSED : 0;
     bool is_float = nt_term_uses_floats(info);
     return (nt_term_alu){
         .call = {.info = info,
@@ -80,7 +84,7 @@ static nt_term_alu form_of(const nt_shader *shader, const nt_instr *instr) {
                  .bit_size = (uint8_t)nt_alu_bit_size(instr),
                  .num_components = 1,
                  .release = release},
-        .flags = is_float ? nt_fp_flags(shader, instr) : instr->flags & (NT_NSW | NT_NUW),
+        .flags = is_float ? nt_fp_flags(shader, instr) | fused : instr->flags & (NT_NSW | NT_NUW),
     };
 }
 

@@ -31,9 +31,12 @@ typedef enum nt_term_role {
     NT_ROLE_STORE,    /* memory after a byte was stored; see memory.c */
 } nt_term_role;
 
+/* Every release's fused product is an `ffma` here, with this flag if it may not be split. */
+enum { NT_TERM_FUSED = 1 << 15 };
+
 typedef struct nt_term_alu {
     nt_alu_call call; /* of one component, where the opcode leaves the width open */
-    uint16_t flags;   /* NT_FP_FLAGS, NT_NSW and NT_NUW */
+    uint16_t flags;   /* NT_FP_FLAGS, NT_NSW, NT_NUW and NT_TERM_FUSED */
     uint8_t channel;
 } nt_term_alu;
 
