@@ -11,7 +11,8 @@ static const nt_command command = {.name = "prove-alone", .takes = NT_TAKES_NIR}
 int main(int argc, char **argv) {
     nt_tool tool;
     nt_tool_start(&tool, &command, NULL, argc, argv);
-    nt_smt_solver solver = {.effort = NT_SMT_EFFORT_PER_SECOND, .seconds = 60};
+    /* A false proof comes of a wrong formula, and is then easy. A hard question only costs time. */
+    nt_smt_solver solver = {.effort = NT_SMT_EFFORT_PER_SECOND / 16, .seconds = 60};
     nt_proof_request request = {.solver = &solver};
     nt_buf why = {0};
     nt_status status = NT_BAD_INPUT;
