@@ -18,11 +18,12 @@ mesa_paths = run_command(
   get_option('prefix') / get_option('bindir'),
   check: true,
 ).stdout().split('\n')
-mesa_launcher_in_build = {'PYTHON': mesa_paths[0], 'DATA': meson.current_source_dir()}
+mesa_launcher_values = {'PYTHON': mesa_paths[0], 'VERSION': meson.project_version()}
+mesa_launcher_in_build = mesa_launcher_values + {'DATA': meson.current_source_dir()}
 configure_file(
   input: mesa_launcher,
   output: 'nir-mesa',
-  configuration: {'PYTHON': mesa_paths[0], 'DATA': mesa_paths[1]},
+  configuration: mesa_launcher_values + {'DATA': mesa_paths[1]},
   install_dir: get_option('bindir'),
   install_mode: 'rwxr-xr-x',
 )

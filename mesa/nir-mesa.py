@@ -11,4 +11,4 @@ if __name__ == "__main__":
     sys.path.insert(0, os.path.join(os.path.dirname(os.path.realpath(__file__)), "@DATA@"))
     from nirtext_mesa.command import main
 
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main(sys.argv[1:], "@VERSION@"))

@@ -18,7 +18,9 @@ version          Do the same, and print that Mesa's version.
 capture-options  Run PROGRAM under gdb, and print the nir_shader_compiler_options of the first
                  shader that its driver optimises, as a file for -mesa-options.
 
-MESA is a build folder of Mesa, or a source tree."""
+MESA is a build folder of Mesa, or a source tree.
+
+Example: nir-mesa capture-options ~/mesa/build vkcube >my-driver.options"""
 
 
 def answer(request: str, operands: list[str]) -> bytes | None:
@@ -38,10 +40,13 @@ def answer(request: str, operands: list[str]) -> bytes | None:
     return None
 
 
-def main(words: list[str]) -> int:
+def main(words: list[str], version: str) -> int:
     request = words[0] if words else ""
     if request in ("--help", "-help", "-h"):
         print(USAGE)
+        return 0
+    if request in ("--version", "-version"):
+        print(f"nir-mesa (nirtext) {version}")
         return 0
     # The tools ask as --for-tool=REQUEST. They take the output as it is, and errors from it too.
     for_tool = request.startswith("--for-tool=")
