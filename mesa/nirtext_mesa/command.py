@@ -20,7 +20,7 @@ capture-options  Run PROGRAM under gdb, and print the nir_shader_compiler_option
 
 MESA is a build folder of Mesa, or a source tree.
 
-Example: nir-mesa capture-options ~/mesa/build vkcube >my-driver.options"""
+Example: nir-mesa capture-options ~/mesa/build vkcube >mine.opts"""
 
 
 def answer(request: str, operands: list[str]) -> bytes | None:
