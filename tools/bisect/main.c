@@ -157,7 +157,7 @@ static nt_status bisect(nt_tool *tool, const flags *given) {
 }
 
 int main(int argc, char **argv) {
-    flags given;
+    flags given = {0};
     nt_tool tool;
     nt_tool_start(&tool, &command, &given, argc, argv);
     return nt_tool_finish(&tool, bisect(&tool, &given));

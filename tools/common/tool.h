@@ -3,7 +3,7 @@
  *     static const nt_command command = {"nir-gen", ..., .options = NT_OPTIONS(flags, ...)};
  *
  *     int main(int argc, char **argv) {
- *         flags flags;
+ *         flags flags = {0};
  *         nt_tool tool;
  *         nt_tool_start(&tool, &command, &flags, argc, argv);
  *         return nt_tool_finish(&tool, work(&tool, &flags));

@@ -66,7 +66,7 @@ static nt_status generate(nt_tool *tool, const flags *given) {
 }
 
 int main(int argc, char **argv) {
-    flags given;
+    flags given = {0};
     nt_tool tool;
     nt_tool_start(&tool, &command, &given, argc, argv);
     return nt_tool_finish(&tool, generate(&tool, &given));

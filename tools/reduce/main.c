@@ -200,7 +200,7 @@ static nt_status reduce(nt_tool *tool, const flags *given) {
 }
 
 int main(int argc, char **argv) {
-    flags given;
+    flags given = {0};
     nt_tool tool;
     nt_tool_start(&tool, &command, &given, argc, argv);
     return nt_tool_finish(&tool, reduce(&tool, &given));

@@ -82,7 +82,7 @@ static nt_status work(nt_tool *tool, const flags *f) {
 }
 
 int main(int argc, char **argv) {
-    flags f;
+    flags f = {0};
     nt_tool tool;
     nt_tool_start(&tool, &command, &f, argc, argv);
     return nt_tool_finish(&tool, work(&tool, &f));
