@@ -17,10 +17,13 @@ typedef struct shared {
     max_align_t state[];
 } shared;
 
+/* Set only in a child. A job may copy its search and change any member, so none can lead here. */
+static const nt_guard *child_guard;
+
 static void guard_pass(const nt_pipeline_search *search, bool entering) {
-    const shared *memory = (const shared *)((char *)search->failure - offsetof(shared, failure));
+    (void)search;
     if (entering)
-        nt_guard_enter(&memory->guard);
+        nt_guard_enter(child_guard);
     else
         nt_guard_leave();
 }
@@ -31,6 +34,7 @@ static int be_child(void *data, nt_buf *output) {
     nt_pipeline_search search = memory->box->search;
     search.failure = &memory->failure;
     search.around_pass = guard_pass;
+    child_guard = &memory->guard;
     memory->job(memory->state, &search, output);
     memory->finished = true;
     return 0;
