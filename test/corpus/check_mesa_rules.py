@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Holds nir-prove to the Mesa 26.1 whose build folder is in $NIRTEXT_MESA, if there is one.
+"""Holds nir-prove to the Mesa 26.1 whose build or source is in $NIRTEXT_MESA, if there is one.
 
 Every script must be judged. Then rules of the main script, and mutants of them, go through Mesa's
 own generator, pass and evaluator: none that changes a result there may be proved."""
@@ -23,8 +23,12 @@ import mutants  # noqa: E402
 
 
 class Mesa:
-    def __init__(self, folder):
+    def __init__(self, check, folder):
         self.folder = pathlib.Path(folder).resolve()
+        if not (self.folder / "build.ninja").exists():
+            # A source tree's libnir is built beside its adapter.
+            adapter = check.run("nir-mesa", "build", folder, timeout=1800).stdout.strip()
+            self.folder = pathlib.Path(adapter).with_name("libnir")
         commands = json.loads((self.folder / "compile_commands.json").read_text())
         search = next(one for one in commands if one["file"].endswith("/nir_search.c"))
         self.nir = (self.folder / search["file"]).resolve().parent
@@ -110,7 +114,7 @@ def check_mutants(check, mesa):
 
 def main() -> None:
     check = harness.Check(__doc__)
-    mesa = Mesa(os.environ["NIRTEXT_MESA"]) if os.environ.get("NIRTEXT_MESA") else None
+    mesa = Mesa(check, os.environ["NIRTEXT_MESA"]) if os.environ.get("NIRTEXT_MESA") else None
     if not mesa or not (mesa.nir.parents[2] / "VERSION").read_text().startswith("26.1."):
         check.note("skipped: $NIRTEXT_MESA is no build of Mesa 26.1")
         check.finish()
