@@ -185,12 +185,23 @@ bool nt_is_correctly_rounded(const nt_float_site *s) {
            s->shape == NT_SHAPE_FRACTION;
 }
 
+/* A product inside a sum may be rounded by itself, and can then overflow where the sum does not. */
+static bool has_overflowing_step(const nt_float_site *s, estimate e) {
+    unsigned size = s->form->dest_bits;
+    double largest = size == 16 ? 65504 : size == 32 ? FLT_MAX : DBL_MAX;
+    if (s->shape == NT_SHAPE_FUSED)
+        return fabs(s->values[0][0] * s->values[1][0]) > largest;
+    return (s->shape == NT_SHAPE_DOT || s->shape == NT_SHAPE_BLEND) && e.magnitude > largest;
+}
+
 bool nt_bound_error(const nt_float_site *s, unsigned output, double result, nt_exec_value *dest) {
     unsigned size = s->form->dest_bits;
     estimate e = estimate_result(s, output, dest->bits, result);
     bool exact = (s->form->flags & NT_EXACT) == NT_EXACT && e.carried == 0;
     double error = e.carried;
     if (!exact || !nt_is_correctly_rounded(s)) {
+        if (has_overflowing_step(s, e))
+            return false;
         error += e.magnitude * last_place(size);
         if (fabs(result) < nt_least_normal(size) && e.real != result)
             error += nt_least_normal(size);
