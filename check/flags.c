@@ -112,8 +112,9 @@ static bool frees_output(nt_checker *c, unsigned lost, nt_arena *arena) {
     bool guarded_branch = loses_any(c, NT_BEFORE);
     nt_foreach_item(word, &freed) {
         nt_cell *cell = &c->env.cells.items[word->cell];
-        if (!(freedom(c, NT_AFTER, cell) & word->bits) &&
-            (guarded_branch || freedom(c, NT_BEFORE, cell) & word->bits)) {
+        /* A store behind a branch that needs the flags too did not run, and shows nothing. */
+        if (!(freedom(c, NT_AFTER, cell) & word->bits) && cell->accesses[NT_BEFORE].written &&
+            freedom(c, NT_BEFORE, cell) & word->bits) {
             c->finding.expectation.at = cell->at;
             return true;
         }
