@@ -123,12 +123,26 @@ static bool frees_output(nt_checker *c, unsigned lost, nt_arena *arena) {
     return frees_branch && guarded_branch;
 }
 
+/* What the step left alone still has its flags, so they cannot be why an output is free. */
+static void spare_matched(nt_checker *c) {
+    nt_map *keeps = &c->machines[NT_BEFORE].keeps_flags;
+    for (unsigned pass = 0; pass < 2; pass++) {
+        /* One component that changed is enough to take an instruction out again. */
+        nt_foreach_item(node, &c->graphs[NT_BEFORE].nodes) {
+            if (node->kind == NT_NODE_ALU && node->live && node->matched != pass)
+                *nt_map_slot(&c->env.arena, keeps, (uintptr_t)node->instr) = pass ? NULL : node;
+        }
+    }
+}
+
 bool nt_find_lost_flag(nt_checker *c) {
     unsigned lost = find_candidates(c);
     nt_arena arena = {0};
     uint64_t limit = c->spent + MAX_WORK;
     bool found = false;
     c->env.buffers_alias = false;
+    if (lost)
+        spare_matched(c);
     for (unsigned i = 0; lost && !found && i < TRIALS && (i < MIN_TRIALS || c->spent < limit);
          i++) {
         nt_env_restart(&c->env, 1 + i, i % 3 ? NT_PROFILE_SPECIAL : NT_PROFILE_SMOOTH);

@@ -4,7 +4,9 @@
 static void run_by_lane(nt_machine *m, const nt_uop *uop) {
     nt_alu_form own = uop->alu->form;
     const nt_alu_form *form = &own;
-    own.flags = (own.flags | m->added_flags) & ~m->removed_flags;
+    own.flags |= m->added_flags;
+    if (m->removed_flags && !nt_map_get(&m->keeps_flags, (uintptr_t)uop->instr))
+        own.flags &= ~m->removed_flags;
     unsigned spacing = nt_vregs_for(form->dest_bits);
     nt_foreach_lane(lane, m->active) {
         nt_alu_sources srcs;

@@ -109,6 +109,7 @@ struct nt_machine {
     /* For finding lost float flags: side 1 is tracked as side 0 is, with these flags changed. */
     bool tracks_freedom;
     uint16_t added_flags, removed_flags;
+    nt_map keeps_flags; /* by address, the instructions from which none are removed */
     nt_launch launch;
     uint32_t undef_fill;
     uint64_t budget;          /* of `work` */
