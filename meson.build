@@ -12,8 +12,9 @@ add_project_arguments(
   '-D_GNU_SOURCE',
   # Folding and interpreting must round after every step.
   '-ffp-contract=off',
-  # Or square roots do not vectorise.
+  # Or square roots, floors and conversions do not vectorise.
   '-fno-math-errno',
+  '-fno-trapping-math',
   '-fno-semantic-interposition',
   '-Wshadow',
   '-Wmissing-prototypes',

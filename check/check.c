@@ -1,7 +1,7 @@
 /* Gives the verdict. */
 #include "check/checker.h"
 
-enum { DIVERGENCE_TRIALS = 16 };
+enum { DIVERGENCE_TRIALS = 16, FIRST_OVERLAPS = 4 };
 #define DIVERGENCE_WORK UINT64_C(200000000)
 
 static nt_check_result empty_result(void) {
@@ -120,8 +120,12 @@ static void conclude_alike(nt_checker *c, nt_check_result *result) {
 
 static void run_pair(nt_checker *c, nt_check_result *result) {
     nt_match_interfaces(c);
+    c->overlap_credit = FIRST_OVERLAPS;
     nt_check_cause cause =
         c->options.input.length ? nt_try_given(c, result) : nt_try_inputs(c, result);
+    if (c->was_cut_short)
+        return;
+    c->stops_at_trust = false;
     bool is_excused = c->met_excused && !nt_cause_differs(cause);
     if (is_excused && agree_when_bridged(c, result)) {
         is_excused = false;
@@ -129,6 +133,8 @@ static void run_pair(nt_checker *c, nt_check_result *result) {
     }
     if (!cause && !is_excused && nt_find_lost_flag(c))
         cause = NT_CAUSE_EXACT;
+    /* What is explained to the user runs on the schedule that the script states. */
+    c->overlap_credit = 0;
     note_coverage(c, result);
     if (is_excused) {
         nt_buf reason = {0};
@@ -206,15 +212,15 @@ static void try_other_sizes(const nt_checker *c, nt_shader *const shaders[2],
     }
 }
 
-nt_verdict nt_compare_shaders(nt_shader *before, nt_shader *after, const nt_check_options *options,
-                              nt_check_result *result) {
-    nt_checker c = {options ? *options : (nt_check_options){0}};
+bool nt_compare_shaders(nt_shader *before, nt_shader *after, const nt_check_options *options,
+                        bool stops_at_trust, nt_check_result *result) {
+    nt_checker c = {*options, .stops_at_trust = stops_at_trust};
     nt_shader *const shaders[] = {before, after};
     check_pair(&c, shaders, result);
     if (result->verdict == NT_VERDICT_DIFFERS && c.options.from_driver && c.uses_subgroups &&
         !c.options.input.length)
         try_other_sizes(&c, shaders, result);
-    return result->verdict;
+    return !c.was_cut_short;
 }
 
 /* ---- Divergence marks */

@@ -89,6 +89,7 @@ typedef struct nt_checker {
     bool uses_subgroups, rewrites_subgroups;
     bool may_alias, may_run_alone;
     const char *on_trust; /* what the model takes on trust for this pair, or NULL */
+    bool stops_at_trust, was_cut_short;
     nt_scenario trial;
     nt_difference finding;
     nt_givens givens;
@@ -101,10 +102,11 @@ typedef struct nt_checker {
     bool met_excused; /* a tracked run differed where that is excused */
     nt_bridge bridge; /* what might be bridged; the machines have it only on a second attempt */
 
-    uint64_t budget;                  /* of one plain run of "before" */
-    uint64_t spent;                   /* work so far, weighted by what it costs */
-    uint32_t overruns;                /* trials that did not end */
-    uint32_t schedule_conflicts;      /* trials that agreed on one schedule only */
+    uint64_t budget;             /* of one plain run of "before" */
+    uint64_t spent;              /* work so far, weighted by what it costs */
+    uint32_t overruns;           /* trials that did not end */
+    uint32_t schedule_conflicts; /* trials that agreed on one schedule only */
+    int32_t overlap_credit; /* while there is some, tracked runs try to overlap their strands */
     const nt_instr *weakened_barrier; /* that a driver may know it does not need */
 
     /* Of the last comparison. */
@@ -121,9 +123,10 @@ static inline bool nt_cause_differs(nt_check_cause cause) {
     return cause != NT_CAUSE_NONE && cause < NT_CAUSE_BEFORE_UNDEFINED;
 }
 
-/* As nt_check, on the two shaders just as they are. */
-nt_verdict nt_compare_shaders(nt_shader *before, nt_shader *after, const nt_check_options *options,
-                              nt_check_result *result);
+/* As nt_check, on the two shaders just as they are. With `stops_at_trust`, it gives up once the
+ * verdict cannot be "same"; it then returns false, and `result` is only to be freed. */
+bool nt_compare_shaders(nt_shader *before, nt_shader *after, const nt_check_options *options,
+                        bool stops_at_trust, nt_check_result *result);
 
 /* ---- Setting up (setup.c) */
 

@@ -9,20 +9,31 @@ enum {
     USUAL_GROWTH = 16,
     ENDLESS_GROWTH = 1000,
     LONE_RUNS = 4,
+    COLLISION_COST = 1,
 };
 #define MIN_ALLOWANCE UINT64_C(50000)
 #define MAX_ALLOWANCE UINT64_C(200000000)
 
-bool nt_check_run_side(nt_checker *c, unsigned side, bool tracking, uint64_t budget) {
-    nt_machine *m = &c->machines[side];
-    nt_env_forget_accesses(&c->env, side);
-    m->budget = budget;
+static bool run_machine(nt_checker *c, nt_machine *m, bool tracking, bool overlaps) {
+    nt_env_forget_accesses(&c->env, m->side);
     nt_scenario_prepare(&c->trial, m, tracking);
-    if (c->subgroup_sizes[side])
-        m->launch.subgroup_size = c->subgroup_sizes[side];
+    m->overlaps = overlaps;
+    if (c->subgroup_sizes[m->side])
+        m->launch.subgroup_size = c->subgroup_sizes[m->side];
     if (m->bridge)
         nt_bridge_start(m);
-    bool ended = nt_machine_run(m);
+    return nt_machine_run(m);
+}
+
+bool nt_check_run_side(nt_checker *c, unsigned side, bool tracking, uint64_t budget) {
+    nt_machine *m = &c->machines[side];
+    m->budget = budget;
+    bool overlaps =
+        tracking && c->overlap_credit > 0 && c->trial.launch.serial && !m->program->has_barrier;
+    bool ended = run_machine(c, m, tracking, overlaps);
+    c->overlap_credit += m->collided ? -COLLISION_COST : overlaps;
+    if (m->collided)
+        ended = run_machine(c, m, tracking, false);
     c->spent += m->work * (tracking ? TRACKING_COST : 1);
     return ended;
 }

@@ -60,26 +60,57 @@ static void qualify(const nt_bridging *bridging, nt_check_result *result) {
     }
 }
 
-/* Replaces `result` if the bridged copies tell more. With paths restored, only a difference does.
- */
-static void try_bridged(const nt_versions *shaders, const nt_check_options *options,
-                        bool restores_paths, nt_check_result *result) {
+/* False if there is nothing to bridge. */
+static bool compare_bridged(const nt_versions *shaders, const nt_check_options *options,
+                            bool restores_paths, nt_check_result *result) {
     nt_bridging bridging = nt_bridge_pair(shaders, options, restores_paths);
-    if (bridging.shaders[NT_BEFORE]) {
-        nt_check_result second;
-        nt_compare_shaders(bridging.shaders[NT_BEFORE], bridging.shaders[NT_AFTER], options,
-                           &second);
-        point_at_originals(&second, shaders->given);
-        qualify(&bridging, &second);
-        bool tells_more = second.verdict == NT_VERDICT_DIFFERS ||
-                          (!restores_paths && (agrees(&second) || !agrees(result)));
-        nt_check_result_free(tells_more ? result : &second);
-        if (tells_more)
-            *result = second;
+    bool is_bridged = bridging.shaders[NT_BEFORE];
+    if (is_bridged) {
+        nt_compare_shaders(bridging.shaders[NT_BEFORE], bridging.shaders[NT_AFTER], options, false,
+                           result);
+        point_at_originals(result, shaders->given);
+        qualify(&bridging, result);
     }
     nt_shader_free(bridging.shaders[NT_BEFORE]);
     nt_shader_free(bridging.shaders[NT_AFTER]);
     nt_buf_free(&bridging.trusted);
+    return is_bridged;
+}
+
+static bool compare_modelled(const nt_versions *shaders, const nt_check_options *options,
+                             bool stops_at_trust, nt_check_result *result) {
+    bool is_whole = nt_compare_shaders(shaders->modelled[NT_BEFORE], shaders->modelled[NT_AFTER],
+                                       options, stops_at_trust, result);
+    if (memcmp(shaders->given, shaders->modelled, sizeof shaders->given) != 0)
+        point_at_originals(result, shaders->given);
+    return is_whole;
+}
+
+static void keep_one(nt_check_result *result, nt_check_result *second, bool keeps_second) {
+    nt_check_result_free(keeps_second ? result : second);
+    if (keeps_second)
+        *result = *second;
+}
+
+/* If the two agree or differ once they are bridged, that is the answer. So a first comparison that
+ * could at best be trusted is cut short, and is made in full only if it is needed after all. */
+static void compare_versions(const nt_versions *shaders, const nt_check_options *options,
+                             nt_check_result *result) {
+    bool is_whole = compare_modelled(shaders, options, true, result);
+    if (is_whole && (result->verdict == NT_VERDICT_SAME || result->cause == NT_CAUSE_UNSUPPORTED))
+        return;
+    nt_check_result second;
+    bool is_bridged = compare_bridged(shaders, options, false, &second);
+    bool decides = is_bridged && (agrees(&second) || second.verdict == NT_VERDICT_DIFFERS);
+    if (!decides && !is_whole) {
+        nt_check_result_free(result);
+        compare_modelled(shaders, options, false, result);
+    }
+    if (is_bridged)
+        keep_one(result, &second, decides || !agrees(result));
+    /* With paths restored, only a difference tells more. */
+    if (result->cause == NT_CAUSE_INTERFACE && compare_bridged(shaders, options, true, &second))
+        keep_one(result, &second, second.verdict == NT_VERDICT_DIFFERS);
 }
 
 nt_verdict nt_check(nt_shader *before, nt_shader *after, const nt_check_options *options,
@@ -88,13 +119,7 @@ nt_verdict nt_check(nt_shader *before, nt_shader *after, const nt_check_options 
     nt_shader *copies[2] = {nt_apply_models(before, after), nt_apply_models(after, before)};
     nt_versions shaders = {{before, after},
                            {copies[NT_BEFORE] ?: before, copies[NT_AFTER] ?: after}};
-    nt_compare_shaders(shaders.modelled[NT_BEFORE], shaders.modelled[NT_AFTER], &chosen, result);
-    if (copies[NT_BEFORE] || copies[NT_AFTER])
-        point_at_originals(result, shaders.given);
-    if (result->verdict != NT_VERDICT_SAME && result->cause != NT_CAUSE_UNSUPPORTED)
-        try_bridged(&shaders, &chosen, false, result);
-    if (result->cause == NT_CAUSE_INTERFACE)
-        try_bridged(&shaders, &chosen, true, result);
+    compare_versions(&shaders, &chosen, result);
     nt_shader_free(copies[NT_BEFORE]);
     nt_shader_free(copies[NT_AFTER]);
     return result->verdict;

@@ -150,6 +150,8 @@ nt_check_cause nt_try_inputs(nt_checker *c, nt_check_result *result) {
     uint32_t first_steered = NT_MIN(c->options.trials ?: FIRST_STEERED, FIRST_STEERED);
     nt_check_cause cause = NT_CAUSE_NONE;
     for (bool promising = false; !nt_cause_differs(cause) && !has_seen_enough(&s);) {
+        if ((c->was_cut_short = c->stops_at_trust && (c->on_trust || c->env.has_paired)))
+            break;
         uint32_t number = result->trials, covered = c->machines[NT_BEFORE].num_covered;
         if (number == first_steered && !c->met_excused && nt_evidence_sample(c))
             s.effort = little;

@@ -21,6 +21,7 @@ typedef enum nt_status {
 #define NT_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define NT_LIKELY(x) __builtin_expect(!!(x), 1)
 #define NT_UNLIKELY(x) __builtin_expect(!!(x), 0)
+#define NT_ALWAYS_INLINE inline __attribute__((always_inline))
 #define NT_PRINTF(format_at, args_at) __attribute__((format(printf, format_at, args_at)))
 
 /* Text that is neither owned nor terminated. Print it with "%.*s" and NT_SPAN_ARGS. */

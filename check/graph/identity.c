@@ -32,6 +32,7 @@ static uint64_t intrinsic_identity(const nt_instr *instr) {
     return hash;
 }
 
+/* The order of its operands does not matter. */
 static uint64_t texture_identity(const nt_instr *instr) {
     const nt_tex *tex = nt_as_tex(instr);
     uint64_t hash = HASH(tex->dest_type, tex->dim, tex->gather_component, tex->implicit_lod,
@@ -39,7 +40,7 @@ static uint64_t texture_identity(const nt_instr *instr) {
                          tex->sampler_non_uniform, nt_hash_bytes(tex->offsets, sizeof tex->offsets),
                          tex->texture_index, tex->sampler_index, tex->backend_flags);
     nt_foreach_operand(use, instr)
-        hash = nt_hash_combine(hash, use->tex_src);
+        hash += HASH(use->tex_src, use->def->bit_size, use->def->num_components);
     return hash;
 }
 
@@ -70,8 +71,9 @@ uint64_t nt_instr_identity(const nt_shader *shader, const nt_instr *instr) {
     case NT_KIND_PHI:
     case NT_KIND_JUMP: break;
     }
-    nt_foreach_operand(use, instr)
-        own = nt_hash_combine(own, use->def->bit_size + 256U * use->def->num_components);
+    for (unsigned i = 0; instr->kind != NT_KIND_TEX && i < instr->num_srcs; i++)
+        own = nt_hash_combine(own,
+                              nt_src(instr, i)->bit_size + 256U * nt_src(instr, i)->num_components);
     return HASH(own, instr->op, flags, instr->bit_size, instr->num_components);
 }
 

@@ -186,9 +186,22 @@ void nt_build_effect(nt_graph_builder *b, const nt_instr *instr, uint64_t what,
     nt_slot_write(b, NT_SLOT_MEMORY, nt_add_node(b, effect, all.items, all.count));
 }
 
+/* Those of a texture instruction take their turns by kind. */
+static unsigned operand_in_turn(const nt_instr *instr, unsigned turn) {
+    for (unsigned i = 0; instr->kind == NT_KIND_TEX && i < instr->num_srcs; i++) {
+        unsigned earlier = 0, own = instr->srcs[i].tex_src;
+        for (unsigned k = 0; k < instr->num_srcs; k++)
+            earlier += instr->srcs[k].tex_src < own + (k < i);
+        if (earlier == turn)
+            return i;
+    }
+    return turn;
+}
+
 static void add_operands(nt_graph_builder *b, const nt_instr *instr, operands *all) {
     int stored = nt_stored_operand(instr);
-    for (unsigned i = 0; i < instr->num_srcs; i++) {
+    for (unsigned turn = 0; turn < instr->num_srcs; turn++) {
+        unsigned i = operand_in_turn(instr, turn);
         const uint32_t *nodes = nt_nodes_of(b, b->frame, nt_src(instr, i));
         for (unsigned c = 0; c < nt_src(instr, i)->num_components; c++) {
             uint32_t node = nodes[c];

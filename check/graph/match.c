@@ -78,9 +78,9 @@ static bool end_alike(const nt_graph graphs[2], const nt_map *numbers_before) {
            nt_node_at(after, nt_node_at(after, after->memory)->same)->number;
 }
 
-static bool match(nt_graph graphs[2], nt_samples *samples, nt_arena *arena) {
+static bool match(nt_graph graphs[2], nt_sampler *sampler, nt_arena *arena) {
     nt_arena scratch = {0};
-    nt_number_graphs(graphs, samples, &scratch);
+    nt_number_graphs(graphs, sampler, &scratch);
     nt_map numbers[2];
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
         mark_live(&graphs[side], side == NT_AFTER, arena, &scratch);
@@ -118,8 +118,7 @@ static void forgive_steps(const nt_graph *graph, nt_arena *arena) {
 }
 
 bool nt_graphs_sample(const nt_graph graphs[2], nt_graph copies[2], bool *alike, nt_arena *arena) {
-    uint32_t most = NT_MAX(graphs[NT_BEFORE].nodes.count, graphs[NT_AFTER].nodes.count);
-    if (most > MAX_SAMPLED_NODES)
+    if (NT_MAX(graphs[NT_BEFORE].nodes.count, graphs[NT_AFTER].nodes.count) > MAX_SAMPLED_NODES)
         return false;
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
         const nt_graph *graph = &graphs[side];
@@ -140,10 +139,10 @@ bool nt_graphs_sample(const nt_graph graphs[2], nt_graph copies[2], bool *alike,
             own->bits = own->kind == NT_NODE_CARRIED ? 0 : own->bits;
         }
     }
-    nt_arena scratch = {0};
-    *alike = match(copies, nt_raw_array(&scratch, nt_samples, most), arena);
+    nt_sampler sampler = nt_sampler_for(copies);
+    *alike = match(copies, &sampler, arena);
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++)
-        forgive_steps(&copies[side], &scratch);
-    nt_arena_free(&scratch);
+        forgive_steps(&copies[side], &sampler.arena);
+    nt_arena_free(&sampler.arena);
     return true;
 }

@@ -139,16 +139,18 @@ static void number_node(const nt_graph *graph, uint32_t id) {
 }
 
 /* Returns how many different carried values there are. */
-static uint32_t number_once(nt_graph graphs[2], bool gives_up, nt_samples *samples,
+static uint32_t number_once(nt_graph graphs[2], bool gives_up, nt_sampler *sampler,
                             nt_arena *scratch) {
     nt_map classes = {0};
     nt_arena_reset(scratch);
+    if (sampler)
+        sampler->by_key = (nt_map){0};
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
         const nt_graph *graph = &graphs[side];
         for (uint32_t id = 0; id < graph->nodes.count; id++) {
             number_node(graph, id);
-            if (samples && nt_node_at(graph, id)->same == id)
-                nt_sample_node(graph, id, samples);
+            if (sampler && nt_node_at(graph, id)->same == id)
+                nt_sample_node(sampler, graphs, side, id, scratch);
         }
         nt_foreach_item(id, &graph->carried) {
             nt_graph_node *node = nt_node_at(graph, *id);
@@ -182,13 +184,13 @@ static bool untie_invariants(const nt_graph *graph) {
     return found;
 }
 
-void nt_number_graphs(nt_graph graphs[2], nt_samples *samples, nt_arena *scratch) {
-    uint32_t rounds = samples ? MAX_SAMPLED_ROUNDS : MAX_ROUNDS;
+void nt_number_graphs(nt_graph graphs[2], nt_sampler *sampler, nt_arena *scratch) {
+    uint32_t rounds = sampler ? MAX_SAMPLED_ROUNDS : MAX_ROUNDS;
     for (unsigned attempt = 1;; attempt++) {
         for (uint32_t round = 0, classes = 0; round < rounds; round++) {
             uint32_t earlier = classes;
             /* If they have not settled by the last round, no two are taken for equal in it. */
-            if ((classes = number_once(graphs, round + 2 == rounds, samples, scratch)) == earlier &&
+            if ((classes = number_once(graphs, round + 2 == rounds, sampler, scratch)) == earlier &&
                 round + 2 != rounds)
                 break;
         }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "exec/env/value.h"
 #include "ir/query.h"
 #include "utils/floats.h"
 
@@ -16,18 +17,27 @@ nt_alu_call nt_alu_call_of(const nt_shader *shader, const nt_instr *alu) {
                          .release = (uint8_t)nt_newest_release(shader->releases)};
 }
 
-/* The type is not known, so half the samples suit an integer and half a float. */
+/* The type is not known, so half the samples suit an integer and half a float. Few may be special,
+ * because one NaN among the inputs of a long expression hides all the rest of it. */
 static uint64_t free_sample(uint64_t random, unsigned lane, unsigned size) {
     static const double special[] = {0.0, -0.0, 1, -1, INFINITY, -INFINITY, NAN, 0.5};
     uint64_t rest = random >> 8, top = UINT64_C(1) << (size - 1);
     if (size < 8)
         return rest;
     if (size >= 16 && lane % 2)
-        return nt_float_bits(random % 8 ? ((double)(rest % 256) - 96) / 16 : special[rest % 8],
+        return nt_float_bits(lane % 4 == 1 || random % 4 ? ((double)(rest % 256) - 96) / 16
+                                                         : special[rest % 8],
                              size);
-    const uint64_t integers[] = {rest % 4,     rest % 8,      rest % 80,      -(rest % 4),
-                                 nt_mix(rest), nt_mix(~rest), top - rest % 2, top >> rest % size};
-    return integers[random % 8];
+    switch (random % 8) {
+    case 0: return rest % 4;
+    case 1: return rest % 8;
+    case 2: return rest % 80;
+    case 3: return -(rest % 4);
+    case 4: return nt_mix(rest);
+    case 5: return nt_mix(~rest);
+    case 6: return top - rest % 2;
+    default: return top >> (rest & (size - 1));
+    }
 }
 
 /* How many values a local id or index can have, or 0 for any other node. */
@@ -57,6 +67,21 @@ static void evaluate(const nt_graph *graph, const nt_graph_node *node,
                      const uint64_t *const *operands, uint64_t *out) {
     nt_alu_call call = nt_alu_call_of(graph->shader, node->instr);
     const uint64_t *srcs[NT_MAX_SRCS];
+    nt_alu_form form =
+        nt_alu_form_of(call.info->op, call.bit_size, call.release, call.float_controls, 0);
+    if (form.quick) {
+        /* An undefined operand has no size, and so its samples have stray bits. */
+        const uint32_t at[] = {0, node->count > 1, node->count - 1};
+        uint64_t masks[3], all = nt_bit_mask(form.dest_bits);
+        for (unsigned i = 0; i < 3; i++) {
+            srcs[i] = operands[at[i]];
+            masks[i] = nt_bit_mask(form.src_bits[at[i]]);
+        }
+        for (unsigned lane = 0; lane < NT_SAMPLES; lane++)
+            out[lane] = form.quick(srcs[0][lane] & masks[0], srcs[1][lane] & masks[1],
+                                   srcs[2][lane] & masks[2], all);
+        return;
+    }
     if (node->count == node->instr->num_srcs && !call.info->dest_components) {
         call.num_components = NT_EVAL_MAX_WIDTH;
         for (unsigned first = 0; first < NT_SAMPLES; first += NT_EVAL_MAX_WIDTH) {
@@ -156,8 +181,28 @@ static void ignore_nans(const nt_graph *graph, const nt_graph_node *node,
         out[lane] = out[nans[lane / 64] >> lane % 64 & 1 ? usual : lane];
 }
 
-static void sample_alu(const nt_graph *graph, const nt_graph_node *node, nt_samples *samples,
-                       uint64_t *out) {
+/* The bits of a NaN depend on the order of the operations, and on the processor. Here it gets those
+ * of the greatest NaN among the operands, which is the same in any order. */
+static void settle_nans(const nt_graph_node *node, const uint64_t *const *operands, uint64_t *out) {
+    const nt_op_info *info = nt_info(node->instr);
+    uint64_t magnitude = nt_bit_mask(node->size - 1U),
+             infinity = nt_float_bits(INFINITY, node->size);
+    bool inherits = nt_type_base(info->src_types[0]) == NT_TYPE_float &&
+                    nt_src(node->instr, 0)->bit_size == node->size;
+    for (unsigned lane = 0; lane < NT_SAMPLES; lane++) {
+        if ((out[lane] & magnitude) <= infinity)
+            continue;
+        out[lane] = nt_float_bits(NAN, node->size);
+        for (uint32_t i = 0; inherits && i < node->count; i++) {
+            uint64_t bits = operands[i][lane] & nt_bit_mask(node->size);
+            if ((bits & magnitude) > infinity)
+                out[lane] = NT_MAX(out[lane], bits);
+        }
+    }
+}
+
+static void sample_alu(const nt_graph *graph, const nt_graph_node *node,
+                       const uint64_t *const *samples, uint64_t *out) {
     const uint64_t *operands[MAX_OPERANDS];
     uint64_t key = 0;
     for (uint32_t i = 0; i < node->count; i++) {
@@ -165,7 +210,10 @@ static void sample_alu(const nt_graph *graph, const nt_graph_node *node, nt_samp
         key += nt_mix(nt_node_at(graph, nt_node_operand(graph, node, i))->number);
     }
     evaluate(graph, node, operands, out);
-    if (nt_type_base(nt_info(node->instr)->dest_type) != NT_TYPE_bool)
+    unsigned type = nt_type_base(nt_info(node->instr)->dest_type);
+    if (type == NT_TYPE_float && node->size >= 16)
+        settle_nans(node, operands, out);
+    if (type != NT_TYPE_bool)
         return;
     ignore_nans(graph, node, operands, out);
     if (!is_believed(graph, node, operands, out))
@@ -186,8 +234,8 @@ static void balance(uint64_t *out) {
     invert_some(out, hash_samples(rare), 1);
 }
 
-static void sample_select(const nt_graph *graph, const nt_graph_node *node, nt_samples *samples,
-                          uint64_t *out) {
+static void sample_select(const nt_graph *graph, const nt_graph_node *node,
+                          const uint64_t *const *samples, uint64_t *out) {
     const uint64_t *condition = samples[nt_node_operand(graph, node, 0)], *arms[2];
     for (unsigned i = 0; i < 2; i++)
         arms[i] = samples[nt_node_operand(
@@ -197,7 +245,8 @@ static void sample_select(const nt_graph *graph, const nt_graph_node *node, nt_s
 }
 
 /* A path is free, like a load. Only the way in which it tests its condition is put aside. */
-static void number_guard(const nt_graph *graph, nt_graph_node *node, nt_samples *samples) {
+static void number_guard(const nt_graph *graph, nt_graph_node *node,
+                         const uint64_t *const *samples) {
     const uint64_t *condition = samples[nt_node_operand(graph, node, 1)];
     nt_samples passes;
     for (unsigned lane = 0; lane < NT_SAMPLES; lane++)
@@ -206,13 +255,10 @@ static void number_guard(const nt_graph *graph, nt_graph_node *node, nt_samples 
                                    hash_samples(passes));
 }
 
-void nt_sample_node(const nt_graph *graph, uint32_t id, nt_samples *samples) {
-    nt_graph_node *node = nt_node_at(graph, id);
-    uint64_t *out = samples[id];
+static void compute(const nt_graph *graph, nt_graph_node *node, const uint64_t *const *samples,
+                    uint64_t *out) {
     bool computes =
         (node->kind == NT_NODE_ALU && node->count <= MAX_OPERANDS) || node->kind == NT_NODE_SELECT;
-    if (node->kind == NT_NODE_ARM || node->kind == NT_NODE_STORED)
-        return;
     if (node->is_constant) {
         for (unsigned lane = 0; lane < NT_SAMPLES; lane++)
             out[lane] = node->bits;
@@ -242,4 +288,50 @@ void nt_sample_node(const nt_graph *graph, uint32_t id, nt_samples *samples) {
         node->bits = out[0];
         node->number = nt_hash_combine(node->size, node->bits);
     }
+}
+
+/* ---- Computing them once */
+
+typedef struct nt_sampled {
+    uint64_t key, number, bits;
+    bool is_constant;
+    nt_samples samples;
+} nt_sampled;
+
+nt_sampler nt_sampler_for(const nt_graph graphs[2]) {
+    nt_sampler sampler = {0};
+    for (unsigned side = 0; side < 2; side++)
+        sampler.own[side] = nt_new_array(&sampler.arena, nt_sampled *, graphs[side].nodes.count);
+    sampler.samples = nt_new_array(&sampler.arena, const uint64_t *,
+                                   NT_MAX(graphs[0].nodes.count, graphs[1].nodes.count));
+    return sampler;
+}
+
+/* A hash of all that its samples depend on. */
+static uint64_t key_of(const nt_graph *graph, const nt_graph_node *node) {
+    uint64_t key = nt_hash_combine(node->number, node->size + (range_of(graph, node) << 8));
+    return key + graph->shader->info.float_controls;
+}
+
+void nt_sample_node(nt_sampler *sampler, const nt_graph graphs[2], unsigned side, uint32_t id,
+                    nt_arena *scratch) {
+    nt_graph_node *node = nt_node_at(&graphs[side], id);
+    if (node->kind == NT_NODE_ARM || node->kind == NT_NODE_STORED)
+        return;
+    uint64_t key = key_of(&graphs[side], node);
+    nt_sampled **known = (nt_sampled **)nt_map_slot(scratch, &sampler->by_key, key),
+               **own = &sampler->own[side][id];
+    if (!*known && (!*own || (*own)->key != key)) {
+        *own = *own ? *own : nt_raw_array(&sampler->arena, nt_sampled, 1);
+        compute(&graphs[side], node, sampler->samples, (*own)->samples);
+        (*own)->key = key;
+        (*own)->number = node->number;
+        (*own)->bits = node->bits;
+        (*own)->is_constant = node->is_constant;
+    }
+    *known = *known ? *known : *own;
+    sampler->samples[id] = (*known)->samples;
+    node->number = (*known)->number;
+    if ((node->is_constant = (*known)->is_constant))
+        node->bits = (*known)->bits;
 }

@@ -12,16 +12,27 @@ enum { NT_SAMPLES = 128 };
 
 typedef uint64_t nt_samples[NT_SAMPLES];
 
-/* Fills samples[id] from those of its operands. It may change the node's number, or make it a
- * constant. */
-void nt_sample_node(const nt_graph *graph, uint32_t id, nt_samples *samples);
+/* What is known of the samples of two graphs. Most nodes have a twin in the other graph, and keep
+ * their samples from one round of numbering to the next, so those are computed once. */
+typedef struct nt_sampler {
+    struct nt_sampled **own[2]; /* by side and node; NULL until it is first computed */
+    const uint64_t **samples;   /* by node, for the graph that is being numbered */
+    nt_map by_key;              /* of this round */
+    nt_arena arena;
+} nt_sampler;
+
+nt_sampler nt_sampler_for(const nt_graph graphs[2]);
+/* Gives the node its samples, from those of its operands. It may change the node's number, or make
+ * it a constant. `by_key` grows in `scratch`. */
+void nt_sample_node(nt_sampler *sampler, const nt_graph graphs[2], unsigned side, uint32_t id,
+                    nt_arena *scratch);
 
 /* The opcode as that instruction uses it, on one component. */
 nt_alu_call nt_alu_call_of(const nt_shader *shader, const nt_instr *alu);
 
 /* ---- Numbers (numbers.c) */
 
-/* By structure alone if `samples` is NULL. It may reset `scratch`. */
-void nt_number_graphs(nt_graph graphs[2], nt_samples *samples, nt_arena *scratch);
+/* By structure alone if `sampler` is NULL. It may reset `scratch`. */
+void nt_number_graphs(nt_graph graphs[2], nt_sampler *sampler, nt_arena *scratch);
 /* Of what it is and of its operands' numbers. `loosely` takes all unmatched operands for one. */
 uint64_t nt_hash_node(const nt_graph *graph, const nt_graph_node *node, bool loosely);

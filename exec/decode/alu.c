@@ -71,7 +71,8 @@ static nt_vregs emit_form(nt_decoder *d, nt_alu_form form, const nt_vregs *srcs,
         nt_alu_uop *alu = nt_new(d->arena, nt_alu_uop);
         alu->form = form;
         nt_uop *uop = nt_add_uop(d, nt_find_kernel(&form));
-        uop->track = nt_track_alu;
+        uop->track = nt_find_tracker(&form);
+        uop->imm = (uint32_t)nt_bit_mask(form.dest_bits);
         uop->dest = result.vregs[c];
         uop->alu = alu;
         for (unsigned i = 0; i < info->num_srcs; i++) {

@@ -170,6 +170,7 @@ static bool decode_lone_intrinsic(nt_decoder *d) {
     case NT_INTR_emit_vertex_with_counter:
         nt_decode_opaque(d);
         nt_add_uop(d, nt_uop_next_vertex);
+        d->program->emits_vertices = true;
         break;
     case NT_INTR_load_helper_invocation:
     case NT_INTR_is_helper_invocation: nt_add_call(d, nt_uop_sysval); break;

@@ -222,7 +222,7 @@ typedef struct nt_program {
     bool has_barrier, crosses_lanes;
     bool has_derivatives; /* of texture coordinates */
     bool branches;        /* or kills, so that a quad may lose lanes */
-    bool reads_framebuffer, uses_explicit_shared;
+    bool emits_vertices, reads_framebuffer, uses_explicit_shared;
     const char *refusal; /* why it cannot be run, or NULL */
     const nt_instr *refused;
 } nt_program;

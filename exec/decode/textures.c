@@ -114,7 +114,9 @@ void nt_decode_texture(nt_decoder *d) {
             nt_hash_combine(other_srcs, instr->bit_size + 256U * nt_as_tex(instr)->dim));
     }
     nt_resource texture = texture_of(d, srcs);
-    nt_call_uop *call = nt_add_call(d, nt_uop_texture);
+    bool asks_size = instr->op == NT_TEX_txs || instr->op == NT_TEX_query_levels ||
+                     instr->op == NT_TEX_texture_samples;
+    nt_call_uop *call = nt_add_call(d, asks_size ? nt_uop_texture_size : nt_uop_texture);
     call->srcs = srcs;
     call->resource = texture;
     if (nt_type_base(nt_as_tex(instr)->dest_type) == NT_TYPE_float)

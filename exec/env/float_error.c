@@ -42,33 +42,22 @@ double nt_sample_intervals(const nt_float_site *s, unsigned output, uint64_t cen
     return total;
 }
 
-/* The result over the reals where that is easy to have (else NaN), the error that the operands
- * bring, and the size of the terms that get rounded. */
-typedef struct estimate {
-    double real, carried, magnitude;
-} estimate;
-
-static estimate term(const nt_float_site *s, unsigned i) {
-    return (estimate){s->values[i][0], error_at(s, i, 0), fabs(s->values[i][0])};
+static nt_estimate term(const nt_float_site *s, unsigned i) {
+    return nt_term_of(s->values[i][0], error_at(s, i, 0));
 }
 
-static estimate plus(estimate a, estimate b) {
-    return (estimate){a.real + b.real, a.carried + b.carried, a.magnitude + b.magnitude};
+static nt_estimate product(const nt_float_site *s, unsigned i, unsigned j, unsigned c) {
+    return nt_product_of(s->values[i][c], error_at(s, i, c), s->values[j][c], error_at(s, j, c));
 }
 
-static estimate product(const nt_float_site *s, unsigned i, unsigned j, unsigned c) {
-    double a = s->values[i][c], b = s->values[j][c], ea = error_at(s, i, c), eb = error_at(s, j, c);
-    return (estimate){a * b, fabs(a) * eb + fabs(b) * ea + ea * eb, fabs(a * b)};
+static nt_estimate negated(nt_estimate e) {
+    return (nt_estimate){-e.real, e.carried, e.magnitude};
 }
 
-static estimate negated(estimate e) {
-    return (estimate){-e.real, e.carried, e.magnitude};
-}
-
-static estimate dot_product(const nt_float_site *s) {
-    estimate sum = {0};
+static nt_estimate dot_product(const nt_float_site *s) {
+    nt_estimate sum = {0};
     for (unsigned c = 0; c < s->form->channels[0]; c++)
-        sum = plus(sum, product(s, 0, 1, c));
+        sum = nt_sum_of(sum, product(s, 0, 1, c));
     sum.magnitude *= s->form->channels[0];
     return sum;
 }
@@ -79,13 +68,13 @@ static double remainder_error(const nt_float_site *s, double quotient, double ca
     return floor(quotient - taint) == floor(quotient + taint) ? 0 : INFINITY;
 }
 
-static estimate estimate_remainder(const nt_float_site *s, double result) {
+static nt_estimate estimate_remainder(const nt_float_site *s, double result) {
     double a = s->values[0][0], b = s->values[1][0], quotient = a / b;
     double carried = error_at(s, 0, 0) + (fabs(quotient) + 1) * error_at(s, 1, 0);
     /* A division done as a product with a reciprocal misses even a whole quotient. */
     bool fragile = a != 0 && quotient == floor(quotient) && frexp(fabs(b), &(int){0}) != 0.5;
     carried += fragile ? INFINITY : remainder_error(s, quotient, NT_SAFETY * carried / fabs(b));
-    return (estimate){result, carried, 2 * (fabs(a) + fabs(b))};
+    return (nt_estimate){result, carried, 2 * (fabs(a) + fabs(b))};
 }
 
 static double largest_operand(const nt_float_site *s) {
@@ -129,11 +118,11 @@ static double real_result(const nt_float_site *s, double result) {
     return exact ? result : NAN;
 }
 
-static estimate estimate_by_sampling(const nt_float_site *s, unsigned output, uint64_t bits,
-                                     double result) {
+static nt_estimate estimate_by_sampling(const nt_float_site *s, unsigned output, uint64_t bits,
+                                        double result) {
     uint64_t changed = 0;
-    estimate e = {real_result(s, result),
-                  s->rounded ? nt_sample_intervals(s, output, bits, &changed) : 0};
+    nt_estimate e = {real_result(s, result),
+                     s->rounded ? nt_sample_intervals(s, output, bits, &changed) : 0};
     if (s->shape == NT_SHAPE_STAIRS || s->shape == NT_SHAPE_ZERO_TEST)
         return e;
     e.carried /= NT_SAFETY;
@@ -146,27 +135,30 @@ static estimate estimate_by_sampling(const nt_float_site *s, unsigned output, ui
     return e;
 }
 
-static estimate estimate_result(const nt_float_site *s, unsigned output, uint64_t bits,
-                                double result) {
+static nt_estimate estimate_result(const nt_float_site *s, unsigned output, uint64_t bits,
+                                   double result) {
     double a = s->values[0][0];
+    if (s->op == NT_ALU_fneg || s->op == NT_ALU_fabs)
+        return (nt_estimate){result, error_at(s, 0, 0)};
     switch (s->shape) {
     case NT_SHAPE_SUM:
-        return plus(term(s, 0), s->op == NT_ALU_fsub ? negated(term(s, 1)) : term(s, 1));
+        return nt_sum_of(term(s, 0), s->op == NT_ALU_fsub ? negated(term(s, 1)) : term(s, 1));
     case NT_SHAPE_PRODUCT: return product(s, 0, 1, 0);
-    case NT_SHAPE_FUSED: return plus(product(s, 0, 1, 0), term(s, 2));
+    case NT_SHAPE_FUSED: return nt_sum_of(product(s, 0, 1, 0), term(s, 2));
     case NT_SHAPE_DOT: return dot_product(s);
     case NT_SHAPE_BLEND: {
-        estimate e = plus(plus(term(s, 0), negated(product(s, 0, 2, 0))), product(s, 1, 2, 0));
-        return (estimate){e.real, e.carried, 2 * e.magnitude};
+        nt_estimate e =
+            nt_sum_of(nt_sum_of(term(s, 0), negated(product(s, 0, 2, 0))), product(s, 1, 2, 0));
+        return (nt_estimate){e.real, e.carried, 2 * e.magnitude};
     }
     case NT_SHAPE_REMAINDER: return estimate_remainder(s, result);
     case NT_SHAPE_FRACTION: {
         bool wraps = floor(a - nt_site_reach(s, 0, 0)) != floor(a + nt_site_reach(s, 0, 0));
-        return (estimate){a - floor(a), wraps ? 1 : error_at(s, 0, 0), 1};
+        return (nt_estimate){a - floor(a), wraps ? 1 : error_at(s, 0, 0), 1};
     }
     case NT_SHAPE_WAVE: {
         double slope = s->op == NT_ALU_fsin || s->op == NT_ALU_fcos ? 1 : 7;
-        return (estimate){NAN, slope * error_at(s, 0, 0), 4 * (1 + slope * fabs(a))};
+        return (nt_estimate){NAN, slope * error_at(s, 0, 0), 4 * (1 + slope * fabs(a))};
     }
     default: return estimate_by_sampling(s, output, bits, result);
     }
@@ -186,7 +178,7 @@ bool nt_is_correctly_rounded(const nt_float_site *s) {
 }
 
 /* A product inside a sum may be rounded by itself, and can then overflow where the sum does not. */
-static bool has_overflowing_step(const nt_float_site *s, estimate e) {
+static bool has_overflowing_step(const nt_float_site *s, nt_estimate e) {
     unsigned size = s->form->dest_bits;
     double largest = size == 16 ? 65504 : size == 32 ? FLT_MAX : DBL_MAX;
     if (s->shape == NT_SHAPE_FUSED)
@@ -196,7 +188,7 @@ static bool has_overflowing_step(const nt_float_site *s, estimate e) {
 
 bool nt_bound_error(const nt_float_site *s, unsigned output, double result, nt_exec_value *dest) {
     unsigned size = s->form->dest_bits;
-    estimate e = estimate_result(s, output, dest->bits, result);
+    nt_estimate e = estimate_result(s, output, dest->bits, result);
     bool exact = (s->form->flags & NT_EXACT) == NT_EXACT && e.carried == 0;
     double error = e.carried;
     if (!exact || !nt_is_correctly_rounded(s)) {
@@ -213,7 +205,7 @@ bool nt_bound_error(const nt_float_site *s, unsigned output, double result, nt_e
     if (error > 0) {
         bool sharp =
             s->simple && !s->denormal && e.real == result && nt_has_few_digits(result, size);
-        dest->error = (float)error + FLT_TRUE_MIN;
+        dest->error = nt_error_as_float(error);
         dest->flags |= sharp ? 0 : NT_SHADOW_ROUNDED;
     }
     return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <float.h>
+#include <math.h>
 
 #include "exec/env/value.h"
 
@@ -56,6 +57,30 @@ static inline double nt_site_reach(const nt_float_site *s, unsigned i, unsigned 
 
 static inline bool nt_site_is_old(const nt_float_site *s) {
     return s->form->loosely_exact;
+}
+
+/* The result over the reals where that is easy to have (else NaN), the error that the operands
+ * bring, and the size of the terms that get rounded. */
+typedef struct nt_estimate {
+    double real, carried, magnitude;
+} nt_estimate;
+
+static inline nt_estimate nt_term_of(double value, double error) {
+    return (nt_estimate){value, error, fabs(value)};
+}
+
+static inline nt_estimate nt_sum_of(nt_estimate a, nt_estimate b) {
+    return (nt_estimate){a.real + b.real, a.carried + b.carried, a.magnitude + b.magnitude};
+}
+
+static inline nt_estimate nt_product_of(double a, double a_error, double b, double b_error) {
+    return (nt_estimate){a * b, fabs(a) * b_error + fabs(b) * a_error + a_error * b_error,
+                         fabs(a * b)};
+}
+
+/* It does not become 0. */
+static inline float nt_error_as_float(double error) {
+    return NT_MAX((float)error, FLT_TRUE_MIN);
 }
 
 /* How output `output` moves over the operands' intervals: the sum of the distances if it is a

@@ -10,19 +10,15 @@
 
 typedef enum flavour { SMALL, MIDDLING, ANY, EDGE, CONSTANT, ZERO } flavour;
 
-static flavour pick_flavour(nt_rng *rng, nt_input_profile profile) {
-    /* In sixteenths, by flavour; the rest is ZERO. */
-    static const uint8_t odds[][ZERO] = {
-        [NT_PROFILE_MIXED] = {4, 4, 2, 2, 4},   [NT_PROFILE_TAME] = {14, 0, 0, 0, 2},
-        [NT_PROFILE_SMOOTH] = {1, 15},          [NT_PROFILE_EDGY] = {2, 1, 2, 6, 5},
-        [NT_PROFILE_ALIKE] = {7, 3, 1, 2, 3},   [NT_PROFILE_SPARSE] = {4, 1, 0, 0, 1},
-        [NT_PROFILE_SPECIAL] = {4, 4, 0, 7, 0}, [NT_PROFILE_ZERO] = {0},
+static inline flavour pick_flavour(nt_rng *rng, nt_input_profile profile) {
+    /* Each digit is the number of a flavour, and all sixteen are equally likely. */
+    static const uint64_t odds[] = {
+        [NT_PROFILE_MIXED] = 0x4444332211110000,   [NT_PROFILE_TAME] = 0x4400000000000000,
+        [NT_PROFILE_SMOOTH] = 0x1111111111111110,  [NT_PROFILE_EDGY] = 0x4444433333322100,
+        [NT_PROFILE_ALIKE] = 0x4443321110000000,   [NT_PROFILE_SPARSE] = 0x5555555555410000,
+        [NT_PROFILE_SPECIAL] = 0x5333333311110000, [NT_PROFILE_ZERO] = 0x5555555555555555,
     };
-    unsigned roll = nt_rng_below(rng, 16);
-    flavour found = SMALL;
-    while (found < ZERO && roll >= odds[profile][found])
-        roll -= odds[profile][found++];
-    return found;
+    return (flavour)(odds[profile] >> 4 * nt_rng_below(rng, 16) & 15);
 }
 
 static uint64_t edge_integer(nt_rng *rng, unsigned bits) {

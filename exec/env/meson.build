@@ -4,6 +4,7 @@ lib_sources += files(
   'float_error.c',
   'generate.c',
   'pages.c',
+  'quick_alu.c',
   'track.c',
   'track_float.c',
   'value.c',

@@ -2,7 +2,7 @@
  *
  * Logic, shifts and packing are followed bit by bit, so `undefined | 0xff` has a known low byte.
  * A sum or a product is known below its lowest unknown bit. Anything else is all or nothing. */
-#include "exec/env/value.h"
+#include "exec/env/quick_alu.h"
 
 static unsigned size_or(unsigned alu_type, unsigned bit_size) {
     return nt_type_size(alu_type) ? nt_type_size(alu_type) : bit_size;
@@ -22,10 +22,18 @@ nt_alu_form nt_alu_form_of(nt_op op, unsigned bit_size, nt_release release, uint
         form.src_bits[i] = size_or(info->src_types[i], bit_size);
         form.channels[i] = NT_MAX(info->src_components[i], 1);
     }
+    form.quick = nt_find_quick(&form);
     return form;
 }
 
 nt_undefined nt_alu_evaluate(const nt_alu_form *form, const nt_alu_sources *srcs, uint64_t *dest) {
+    if (form->quick) {
+        unsigned last = form->call.info->num_srcs - 1U;
+        *dest =
+            form->quick((uint32_t)srcs->at[0][0].bits, (uint32_t)srcs->at[last > 0][0].bits,
+                        (uint32_t)srcs->at[last][0].bits, (uint32_t)nt_bit_mask(form->dest_bits));
+        return (nt_undefined){0};
+    }
     uint64_t bits[NT_ALU_SRCS][NT_MAX_COMPONENTS];
     const uint64_t *vregs[NT_ALU_SRCS];
     for (unsigned i = 0; i < form->call.info->num_srcs; i++) {
@@ -34,11 +42,6 @@ nt_undefined nt_alu_evaluate(const nt_alu_form *form, const nt_alu_sources *srcs
             bits[i][c] = srcs->at[i][c].bits;
     }
     return nt_eval_alu(&form->call, vregs, dest);
-}
-
-static bool is_selection(nt_op op) {
-    return op == NT_ALU_bcsel || op == NT_ALU_b32csel || op == NT_ALU_b16csel ||
-           op == NT_ALU_b8csel;
 }
 
 static nt_exec_value selected(nt_exec_value condition, nt_exec_value a, nt_exec_value b) {
@@ -190,7 +193,7 @@ static bool breaks_promise(const nt_alu_form *form, const nt_alu_sources *srcs) 
 void nt_alu_track(const nt_alu_form *form, bool reference, nt_alu_sources *srcs,
                   nt_exec_value *dest) {
     const nt_op_info *info = form->call.info;
-    if (is_selection(info->op)) {
+    if (nt_is_selection(info->op)) {
         dest[0] = selected(srcs->at[0][0], srcs->at[1][0], srcs->at[2][0]);
         return;
     }

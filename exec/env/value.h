@@ -24,8 +24,8 @@ enum {
 typedef struct nt_shadow {
     uint32_t unknown;
     float error;
-    uint8_t flags;
-    uint8_t float_size; /* how `error` and NT_SHADOW_NAN read the bits; else 0 */
+    uint16_t flags;
+    uint16_t float_size; /* how `error` and NT_SHADOW_NAN read the bits; else 0 */
 } nt_shadow;
 
 /* It has no padding, because GCC would then copy it through memory, which stalls the processor. */
@@ -75,6 +75,9 @@ bool nt_words_agree(nt_exec_value before, nt_exec_value after);
 
 enum { NT_ALU_SRCS = 5 };
 
+/* See quick_alu.h. */
+typedef uint32_t nt_quick_fn(uint32_t a, uint32_t b, uint32_t c, uint32_t all);
+
 typedef struct nt_alu_form {
     nt_alu_call call; /* for one component, where the opcode leaves the width open */
     uint16_t flags;   /* NT_FP_FLAGS, NT_NSW and NT_NUW */
@@ -83,7 +86,13 @@ typedef struct nt_alu_form {
     uint8_t dest_bits, outputs;    /* that one evaluation gives */
     bool loosely_exact;            /* from a Mesa whose `exact` lets a zero's sign go, and more */
     bool may_split;                /* from a Mesa in which even an exact ffma may be split */
+    nt_quick_fn *quick;            /* or NULL */
 } nt_alu_form;
+
+static inline bool nt_is_selection(nt_op op) {
+    return op == NT_ALU_bcsel || op == NT_ALU_b32csel || op == NT_ALU_b16csel ||
+           op == NT_ALU_b8csel;
+}
 
 typedef struct nt_alu_sources {
     nt_exec_value at[NT_ALU_SRCS][NT_MAX_COMPONENTS];

@@ -10,13 +10,46 @@ static nt_visit visit_of(const nt_machine *m, const nt_uop *uop, uint32_t vreg, 
     return (nt_visit){uop->instr, lane, hint, access->risky, access->frozen && m->side == 0};
 }
 
+static nt_spread locate_words(nt_machine *m, const nt_access_uop *access, nt_address *at) {
+    return access->bits == 32 && access->stride % 4 == 0 && !m->bridge
+               ? nt_locate_words(m, access, at)
+               : NT_SPREAD_UNSURE;
+}
+
+static void broadcast_loaded(nt_machine *m, const nt_uop *uop) {
+    for (unsigned i = 0; i < uop->access->count * nt_vregs_for(uop->access->bits); i++)
+        nt_broadcast_vreg(m, uop->dest + i, nt_first_lane(m->active));
+}
+
+static bool load_words(nt_machine *m, const nt_uop *uop) {
+    const nt_access_uop *access = uop->access;
+    nt_address at[NT_MAX_LANES];
+    nt_visit visits[NT_MAX_COMPONENTS];
+    nt_spread spread = locate_words(m, access, at);
+    if (spread == NT_SPREAD_UNSURE)
+        return false;
+    for (unsigned c = 0; c < access->count; c++)
+        visits[c] = visit_of(m, uop, uop->dest + c, 0);
+    uint64_t spared =
+        spread == NT_SPREAD_NONE && (!m->tracking || m->overlaps) ? m->active & (m->active - 1) : 0;
+    /* A second reader is enough for a later write to collide. */
+    spared &= m->tracking ? spared - 1 : spared;
+    nt_load_words(m, at, m->active & ~spared, visits, access->count, access->stride / 4);
+    if (m->tracking)
+        m->work += (uint64_t)NT_WORD_COST * access->count * (unsigned)__builtin_popcountll(spared);
+    if (spared)
+        broadcast_loaded(m, uop);
+    return true;
+}
+
 static nt_spot load_lane(nt_machine *m, const nt_uop *uop, unsigned lane) {
     const nt_access_uop *access = uop->access;
     nt_spot spot = nt_locate(m, access, lane);
     for (unsigned c = 0; c < access->count; c++) {
         uint32_t vreg = uop->dest + c * nt_vregs_for(access->bits);
         nt_visit visit = visit_of(m, uop, vreg, lane);
-        nt_mem_load(m, &spot, (uint64_t)c * access->stride, &visit);
+        nt_lane_set(m, vreg, access->bits, lane,
+                    nt_mem_read(m, &spot, (uint64_t)c * access->stride, &visit));
     }
     return spot;
 }
@@ -59,14 +92,15 @@ void nt_uop_load(nt_machine *m, const nt_uop *uop) {
                    nt_vreg(m, uop->dest + c) + m->low, m->high - m->low);
         return;
     }
+    if (load_words(m, uop))
+        return;
     unsigned first = nt_first_lane(m->active);
     uint64_t others = m->active & (m->active - 1);
     nt_spot spot = load_lane(m, uop, first);
     if (others && !m->tracking && !m->bridge && spot.tag == NT_POINTER_PLACE && !spot.owner &&
         access->reach != NT_REACH_IMAGE && nt_vregs_are_uniform(m, access->handle) &&
         nt_vregs_are_uniform(m, access->offset) && nt_vregs_are_uniform(m, access->extra)) {
-        for (unsigned i = 0; i < access->count * nt_vregs_for(access->bits); i++)
-            nt_broadcast_vreg(m, uop->dest + i, first);
+        broadcast_loaded(m, uop);
         return;
     }
     nt_foreach_lane(lane, others)
@@ -92,12 +126,23 @@ void nt_uop_store(nt_machine *m, const nt_uop *uop) {
         scatter(m, access);
         return;
     }
+    nt_address at[NT_MAX_LANES];
+    nt_visit visits[NT_MAX_COMPONENTS];
+    unsigned count = 0;
+    nt_foreach_lane(c, access->mask & nt_bit_mask(access->count)) {
+        visits[count] = visit_of(m, uop, access->value.vregs[c], 0);
+        visits[count++].component = (uint8_t)c;
+    }
+    if (!m->tracking && locate_words(m, access, at) != NT_SPREAD_UNSURE) {
+        nt_store_words(m, at, visits, count, access->stride / 4);
+        return;
+    }
     nt_foreach_lane(lane, m->active) {
         nt_spot spot = nt_locate(m, access, lane);
-        nt_foreach_lane(c, access->mask & nt_bit_mask(access->count)) {
-            nt_visit visit = visit_of(m, uop, access->value.vregs[c], lane);
-            visit.component = (uint8_t)c;
-            nt_mem_store(m, &spot, c * access->stride, &visit);
+        for (nt_visit *visit = visits; visit < visits + count; visit++) {
+            visit->lane = lane;
+            nt_mem_write(m, &spot, (uint64_t)visit->component * access->stride, visit,
+                         nt_lane_get(m, visit->hint.vreg, access->bits, lane));
         }
     }
 }
@@ -126,18 +171,17 @@ static nt_op commuting_opcode(unsigned atomic_op) {
     }
 }
 
-static nt_exec_value updated(const nt_machine *m, const nt_access_uop *access, nt_exec_value old,
-                             nt_exec_value compare, nt_exec_value data) {
+static nt_exec_value updated(const nt_machine *m, const nt_access_uop *access,
+                             const nt_alu_form *form, nt_exec_value old, nt_exec_value compare,
+                             nt_exec_value data) {
     unsigned bits = access->bits;
-    nt_op op = commuting_opcode(access->atomic);
-    if (op != NT_ALU_mov)
-        return nt_combine(m, op, bits, old, data);
+    if (commuting_opcode(access->atomic) != NT_ALU_mov)
+        return nt_combine(m, form, old, data);
     if (access->atomic == NT_ATOMIC_xchg)
         return data;
     nt_exec_value taint = {0};
     if (access->atomic == NT_ATOMIC_cmpxchg || access->atomic == NT_ATOMIC_fcmpxchg) {
-        op = access->atomic == NT_ATOMIC_cmpxchg ? NT_ALU_ieq : NT_ALU_feq;
-        taint = nt_combine(m, op, bits, old, compare);
+        taint = nt_combine(m, form, old, compare);
         return nt_tainted(taint.bits ? data : old, bits, taint);
     }
     nt_add_taint(&taint, old);
@@ -152,7 +196,11 @@ static nt_exec_value updated(const nt_machine *m, const nt_access_uop *access, n
 
 void nt_uop_atomic(nt_machine *m, const nt_uop *uop) {
     const nt_access_uop *access = uop->access;
-    bool blind = access->blind && commuting_opcode(access->atomic) != NT_ALU_mov;
+    nt_op op = commuting_opcode(access->atomic);
+    bool blind = access->blind && op != NT_ALU_mov;
+    if (op == NT_ALU_mov)
+        op = access->atomic == NT_ATOMIC_fcmpxchg ? NT_ALU_feq : NT_ALU_ieq;
+    nt_alu_form form = nt_binary_form(m, op, access->bits);
     nt_foreach_lane(lane, m->active) {
         nt_spot spot = nt_locate(m, access, lane);
         for (unsigned c = 0; c < access->count; c++) {
@@ -163,7 +211,7 @@ void nt_uop_atomic(nt_machine *m, const nt_uop *uop) {
             visit.blind_atomic = blind ? access->atomic + 1 : 0;
             nt_exec_value old = nt_mem_read(m, &spot, offset, &visit);
             nt_mem_write(m, &spot, offset, &visit,
-                         updated(m, access, old, nt_component(m, access->compare, c, lane),
+                         updated(m, access, &form, old, nt_component(m, access->compare, c, lane),
                                  nt_component(m, access->value, c, lane)));
             bool is_helper = m->wave->demoted >> lane & 1;
             nt_lane_set(m, vreg, access->bits, lane,

@@ -21,26 +21,51 @@ static nt_exec_value operand_part(const nt_machine *m, const nt_call_uop *call, 
     return tag == NT_POINTER_INVALID ? nt_undefined_number(m, call->srcs[i].bits) : part;
 }
 
-static void generate_results(nt_machine *m, const nt_uop *uop, unsigned lane) {
-    const nt_call_uop *call = uop->call;
-    nt_spot spot = {NT_POINTER_PLACE, call->place};
-    spot.owner = call->per_invocation ? nt_lane_index(m, lane) + 1 : 0;
+/* The first of its results' words. */
+static nt_address result_address(nt_machine *m, const nt_call_uop *call, unsigned lane,
+                                 nt_exec_value *taint) {
     uint64_t hash = call->is_pure ? 0 : nt_invocation_at(m, lane)->effects;
     for (unsigned i = 0; i < call->num_srcs; i++) {
         for (unsigned c = 0; c < call->srcs[i].count; c++) {
             nt_exec_value part = operand_part(m, call, i, c, lane);
-            nt_add_taint(&spot.taint, part);
+            nt_add_taint(taint, part);
             hash = nt_hash_combine(hash, part.bits) >> 16;
         }
     }
+    return (nt_address){hash * RESULT_WORDS, call->place,
+                        call->per_invocation ? nt_lane_index(m, lane) + 1 : 0};
+}
+
+static void generate_results(nt_machine *m, const nt_uop *uop, uint64_t lanes) {
+    const nt_call_uop *call = uop->call;
     unsigned bits = call->result.bits;
+    nt_address at[NT_MAX_LANES];
+    nt_visit visits[NT_MAX_COMPONENTS];
     for (unsigned c = 0; c < call->result.count; c++) {
         uint32_t vreg = call->result.vregs[c];
         unsigned uses = m->program->vregs.items[vreg].uses | (bits == 1 ? NT_USE_BOOL : call->uses);
-        nt_visit visit = {uop->instr, lane, {uses, bits, .vreg = vreg}};
-        uint64_t word = hash * RESULT_WORDS + (uint64_t)c * nt_vregs_for(bits);
-        nt_mem_load(m, &spot, 4 * word, &visit);
+        visits[c] = (nt_visit){.instr = uop->instr, .hint = {uses, bits, .vreg = vreg}};
     }
+    uint64_t whole = 0;
+    nt_foreach_lane(lane, lanes) {
+        nt_exec_value taint = {0};
+        at[lane] = result_address(m, call, lane, &taint);
+        if (bits == 32 && !taint.unknown && !taint.flags) {
+            whole |= UINT64_C(1) << lane;
+            continue;
+        }
+        nt_spot spot = {.tag = NT_POINTER_PLACE,
+                        .place = call->place,
+                        .owner = at[lane].owner,
+                        .offset = 4 * at[lane].word,
+                        .taint = taint};
+        for (unsigned c = 0; c < call->result.count; c++) {
+            visits[c].lane = lane;
+            nt_lane_set(m, call->result.vregs[c], bits, lane,
+                        nt_mem_read(m, &spot, UINT64_C(4) * c * nt_vregs_for(bits), &visits[c]));
+        }
+    }
+    nt_load_words(m, at, whole, visits, call->result.count, 1);
 }
 
 static void record_effect(nt_machine *m, const nt_uop *uop, unsigned lane) {
@@ -61,17 +86,13 @@ static void record_effect(nt_machine *m, const nt_uop *uop, unsigned lane) {
 
 void nt_uop_opaque(nt_machine *m, const nt_uop *uop) {
     const nt_call_uop *call = uop->call;
-    if (call->is_pure && !call->is_effect && !call->per_invocation && !m->bridge &&
-        nt_call_is_uniform(m, call)) {
-        generate_results(m, uop, nt_first_lane(m->active));
+    bool is_uniform =
+        call->is_pure && !call->is_effect && !call->per_invocation && nt_call_is_uniform(m, call);
+    generate_results(m, uop, is_uniform ? m->active & -m->active : m->active);
+    if (is_uniform)
         nt_broadcast_result(m, call);
-        return;
-    }
-    nt_foreach_lane(lane, m->active) {
-        generate_results(m, uop, lane);
-        if (call->is_effect)
-            record_effect(m, uop, lane);
-    }
+    nt_foreach_lane(lane, call->is_effect ? m->active : 0)
+        record_effect(m, uop, lane);
 }
 
 void nt_uop_effect_pointer(nt_machine *m, const nt_uop *uop) {

@@ -1,93 +1,24 @@
-/* Loops over whole vregs for the common opcodes, written so that the compiler vectorises them.
- *
- * Each gives the evaluator's bits, except for the payload of a NaN; a unit test holds them to it.
- * They ignore the mask, as nt_machine allows. */
-#include <math.h>
-
+/* Loops over whole vregs for the common opcodes, written so that the compiler vectorises them. They
+ * ignore the mask, as nt_machine allows. */
+#include "exec/env/quick_alu.h"
 #include "exec/machine/machine.h"
-
-static inline float as_float(uint32_t bits) {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-static inline uint32_t as_bits(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-#define FA as_float(a)
-#define FB as_float(b)
-#define FC as_float(c)
-#define SA ((int32_t)a)
-#define SB ((int32_t)b)
-
-/* The sizes at which a kernel is right: of the operands that have none of their own. */
-enum { AT_32 = 32, NARROW = 1 | 8 | 16 | 32, FLOAT = 32 | 128 };
-
-#define KERNELS(X)                                                                                 \
-    X(iadd, AT_32, a + b)                                                                          \
-    X(isub, AT_32, a - b)                                                                          \
-    X(imul, AT_32, a *b)                                                                           \
-    X(ineg, AT_32, 0 - a)                                                                          \
-    X(inot, AT_32, ~a)                                                                             \
-    X(iand, NARROW, a &b)                                                                          \
-    X(ior, NARROW, a | b)                                                                          \
-    X(ixor, NARROW, a ^ b)                                                                         \
-    X(ishl, AT_32, a << (b & 31))                                                                  \
-    X(ushr, AT_32, a >> (b & 31))                                                                  \
-    X(ishr, AT_32, (uint32_t)(SA >> (b & 31)))                                                     \
-    X(imin, AT_32, SA < SB ? a : b)                                                                \
-    X(imax, AT_32, SA > SB ? a : b)                                                                \
-    X(umin, NARROW, a < b ? a : b)                                                                 \
-    X(umax, NARROW, a > b ? a : b)                                                                 \
-    X(ieq, NARROW, a == b)                                                                         \
-    X(ine, NARROW, a != b)                                                                         \
-    X(ult, NARROW, a < b)                                                                          \
-    X(uge, NARROW, a >= b)                                                                         \
-    X(ilt, AT_32, SA < SB)                                                                         \
-    X(ige, AT_32, SA >= SB)                                                                        \
-    X(bcsel, NARROW, a ? b : c)                                                                    \
-    X(b32csel, NARROW, a ? b : c)                                                                  \
-    X(b2i32, NARROW, a != 0)                                                                       \
-    X(b2f32, NARROW, a ? as_bits(1) : 0)                                                           \
-    X(u2u32, NARROW, a)                                                                            \
-    X(fadd, FLOAT, as_bits(FA + FB))                                                               \
-    X(fsub, FLOAT, as_bits(FA - FB))                                                               \
-    X(fmul, FLOAT, as_bits((FA) * (FB)))                                                           \
-    X(fdiv, FLOAT, as_bits(FA / FB))                                                               \
-    X(ffma, FLOAT, as_bits(fmaf(FA, FB, FC)))                                                      \
-    X(fneg, FLOAT, a ^ 0x80000000)                                                                 \
-    X(fabs, FLOAT, a & 0x7fffffff)                                                                 \
-    X(frcp, FLOAT, as_bits(1 / FA))                                                                \
-    X(fsqrt, FLOAT, as_bits(sqrtf(FA)))                                                            \
-    X(frsq, FLOAT, as_bits((float)(1 / sqrt((double)FA))))                                         \
-    X(fexp2, FLOAT, as_bits((float)exp2((double)FA)))                                              \
-    X(flog2, FLOAT, as_bits((float)log2((double)FA)))                                              \
-    X(flt, FLOAT, FA < FB)                                                                         \
-    X(fge, FLOAT, FA >= FB)                                                                        \
-    X(feq, FLOAT, FA == FB)                                                                        \
-    X(fneu, FLOAT, FA != FB)                                                                       \
-    X(i2f32, FLOAT, as_bits((float)SA))                                                            \
-    X(u2f32, FLOAT, as_bits((float)a))
 
 #define DEFINE_LOOP(name, attributes, expression)                                                  \
     attributes static inline void name##_group(uint32_t *restrict dest, const uint32_t *as,        \
-                                               const uint32_t *bs, const uint32_t *cs) {           \
+                                               const uint32_t *bs, const uint32_t *cs,             \
+                                               uint32_t all) {                                     \
         for (unsigned i = 0; i < NT_LANE_GROUP; i++) {                                             \
             uint32_t a = as[i], b = bs[i], c = cs[i];                                              \
-            (void)b, (void)c;                                                                      \
+            (void)b, (void)c, (void)all;                                                           \
             dest[i] = (expression);                                                                \
         }                                                                                          \
     }                                                                                              \
     attributes static void name(nt_machine *m, const nt_uop *uop) {                                \
         uint32_t *dest = nt_vreg(m, uop->dest);                                                    \
         const uint32_t *a = nt_vreg(m, uop->src[0]), *b = nt_vreg(m, uop->src[1]);                 \
-        const uint32_t *c = nt_vreg(m, uop->src[2]);                                               \
+        const uint32_t *c = nt_vreg(m, uop->src[2]), all = uop->imm;                               \
         for (size_t i = m->low, end = m->high; i < end; i += NT_LANE_GROUP)                        \
-            name##_group(dest + i, a + i, b + i, c + i);                                           \
+            name##_group(dest + i, a + i, b + i, c + i, all);                                      \
     }
 
 /* The baseline of x86-64 has neither a fused multiply-add nor shifts by lane. */
@@ -102,23 +33,61 @@ enum { AT_32 = 32, NARROW = 1 | 8 | 16 | 32, FLOAT = 32 | 128 };
 #define DEFINE(op, sizes, expression)                                                              \
     DEFINE_LOOP(plain_##op, , expression)                                                          \
     DEFINE_LOOP(wide_##op, WIDE, expression)
-KERNELS(DEFINE)
+NT_QUICK_OPCODES(DEFINE)
 
-static bool fits(const nt_alu_form *form, unsigned sizes) {
-    const nt_alu_call *call = &form->call;
-    /* Flushing and rounding modes are the evaluator's business. */
-    if (sizes == FLOAT && call->float_controls)
-        return false;
-    return call->bit_size & sizes;
+/* In the evaluator's order. */
+static void run_dot(nt_machine *m, const nt_uop *uop) {
+    const nt_alu_uop *alu = uop->alu;
+    for (size_t first = m->low; first < m->high; first += NT_LANE_GROUP) {
+        float sums[NT_LANE_GROUP];
+        for (unsigned i = 0; i < NT_LANE_GROUP; i++)
+            sums[i] = -0.0F;
+        for (unsigned c = alu->form.channels[0]; c--;) {
+            const uint32_t *a = nt_vreg(m, alu->vregs[0][c]) + first,
+                           *b = nt_vreg(m, alu->vregs[1][c]) + first;
+            for (unsigned i = 0; i < NT_LANE_GROUP; i++)
+                sums[i] += nt_as_float(a[i]) * nt_as_float(b[i]);
+        }
+        memcpy(nt_vreg(m, uop->dest) + first, sums, sizeof sums);
+    }
 }
 
 nt_uop_fn *nt_find_kernel(const nt_alu_form *form) {
 #define CASE(op, sizes, expression)                                                                \
-    case NT_ALU_##op: return !fits(form, sizes) ? nt_uop_alu : HAS_WIDE ? wide_##op : plain_##op;
-    switch (form->call.info->op) {
-        KERNELS(CASE)
+    case NT_ALU_##op:                                                                              \
+        return !nt_quick_fits(form, sizes) ? nt_uop_alu : HAS_WIDE ? wide_##op : plain_##op;
+    switch (nt_eval_family(form->call.info->op)) {
+        NT_QUICK_OPCODES(CASE)
+    case NT_ALU_fdot2:
+        return form->outputs == 1 && nt_quick_fits(form, NT_QUICK_FLOAT) ? run_dot : nt_uop_alu;
     default: return nt_uop_alu;
     }
+}
+
+static NT_ALWAYS_INLINE void take_sines(double *values, size_t count) {
+    for (size_t first = 0; first < count; first += NT_LANE_GROUP) {
+        for (unsigned i = 0; i < NT_LANE_GROUP; i++) {
+            double turns = values[first + i] * (0.5 * M_1_PI);
+            turns -= rint(turns);
+            /* The angle of the same sine in the quarter turn around 0, and its Taylor series. */
+            double x = 2 * M_PI * copysign(0.25 - fabs(0.25 - fabs(turns)), turns), s = x * x;
+            double tail = 1.0 / 362880 -
+                          s * (1.0 / 39916800 - s * (1.0 / 6227020800 - s * (1.0 / 1307674368000)));
+            values[first + i] =
+                x * (1 - s * (1.0 / 6 - s * (1.0 / 120 - s * (1.0 / 5040 - s * tail))));
+        }
+    }
+}
+
+WIDE static void take_wide_sines(double *values, size_t count) {
+    take_sines(values, count);
+}
+
+void nt_take_sines(double *values, size_t count) {
+    if (HAS_WIDE)
+        take_wide_sines(values, count);
+    else
+        take_sines(values, count);
 }
 
 uint64_t nt_true_lanes(const nt_machine *m, uint32_t vreg) {
@@ -135,9 +104,15 @@ uint64_t nt_true_lanes(const nt_machine *m, uint32_t vreg) {
 }
 
 static bool vreg_is_uniform(const nt_machine *m, uint32_t vreg) {
-    const uint32_t *words = nt_vreg(m, vreg) + nt_first_lane(m->active);
-    size_t count = 63 - (unsigned)__builtin_clzll(m->active) - nt_first_lane(m->active);
-    return memcmp(words, words + 1, count * sizeof *words) == 0;
+    unsigned first = nt_first_lane(m->active);
+    const uint32_t *words = nt_vreg(m, vreg);
+    if (m->dense && !m->tracking)
+        return memcmp(words + first, words + first + 1, (m->high - first - 1) * sizeof *words) == 0;
+    nt_foreach_lane(lane, m->active & (m->active - 1)) {
+        if (!nt_lanes_are_alike(m, vreg, first, lane))
+            return false;
+    }
+    return true;
 }
 
 bool nt_vregs_are_uniform(const nt_machine *m, nt_vregs value) {
@@ -169,11 +144,11 @@ void nt_broadcast_vreg(nt_machine *m, uint32_t vreg, unsigned lane) {
 }
 
 bool nt_call_is_uniform(const nt_machine *m, const nt_call_uop *call) {
-    for (unsigned i = 0; i < call->num_srcs && !m->tracking; i++) {
+    for (unsigned i = 0; i < call->num_srcs; i++) {
         if (!nt_vregs_are_uniform(m, call->srcs[i]))
             return false;
     }
-    return !m->tracking;
+    return true;
 }
 
 void nt_broadcast_result(nt_machine *m, const nt_call_uop *call) {

@@ -154,7 +154,7 @@ void nt_machine_prepare(nt_machine *m, const nt_launch *launch, bool tracking) {
     memset(m->useful_fences, 0, sizeof m->useful_fences);
     memset(m->ran, 0, m->program->num_covers * sizeof *m->ran);
     m->tick = m->phase_tick = m->fence_tick = 0;
-    m->fence_pending = m->unsure_addresses = false;
+    m->fence_pending = m->unsure_addresses = m->collided = false;
     m->out_of_bounds = m->diverged = (nt_sighting){0};
 }
 
@@ -195,6 +195,18 @@ static inline uint64_t take_next(const nt_machine *m, nt_strand *strand) {
     return 0;
 }
 
+/* What the strands would cost one by one, so that to overlap them changes no verdict. */
+static uint64_t costed_lanes(const nt_machine *m, uint64_t lanes) {
+    if (m->strand_size == 1)
+        return MIN_COSTED_LANES * (uint64_t)__builtin_popcountll(lanes);
+    uint64_t count = 0;
+    for (uint64_t own; lanes; lanes &= ~own) {
+        own = lanes & nt_lanes_around(nt_first_lane(lanes), m->strand_size);
+        count += (unsigned)NT_MAX(__builtin_popcountll(own), MIN_COSTED_LANES);
+    }
+    return count;
+}
+
 static inline void run_block(nt_machine *m, const nt_flat_block *block, uint64_t lanes) {
     uint64_t count = (uint64_t)__builtin_popcountll(lanes);
     m->active = lanes;
@@ -202,7 +214,8 @@ static inline void run_block(nt_machine *m, const nt_flat_block *block, uint64_t
     m->high = (63 - (unsigned)__builtin_clzll(lanes) + NT_LANE_GROUP) & -NT_LANE_GROUP;
     m->dense = count == m->high - m->low;
     m->instructions += count * block->instructions;
-    m->work += NT_MAX(count, MIN_COSTED_LANES) * (block->end - block->first + 1);
+    m->work += (m->overlaps ? costed_lanes(m, lanes) : NT_MAX(count, MIN_COSTED_LANES)) *
+               (block->end - block->first + 1);
     if (block->cover != NT_NO_COVER) {
         m->ran[block->cover] |= lanes;
         if (!m->forced && !m->covered[block->cover]) {
@@ -242,7 +255,7 @@ static bool run_strand(nt_machine *m, nt_strand *strand) {
         const nt_flat_block *block = &m->program->blocks.items[strand->cursor];
         run_block(m, block, lanes);
         m->out_of_words = m->env->cells.count > NT_MAX_CELLS || m->env->places.count > NT_MAX_CELLS;
-        if (m->work > m->budget || m->out_of_words)
+        if (m->work > m->budget || m->out_of_words || m->collided)
             return false;
         if (block->exit == NT_EXIT_END)
             continue;
@@ -263,10 +276,10 @@ static void make_strands(nt_machine *m) {
     uint32_t subgroup = NT_MIN(NT_MAX(m->launch.subgroup_size, 4), m->width);
     m->strand_size = !m->launch.serial ? m->width : together ? subgroup : m->whole_quads ? QUAD : 1;
     m->strands.count = 0;
-    for (uint32_t first = 0; first < m->launch.count; first += m->strand_size) {
+    uint32_t size = m->overlaps ? m->width : m->strand_size;
+    for (uint32_t first = 0; first < m->launch.count; first += size) {
         nt_wave *wave = &m->waves.items[first / m->width];
-        nt_strand strand = {wave,
-                            wave->launched & nt_lanes_around(first % m->width, m->strand_size)};
+        nt_strand strand = {wave, wave->launched & nt_lanes_around(first % m->width, size)};
         send(&strand, 0, strand.lanes);
         nt_push(&m->env->arena, &m->strands, strand);
     }

@@ -5,12 +5,16 @@
  * as blocks are in source order, lanes meet again after each if and each loop.
  *
  * A strand is the lanes that run together as far as their next barrier: a whole wave, or, on the
- * serial schedule, the least that the program allows. */
+ * serial schedule, the least that the program allows. Strands that keep to words of their own give
+ * the same in any order, so a tracked run may overlap them, and give up if two collide. */
 #pragma once
 
 #include "exec/decode/program.h"
 
 enum { NT_MAX_LANES = 64, NT_LANE_GROUP = 8, NT_MAX_INVOCATIONS = 4096 };
+
+/* In units of nt_machine.work. */
+enum { NT_WORD_COST = 4, NT_TEXTURE_COST = 16 };
 
 typedef struct nt_launch {
     uint32_t size[3];      /* of the workgroup */
@@ -44,7 +48,8 @@ typedef struct nt_history {
     nt_shadow shadow;
     uint32_t write_tick, read_tick;
     uint16_t writer, reader, frozen_by;
-    uint16_t epoch; /* of the writer */
+    uint16_t visitor; /* the only one so far, or UINT16_MAX for several */
+    uint16_t epoch;   /* of the writer */
     bool is_initialised;
     uint8_t atomic; /* the nt_atomic_op of its last write plus one, if its result went unused */
 } nt_history;
@@ -78,6 +83,19 @@ typedef struct nt_strand {
     bool done;
 } nt_strand;
 
+/* The system values that are inputs, and from which the others follow. */
+typedef enum nt_sysval_input {
+    NT_INPUT_vertex_id_zero_base,
+    NT_INPUT_first_vertex,
+    NT_INPUT_instance_id,
+    NT_INPUT_base_instance,
+    NT_INPUT_workgroup_id,
+    NT_INPUT_later_workgroups,
+    NT_INPUT_base_workgroup_id,
+    NT_INPUT_base_global_invocation_id,
+    NT_NUM_SYSVAL_INPUTS,
+} nt_sysval_input;
+
 /* Something that one run noticed, with the first instruction that did it. */
 typedef struct nt_sighting {
     const nt_instr *instr;
@@ -103,6 +121,7 @@ struct nt_machine {
     bool whole_subgroups;        /* even the serial schedule runs whole subgroups */
     bool whole_quads;            /* or at least whole quads */
     bool never_excludes;         /* no invocation is ever excluded */
+    bool overlaps;               /* the strands of a wave run together; only if tracking */
     const nt_machine *reference; /* side 0, for side 1 */
     /* By block, or NULL: one more than the way that each lane's first branch there must go. */
     const uint8_t *forced;
@@ -128,7 +147,8 @@ struct nt_machine {
      * last ordered its accesses to buffers. */
     uint32_t tick, phase_tick, fence_tick;
     bool fence_pending;
-    uint32_t slots[2];       /* the places of the lowered inputs and outputs */
+    uint32_t sysvals[NT_NUM_SYSVAL_INPUTS]; /* the places of those, plus one, once they are met */
+    uint32_t slots[2];                      /* the places of the lowered inputs and outputs */
     uint32_t outside_shared; /* and the one that is shared memory, if that is outside */
 
     /* What the last run did. */
@@ -139,6 +159,7 @@ struct nt_machine {
     const nt_instr *first_fences[NT_NUM_FENCES]; /* that were useful */
     uint64_t *ran;                               /* by cover: the lanes, of any wave */
     bool out_of_words;     /* it did not end because the environment is full */
+    bool collided;         /* or because overlapping strands met in memory */
     bool unsure_addresses; /* some load's address was not known */
     nt_sighting out_of_bounds, diverged;
     uint8_t *covered; /* by cover, over all runs */
@@ -197,6 +218,16 @@ static inline void nt_lane_set_word(nt_machine *m, uint32_t vreg, unsigned lane,
     nt_vreg(m, vreg)[lane] = (uint32_t)word.bits;
     if (m->tracking)
         nt_shadow_vreg(m, vreg)[lane] = nt_shadow_of(word);
+}
+
+static inline bool nt_lanes_are_alike(const nt_machine *m, uint32_t vreg, unsigned a, unsigned b) {
+    if (nt_vreg(m, vreg)[a] != nt_vreg(m, vreg)[b])
+        return false;
+    if (!m->tracking)
+        return true;
+    nt_shadow x = nt_shadow_vreg(m, vreg)[a], y = nt_shadow_vreg(m, vreg)[b];
+    return x.unknown == y.unknown && x.error == y.error && x.flags == y.flags &&
+           x.float_size == y.float_size;
 }
 
 static inline nt_exec_value nt_lane_get(const nt_machine *m, uint32_t vreg, unsigned bits,
@@ -291,30 +322,43 @@ static inline uint64_t nt_lanes_around(unsigned lane, unsigned size) {
     return nt_bit_mask(size) << (lane & ~(size - 1));
 }
 
-/* ---- Vregs (kernels.c, alu.c) */
+/* ---- Vregs (kernels.c, tracked.c, alu.c) */
 
 /* A loop for that opcode at those sizes, or else nt_uop_alu. */
 nt_uop_fn *nt_find_kernel(const nt_alu_form *form);
+/* Of whole groups of lanes, in place. They are within 1e-11, and the same on every processor. */
+void nt_take_sines(double *values, size_t count);
 /* The active lanes in which the vreg is not zero. */
 uint64_t nt_true_lanes(const nt_machine *m, uint32_t vreg);
-/* Whether all active lanes hold one value. It may say no when they do. */
+/* Whether all active lanes hold one value, with one shadow. */
 bool nt_vregs_are_uniform(const nt_machine *m, nt_vregs value);
 /* Gives every active lane what `lane` has. */
 void nt_broadcast_vreg(nt_machine *m, uint32_t vreg, unsigned lane);
-/* Whether the run is plain and the operands are uniform, so that the first lane can stand for all.
- */
+/* Whether the operands are uniform, so that the first lane can stand for all. */
 bool nt_call_is_uniform(const nt_machine *m, const nt_call_uop *call);
 void nt_broadcast_result(nt_machine *m, const nt_call_uop *call);
 nt_uop_fn nt_uop_copy, nt_track_copy; /* dest = src[0] & imm */
 nt_uop_fn nt_uop_undefine;            /* imm vregs from dest on */
 nt_uop_fn nt_uop_mark_printed_float;  /* marks dest as a float of imm bits that was printed with six
                                          decimals */
-nt_uop_fn nt_uop_alu, nt_track_alu;
-/* A binary opcode on two numbers, tracked if the run is. */
-nt_exec_value nt_combine(const nt_machine *m, nt_op op, unsigned bits, nt_exec_value a,
+nt_uop_fn nt_uop_alu;
+/* What a tracked run calls. It needs the kernel, and in `imm` the mask of the result, as that does.
+ */
+nt_uop_fn *nt_find_tracker(const nt_alu_form *form);
+/* Any opcode on any operands, tracked if the run is. */
+void nt_evaluate_lanes(nt_machine *m, const nt_uop *uop, uint64_t lanes);
+
+static inline unsigned nt_tracked_flags(const nt_machine *m, const nt_uop *uop) {
+    bool loses = m->removed_flags && !nt_map_get(&m->keeps_flags, (uintptr_t)uop->instr);
+    return (uop->alu->form.flags | m->added_flags) & ~(loses ? m->removed_flags : 0U);
+}
+
+nt_alu_form nt_binary_form(const nt_machine *m, nt_op op, unsigned bits);
+/* Such an opcode on two numbers, tracked if the run is. */
+nt_exec_value nt_combine(const nt_machine *m, const nt_alu_form *form, nt_exec_value a,
                          nt_exec_value b);
 
-/* ---- Memory (pointer.c, memory.c, access.c) */
+/* ---- Memory (pointer.c, memory.c, words.c, access.c) */
 
 /* Where an access lands. */
 typedef struct nt_spot {
@@ -329,6 +373,15 @@ nt_uop_fn nt_uop_link, nt_uop_cast, nt_uop_descriptor;
 uint32_t nt_resolve_resource(nt_machine *m, const nt_resource *resource, unsigned lane,
                              nt_exec_value *taint);
 nt_spot nt_locate(nt_machine *m, const nt_access_uop *access, unsigned lane);
+
+typedef enum nt_spread {
+    NT_SPREAD_UNSURE, /* some lane's address is unknown, or is no whole word of a place */
+    NT_SPREAD_NONE,   /* all lanes reach one word */
+    NT_SPREAD_APART,
+} nt_spread;
+
+/* Fills `at` for the active lanes. */
+nt_spread nt_locate_words(nt_machine *m, const nt_access_uop *access, nt_address *at);
 /* Whether each invocation has a `space` of its own. */
 bool nt_is_per_invocation(unsigned stage, unsigned space);
 
@@ -348,13 +401,16 @@ nt_exec_value nt_mem_read(nt_machine *m, const nt_spot *spot, uint64_t offset,
                           const nt_visit *visit);
 void nt_mem_write(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit,
                   nt_exec_value value);
-/* The same, into and out of the vreg visit->hint.vreg. */
-void nt_mem_load(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit);
-void nt_mem_store(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit);
+/* Into and out of the vregs visits[i].hint.vreg, from `at[lane]` on. Components are `stride` words
+ * apart. Only a load may be tracked. */
+void nt_load_words(nt_machine *m, const nt_address *at, uint64_t lanes, nt_visit *visits,
+                   unsigned count, unsigned stride);
+void nt_store_words(nt_machine *m, const nt_address *at, const nt_visit *visits, unsigned count,
+                    unsigned stride);
 /* What the last run left in a cell. */
 nt_exec_value nt_final_word(nt_machine *m, nt_cell *cell);
 /* What the last run, a tracked one, knows of a cell. */
-const nt_history *nt_cell_history(nt_machine *m, const nt_cell *cell);
+nt_history *nt_cell_history(nt_machine *m, const nt_cell *cell);
 /* Notes for the barriers that these lanes wrote to shared memory, or else to buffers. */
 void nt_note_write(nt_machine *m, uint64_t lanes, bool shared);
 /* False for an output of an invocation that was discarded, or of a vertex that was not emitted. */
@@ -379,7 +435,7 @@ bool nt_driver_may_fix(nt_op op);
 nt_uop_fn nt_uop_sysval;
 nt_uop_fn nt_uop_interpolate; /* an input, and the barycentrics, offset or sample */
 
-/* ---- Textures and sizes (texture.c) */
+/* ---- Textures and sizes (texture.c, sizes.c) */
 
 /* What an operand of a texture instruction does to the texel. */
 typedef enum nt_texel_role {
@@ -388,13 +444,17 @@ typedef enum nt_texel_role {
     NT_TEXEL_LEVEL, /* an axis unless nt_environment.ignores_lod */
 } nt_texel_role;
 
+static inline unsigned nt_axes_of(unsigned dim) {
+    return dim == NT_DIM_1D || dim == NT_DIM_Buf ? 1 : dim == NT_DIM_3D ? 3 : 2;
+}
+
 nt_texel_role nt_texel_role_of(const nt_instr *tex, nt_tex_src kind);
 bool nt_tex_src_is_float(const nt_instr *tex, nt_tex_src kind);
 /* Whether it filters: the operations that differ only in how they give the level. */
 bool nt_tex_samples(nt_op op);
 /* Whether it finds the level from the other lanes of its quad, which only some stages have. */
 bool nt_takes_derivatives(const nt_shader *shader, const nt_instr *tex);
-nt_uop_fn nt_uop_texture, nt_uop_image_size, nt_uop_buffer_size;
+nt_uop_fn nt_uop_texture, nt_uop_texture_size, nt_uop_image_size, nt_uop_buffer_size;
 
 /* ---- The rest (effects.c, watch.c) */
 

@@ -8,9 +8,13 @@ lib_sources += files(
   'machine.c',
   'memory.c',
   'pointer.c',
+  'races.c',
+  'sizes.c',
   'subgroup.c',
   'sysval.c',
   'texture.c',
   'trace.c',
+  'tracked.c',
   'watch.c',
+  'words.c',
 )

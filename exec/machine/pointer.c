@@ -38,8 +38,7 @@ uint32_t nt_follow_link(nt_environment *env, const nt_link *link, uint32_t point
 void nt_uop_link(nt_machine *m, const nt_uop *uop) {
     const nt_link *link = uop->link;
     nt_vregs parent = {.vregs = uop->src, .count = 1, .bits = 32};
-    bool is_uniform =
-        !m->tracking && nt_vregs_are_uniform(m, parent) && nt_vregs_are_uniform(m, link->operand);
+    bool is_uniform = nt_vregs_are_uniform(m, parent) && nt_vregs_are_uniform(m, link->operand);
     nt_foreach_lane(lane, is_uniform ? m->active & -m->active : m->active) {
         nt_exec_value taint = nt_error_to_bits(nt_lane_get_word(m, uop->src[0], lane));
         uint64_t index = nt_integer(m, link->operand, 0, lane, &taint);
@@ -82,7 +81,8 @@ void nt_uop_cast(nt_machine *m, const nt_uop *uop) {
     nt_vregs source = uop->link->operand;
     bool is_wide = source.count > 1 || source.bits == 64;
     source.count = NT_MIN(source.count, 2);
-    nt_foreach_lane(lane, m->active) {
+    bool is_uniform = nt_vregs_are_uniform(m, source);
+    nt_foreach_lane(lane, is_uniform ? m->active & -m->active : m->active) {
         nt_exec_value taint = {0};
         uint64_t handle = handle_of(m, source, lane, &taint);
         uint32_t pointer = (uint32_t)handle;
@@ -91,6 +91,8 @@ void nt_uop_cast(nt_machine *m, const nt_uop *uop) {
             pointer = nt_pointer(NT_POINTER_PLACE, resource_by_handle(m, uop->link->space, handle));
         nt_lane_set_word(m, uop->dest, lane, nt_tainted(nt_known(pointer), 32, taint));
     }
+    if (is_uniform)
+        nt_broadcast_vreg(m, uop->dest, nt_first_lane(m->active));
 }
 
 static void make_descriptor(nt_machine *m, const nt_uop *uop, unsigned lane) {
@@ -183,8 +185,8 @@ static uint64_t texel_offset(const nt_machine *m, const nt_access_uop *access, u
 }
 
 /* An offset of 32 bits wraps, so that a negative one may cancel the base. */
-static uint64_t offset_of(const nt_machine *m, const nt_access_uop *access, unsigned lane,
-                          nt_exec_value *taint) {
+static inline uint64_t offset_of(const nt_machine *m, const nt_access_uop *access, unsigned lane,
+                                 nt_exec_value *taint) {
     uint64_t offset = (uint64_t)access->base +
                       nt_integer(m, access->offset, 0, lane, taint) * access->scale +
                       nt_integer(m, access->extra, 0, lane, taint) * access->extra_scale;
@@ -193,11 +195,16 @@ static uint64_t offset_of(const nt_machine *m, const nt_access_uop *access, unsi
     return access->offset.bits == 64 ? offset : (uint32_t)offset;
 }
 
+static inline uint64_t offset_in_place(const nt_machine *m, const nt_access_uop *access,
+                                       unsigned lane, nt_exec_value *taint) {
+    return access->reach == NT_REACH_IMAGE ? texel_offset(m, access, lane, taint)
+                                           : offset_of(m, access, lane, taint);
+}
+
 nt_spot nt_locate(nt_machine *m, const nt_access_uop *access, unsigned lane) {
     nt_spot spot = {NT_POINTER_INVALID};
     nt_resource resource = {access->handle, .space = access->space};
-    spot.offset = access->reach == NT_REACH_IMAGE ? texel_offset(m, access, lane, &spot.taint)
-                                                  : offset_of(m, access, lane, &spot.taint);
+    spot.offset = offset_in_place(m, access, lane, &spot.taint);
     switch ((nt_reach)access->reach) {
     case NT_REACH_POINTER:
         follow_pointer(m, &spot, (uint32_t)nt_integer(m, access->handle, 0, lane, &spot.taint),
@@ -224,4 +231,43 @@ nt_spot nt_locate(nt_machine *m, const nt_access_uop *access, unsigned lane) {
         break;
     }
     return spot;
+}
+
+static bool is_sure_word(const nt_spot *spot) {
+    return spot->tag == NT_POINTER_PLACE && spot->offset % 4 == 0 && !spot->taint.unknown &&
+           !spot->taint.flags;
+}
+
+nt_spread nt_locate_words(nt_machine *m, const nt_access_uop *access, nt_address *at) {
+    unsigned first = nt_first_lane(m->active);
+    nt_spot spot = nt_locate(m, access, first);
+    if (!is_sure_word(&spot))
+        return NT_SPREAD_UNSURE;
+    at[first] = (nt_address){spot.offset / 4, spot.place, spot.owner};
+    bool has_one_place =
+        nt_vregs_are_uniform(m, access->handle) && !(m->program->emits_vertices && spot.owner);
+    bool has_one_offset = has_one_place && nt_vregs_are_uniform(m, access->offset) &&
+                          nt_vregs_are_uniform(m, access->extra) &&
+                          nt_vregs_are_uniform(m, access->level);
+    uint64_t others = m->active & (m->active - 1);
+    if (has_one_offset) {
+        nt_foreach_lane(lane, others) {
+            at[lane] = at[first];
+            at[lane].owner += spot.owner ? lane - first : 0;
+        }
+        return spot.owner ? NT_SPREAD_APART : NT_SPREAD_NONE;
+    }
+    uint64_t origin = spot.offset - offset_in_place(m, access, first, &spot.taint);
+    nt_foreach_lane(lane, others) {
+        if (has_one_place) {
+            spot.offset = origin + offset_in_place(m, access, lane, &spot.taint);
+            spot.owner = spot.owner ? nt_lane_index(m, lane) + 1 : 0;
+        } else {
+            spot = nt_locate(m, access, lane);
+        }
+        if (!is_sure_word(&spot))
+            return NT_SPREAD_UNSURE;
+        at[lane] = (nt_address){spot.offset / 4, spot.place, spot.owner};
+    }
+    return NT_SPREAD_APART;
 }

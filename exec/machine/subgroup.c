@@ -13,6 +13,10 @@ static uint64_t peers_of(const nt_machine *m, unsigned lane, unsigned size) {
     return m->active & nt_lanes_around(lane, size);
 }
 
+#define foreach_group(peers, m, size)                                                              \
+    for (uint64_t left = (m)->active, peers;                                                       \
+         left && (peers = peers_of(m, nt_first_lane(left), size)); left &= ~peers)
+
 static unsigned cluster_size(const nt_machine *m, const nt_uop *uop) {
     uint32_t cluster = (uint32_t)nt_index_value(uop->instr, NT_IDX_cluster_size);
     return nt_is_pow2(cluster) ? NT_MIN(cluster, group_size(m)) : group_size(m);
@@ -62,13 +66,30 @@ static uint64_t source_lane(const nt_machine *m, const nt_uop *uop, unsigned lan
     return at < size ? lane - own + at : UINT64_MAX;
 }
 
+/* How many lanes in a row surely get the same result, which is then computed once. */
+static unsigned lanes_alike(const nt_machine *m, nt_op op) {
+    bool is_uniform = op == NT_INTR_read_invocation || op == NT_INTR_read_first_invocation ||
+                      op == NT_INTR_vote_any || op == NT_INTR_vote_all || op == NT_INTR_vote_ieq ||
+                      op == NT_INTR_vote_feq;
+    return is_uniform ? group_size(m) : 1;
+}
+
+static void set_results(nt_machine *m, const nt_call_uop *call, unsigned c, uint64_t lanes,
+                        nt_exec_value number, nt_exec_value taint) {
+    number = nt_tainted(number, call->result.bits, taint);
+    nt_foreach_lane(lane, lanes)
+        nt_lane_set(m, call->result.vregs[c], call->result.bits, lane, number);
+}
+
 static void run_shuffle(nt_machine *m, const nt_uop *uop) {
     const nt_call_uop *call = uop->call;
-    nt_foreach_lane(lane, m->active) {
+    /* Lanes that break the promise to read one lane each read their own. */
+    bool is_kept = call->num_srcs < 2 || nt_vregs_are_uniform(m, call->srcs[1]);
+    foreach_group(peers, m, is_kept ? lanes_alike(m, call->op) : 1) {
         nt_exec_value taint = {0};
-        uint64_t source = source_lane(m, uop, lane, &taint);
+        uint64_t source = source_lane(m, uop, nt_first_lane(peers), &taint);
         for (unsigned c = 0; c < call->result.count; c++)
-            nt_set_result(m, call, c, lane, from_lane(m, call->srcs[0], c, source), taint);
+            set_results(m, call, c, peers, from_lane(m, call->srcs[0], c, source), taint);
     }
 }
 
@@ -83,11 +104,11 @@ static uint64_t ballot_of(const nt_machine *m, nt_vregs value, unsigned lane, un
 
 static void run_ballot(nt_machine *m, const nt_uop *uop) {
     const nt_call_uop *call = uop->call;
-    nt_foreach_lane(lane, m->active) {
+    foreach_group(peers, m, group_size(m)) {
         nt_exec_value taint = {0};
-        uint64_t ballot = ballot_of(m, call->srcs[0], lane, group_size(m), &taint);
+        uint64_t ballot = ballot_of(m, call->srcs[0], nt_first_lane(peers), group_size(m), &taint);
         for (unsigned c = 0, shift = 0; c < call->result.count; c++, shift += call->result.bits)
-            nt_set_result(m, call, c, lane, nt_known(shift < 64 ? ballot >> shift : 0), taint);
+            set_results(m, call, c, peers, nt_known(shift < 64 ? ballot >> shift : 0), taint);
     }
 }
 
@@ -95,11 +116,12 @@ static bool all_equal(const nt_machine *m, const nt_call_uop *call, unsigned lan
                       nt_exec_value *taint) {
     nt_vregs value = call->srcs[0];
     uint64_t peers = peers_of(m, lane, group_size(m));
-    nt_op op = call->op == NT_INTR_vote_feq ? NT_ALU_feq : NT_ALU_ieq;
+    nt_alu_form form =
+        nt_binary_form(m, call->op == NT_INTR_vote_feq ? NT_ALU_feq : NT_ALU_ieq, value.bits);
     bool equal = true;
     nt_foreach_lane(peer, peers) {
         for (unsigned c = 0; c < value.count; c++) {
-            nt_exec_value same = nt_combine(m, op, value.bits, nt_component(m, value, c, peer),
+            nt_exec_value same = nt_combine(m, &form, nt_component(m, value, c, peer),
                                             nt_component(m, value, c, nt_first_lane(peers)));
             nt_add_taint(taint, same);
             equal &= same.bits != 0;
@@ -157,9 +179,9 @@ static nt_exec_value read_mask(const nt_machine *m, const nt_call_uop *call, uns
 static void run_scalar(nt_machine *m, const nt_call_uop *call,
                        nt_exec_value (*compute)(const nt_machine *, const nt_call_uop *, unsigned,
                                                 nt_exec_value *)) {
-    nt_foreach_lane(lane, m->active) {
-        nt_exec_value taint = {0}, result = compute(m, call, lane, &taint);
-        nt_set_result(m, call, 0, lane, result, taint);
+    foreach_group(peers, m, lanes_alike(m, call->op)) {
+        nt_exec_value taint = {0}, result = compute(m, call, nt_first_lane(peers), &taint);
+        set_results(m, call, 0, peers, result, taint);
     }
 }
 
@@ -188,14 +210,15 @@ static uint64_t identity_of(nt_op op, unsigned bits) {
 static void scan_cluster(nt_machine *m, const nt_call_uop *call, nt_op op, unsigned c,
                          uint64_t peers) {
     unsigned bits = call->result.bits;
+    nt_alu_form form = nt_binary_form(m, op, bits);
     nt_exec_value total = nt_known(identity_of(op, bits)), sure = {0};
     nt_foreach_lane(lane, peers) {
         nt_exec_value earlier = total, own = nt_component(m, call->srcs[0], c, lane);
-        total = lane == nt_first_lane(peers) ? own : nt_combine(m, op, bits, total, own);
+        total = lane == nt_first_lane(peers) ? own : nt_combine(m, &form, total, own);
         nt_set_result(m, call, c, lane, call->op == NT_INTR_exclusive_scan ? earlier : total, sure);
     }
-    nt_foreach_lane(lane, call->op == NT_INTR_reduce ? peers : 0)
-        nt_set_result(m, call, c, lane, total, sure);
+    if (call->op == NT_INTR_reduce)
+        set_results(m, call, c, peers, total, sure);
 }
 
 static void run_scan(nt_machine *m, const nt_uop *uop) {
@@ -203,8 +226,7 @@ static void run_scan(nt_machine *m, const nt_uop *uop) {
     if (!nt_eval_supports(op) || nt_op_infos[op].num_srcs != 2 || nt_op_infos[op].dest_components ||
         !(nt_op_infos[op].bit_sizes & uop->call->result.bits))
         op = NT_ALU_ixor;
-    for (uint64_t left = m->active, peers; left; left &= ~peers) {
-        peers = peers_of(m, nt_first_lane(left), cluster_size(m, uop));
+    foreach_group(peers, m, cluster_size(m, uop)) {
         for (unsigned c = 0; c < uop->call->result.count; c++)
             scan_cluster(m, uop->call, op, c, peers);
     }
@@ -216,13 +238,12 @@ void nt_uop_derivative(nt_machine *m, const nt_uop *uop) {
     const char *name = nt_info(uop->instr)->name;
     unsigned step = strstr(name, "ddx") ? 1 : 2, kept = strstr(name, "coarse") ? ~3U : ~step;
     nt_vregs value = call->srcs[0];
+    nt_alu_form form = nt_binary_form(m, value.bits >= 16 ? NT_ALU_fsub : NT_ALU_ixor, value.bits);
     nt_foreach_lane(lane, m->active) {
         for (unsigned c = 0; c < call->result.count; c++) {
             nt_exec_value near = from_lane(m, value, c, lane & kept);
             nt_exec_value far = from_lane(m, value, c, (lane & kept) + step);
-            nt_op op = value.bits >= 16 ? NT_ALU_fsub : NT_ALU_ixor;
-            nt_set_result(m, call, c, lane, nt_combine(m, op, value.bits, far, near),
-                          (nt_exec_value){0});
+            nt_set_result(m, call, c, lane, nt_combine(m, &form, far, near), (nt_exec_value){0});
         }
     }
 }

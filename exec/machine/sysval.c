@@ -36,32 +36,39 @@ bool nt_driver_may_fix(nt_op op) {
            op == NT_INTR_load_first_vertex || op == NT_INTR_load_base_instance;
 }
 
-static uint64_t input(nt_machine *m, const char *name, unsigned c, uint32_t owner) {
-    uint32_t place = nt_place_by_name(m->env, NT_SPACE_SYSVAL, nt_span_of(name));
+static uint64_t input(nt_machine *m, nt_sysval_input which, unsigned c, uint32_t owner) {
+    static const char names[NT_NUM_SYSVAL_INPUTS][26] = {
+        "vertex_id_zero_base", "first_vertex",
+        "instance_id",         "base_instance",
+        "workgroup_id",        "later_workgroups",
+        "base_workgroup_id",   "base_global_invocation_id"};
+    if (!m->sysvals[which])
+        m->sysvals[which] = nt_place_by_name(m->env, NT_SPACE_SYSVAL, nt_span_of(names[which])) + 1;
+    uint32_t place = m->sysvals[which] - 1;
     nt_cell *cell = nt_cell_at(m->env, (nt_address){c, place, owner});
     return nt_cell_initial(m->env, cell, (nt_input_hint){owner ? NT_USE_INDEX : NT_USE_TAME, 32});
 }
 
 /* A vertex's number is small enough that no sum with it wraps. */
 static uint64_t vertex_number(nt_machine *m, unsigned lane) {
-    return input(m, "vertex_id_zero_base", 0, nt_lane_index(m, lane) + 1) & 0xfffff;
+    return input(m, NT_INPUT_vertex_id_zero_base, 0, nt_lane_index(m, lane) + 1) & 0xfffff;
 }
 
 static uint64_t group_id(nt_machine *m, unsigned c) {
-    return m->launch.in_grid ? m->launch.group[c] : input(m, "workgroup_id", c, 0);
+    return m->launch.in_grid ? m->launch.group[c] : input(m, NT_INPUT_workgroup_id, c, 0);
 }
 
 static uint64_t group_count(nt_machine *m, unsigned c) {
     return m->launch.in_grid ? m->launch.groups[c]
-                             : group_id(m, c) + 1 + input(m, "later_workgroups", c, 0);
+                             : group_id(m, c) + 1 + input(m, NT_INPUT_later_workgroups, c, 0);
 }
 
-static uint64_t dispatch_base(nt_machine *m, const char *name, bool is_zero, unsigned c) {
-    return is_zero || m->launch.in_grid ? 0 : input(m, name, c, 0);
+static uint64_t dispatch_base(nt_machine *m, nt_sysval_input which, bool is_zero, unsigned c) {
+    return is_zero || m->launch.in_grid ? 0 : input(m, which, c, 0);
 }
 
 static uint64_t base_group(nt_machine *m, unsigned c) {
-    return dispatch_base(m, "base_workgroup_id", m->env->zero_base_workgroup, c);
+    return dispatch_base(m, NT_INPUT_base_workgroup_id, m->env->zero_base_workgroup, c);
 }
 
 /* Four lanes in a row are a quad. Where the header makes a quad a square of local ids, the squares
@@ -114,7 +121,8 @@ static uint64_t value_of(nt_machine *m, const nt_call_uop *call, unsigned c, uns
     case NT_INTR_load_local_invocation_index: return local_index(m, lane);
     case NT_INTR_load_base_workgroup_id: return base_group(m, axis);
     case NT_INTR_load_base_global_invocation_id:
-        return dispatch_base(m, "base_global_invocation_id", m->env->zero_base_invocation, axis);
+        return dispatch_base(m, NT_INPUT_base_global_invocation_id, m->env->zero_base_invocation,
+                             axis);
     case NT_INTR_load_local_invocation_id: return local_id(m, axis, lane);
     case NT_INTR_load_global_invocation_id: return global_id(m, axis, lane);
     case NT_INTR_load_global_invocation_index: return global_index(m, lane);
@@ -125,25 +133,41 @@ static uint64_t value_of(nt_machine *m, const nt_call_uop *call, unsigned c, uns
     case NT_INTR_load_subgroup_invocation: return index % subgroup;
     case NT_INTR_load_subgroup_id: return index / subgroup;
     case NT_INTR_load_num_subgroups: return (size[0] * size[1] * size[2] + subgroup - 1) / subgroup;
-    case NT_INTR_load_first_vertex: return input(m, "first_vertex", 0, 0);
-    case NT_INTR_load_base_instance: return input(m, "base_instance", 0, 0);
-    case NT_INTR_load_instance_id: return input(m, "instance_id", 0, 0);
+    case NT_INTR_load_first_vertex: return input(m, NT_INPUT_first_vertex, 0, 0);
+    case NT_INTR_load_base_instance: return input(m, NT_INPUT_base_instance, 0, 0);
+    case NT_INTR_load_instance_id: return input(m, NT_INPUT_instance_id, 0, 0);
     case NT_INTR_load_vertex_id_zero_base: return vertex_number(m, lane);
-    case NT_INTR_load_vertex_id: return vertex_number(m, lane) + input(m, "first_vertex", 0, 0);
+    case NT_INTR_load_vertex_id:
+        return vertex_number(m, lane) + input(m, NT_INPUT_first_vertex, 0, 0);
     case NT_SYSVAL_INSTANCE_INDEX:
-        return input(m, "instance_id", 0, 0) + input(m, "base_instance", 0, 0);
+        return input(m, NT_INPUT_instance_id, 0, 0) + input(m, NT_INPUT_base_instance, 0, 0);
     case NT_INTR_load_helper_invocation:
     case NT_INTR_is_helper_invocation: return nt_truth(m->wave->demoted >> lane & 1).bits;
     default: return shift < 64 ? lane_mask(call->op, index % subgroup, subgroup) >> shift : 0;
     }
 }
 
+static bool is_uniform(nt_op op) {
+    return op == NT_INTR_load_workgroup_id || op == NT_INTR_load_base_workgroup_id ||
+           op == NT_INTR_load_num_workgroups || op == NT_INTR_load_instance_id ||
+           op == NT_SYSVAL_INSTANCE_INDEX || op == NT_INTR_load_base_global_invocation_id ||
+           (nt_driver_may_fix(op) && op != NT_INTR_load_subgroup_id);
+}
+
 void nt_uop_sysval(nt_machine *m, const nt_uop *uop) {
     const nt_call_uop *call = uop->call;
-    nt_foreach_lane(lane, m->active) {
-        for (unsigned c = 0; c < call->result.count; c++)
-            nt_set_result(m, call, c, lane, nt_known(value_of(m, call, c, lane)),
-                          (nt_exec_value){0});
+    bool is_id = call->op == NT_INTR_load_global_invocation_id;
+    bool has_base = is_id || is_uniform(call->op);
+    unsigned first = nt_first_lane(m->active);
+    for (unsigned c = 0; c < call->result.count; c++) {
+        unsigned axis = NT_MIN(c, 2);
+        uint64_t base = value_of(m, call, c, first) - (is_id ? local_id(m, axis, first) : 0);
+        nt_foreach_lane(lane, m->active) {
+            uint64_t value = !has_base ? value_of(m, call, c, lane)
+                             : is_id   ? base + local_id(m, axis, lane)
+                                       : base;
+            nt_lane_set(m, call->result.vregs[c], call->result.bits, lane, nt_known(value));
+        }
     }
 }
 

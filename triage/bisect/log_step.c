@@ -109,7 +109,21 @@ static void take_shaders(nt_log_step *step, const nt_log_rules *rules) {
     step->transition.after = step->dump->shader;
 }
 
+/* A hash that two shaders share if they print alike, and that most steps change. */
+static uint64_t outline_of(const nt_shader *shader) {
+    uint64_t hash = 0;
+    nt_foreach_body(fn, shader) {
+        nt_foreach_block(block, fn) {
+            nt_foreach_instr(instr, block)
+                hash = nt_hash_combine(hash, instr->op + ((uint64_t)instr->num_srcs << 32));
+        }
+    }
+    return hash;
+}
+
 static bool differ_in_text(const nt_transition *found) {
+    if (outline_of(found->before) != outline_of(found->after))
+        return true;
     nt_diff diff = nt_diff_shaders(found->before, found->after);
     bool differ = diff.num_changes != 0;
     nt_diff_free(&diff);
