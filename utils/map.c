@@ -3,33 +3,39 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+/* An entry with the key 0 is free. That key has an entry of its own, past the others. */
 struct nt_map_entry {
     uint64_t key;
     void *value;
-    bool used;
 };
 
 uint64_t nt_hash_bytes(const void *bytes, size_t length) {
     return XXH3_64bits(bytes, length);
 }
 
-static struct nt_map_entry *probe(const nt_map *map, uint64_t key) {
-    uint32_t at = (uint32_t)nt_mix(key);
-    for (;; at++) {
+static inline struct nt_map_entry *probe(const nt_map *map, uint64_t key) {
+    if (!key)
+        return &map->entries[map->capacity];
+    for (uint32_t at = (uint32_t)nt_mix(key);; at++) {
         struct nt_map_entry *entry = &map->entries[at & (map->capacity - 1)];
-        if (!entry->used || entry->key == key)
+        if (entry->key == key || !entry->key)
             return entry;
     }
 }
 
-static void grow(nt_arena *arena, nt_map *map) {
+void nt_map_reserve(nt_arena *arena, nt_map *map, uint32_t count) {
     nt_map old = *map;
-    map->capacity = old.capacity ? old.capacity * 2 : 32;
-    map->entries = nt_new_array(arena, struct nt_map_entry, map->capacity);
+    if (2 * (uint64_t)count <= old.capacity)
+        return;
+    for (map->capacity = NT_MAX(2 * old.capacity, 32); map->capacity / 2 < count;)
+        map->capacity *= 2;
+    map->entries = nt_new_array(arena, struct nt_map_entry, map->capacity + (size_t)1);
     for (uint32_t i = 0; i < old.capacity; i++) {
-        if (old.entries[i].used)
+        if (old.entries[i].key)
             *probe(map, old.entries[i].key) = old.entries[i];
     }
+    if (old.capacity)
+        *probe(map, 0) = *probe(&old, 0);
 }
 
 void *nt_map_get(const nt_map *map, uint64_t key) {
@@ -37,12 +43,11 @@ void *nt_map_get(const nt_map *map, uint64_t key) {
 }
 
 void **nt_map_slot(nt_arena *arena, nt_map *map, uint64_t key) {
-    if (map->count * 2 >= map->capacity)
-        grow(arena, map);
+    if (NT_UNLIKELY(map->count * 2 >= map->capacity))
+        nt_map_reserve(arena, map, map->count + 1);
     struct nt_map_entry *entry = probe(map, key);
-    map->count += !entry->used;
-    entry->used = true;
-    entry->key = key;
+    map->count += !entry->key;
+    entry->key = key ? key : 1;
     return &entry->value;
 }
 

@@ -13,6 +13,8 @@ typedef struct nt_map {
 void *nt_map_get(const nt_map *map, uint64_t key);
 /* The place of the key's value, NULL at first; good until the next call. */
 void **nt_map_slot(nt_arena *arena, nt_map *map, uint64_t key);
+/* Makes room for that many keys in all. */
+void nt_map_reserve(nt_arena *arena, nt_map *map, uint32_t count);
 
 /* A set of strings, each stored once, so that equal texts have equal addresses. */
 typedef struct nt_strings {

@@ -283,8 +283,9 @@ static void build_flat(nt_graph_builder *b) {
     const nt_shader *shader = b->graph->shader;
     start(b);
     b->graph->is_flat = true;
+    const nt_function *entry = nt_entrypoint(shader);
     nt_foreach_body(fn, shader) {
-        nt_build_effect(b, NULL, nt_hash_text(fn->name) + (fn == nt_entrypoint(shader)), NULL, 0);
+        nt_build_effect(b, NULL, nt_hash_text(fn->name) + (fn == entry), NULL, 0);
         nt_foreach_block(block, fn) {
             nt_foreach_instr_and_jump(instr, block)
                 nt_build_effect(b, instr, text_of(shader, instr), NULL, 0);

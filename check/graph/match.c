@@ -24,6 +24,7 @@ static void mark_live(nt_graph *graph, bool with_hazards, nt_arena *arena, nt_ar
 /* By number: the id plus one of its first live node, or else of some dead one. */
 static nt_map index_numbers(nt_graph *graph, nt_arena *scratch) {
     nt_map index = {0};
+    nt_map_reserve(scratch, &index, graph->nodes.count);
     for (uint32_t id = 0; id < graph->nodes.count; id++) {
         nt_graph_node *node = nt_node_at(graph, id);
         if (node->same != id || node->is_constant)

@@ -143,8 +143,10 @@ static uint32_t number_once(nt_graph graphs[2], bool gives_up, nt_sampler *sampl
                             nt_arena *scratch) {
     nt_map classes = {0};
     nt_arena_reset(scratch);
-    if (sampler)
+    if (sampler) {
         sampler->by_key = (nt_map){0};
+        nt_map_reserve(scratch, &sampler->by_key, graphs[NT_BEFORE].nodes.count);
+    }
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
         const nt_graph *graph = &graphs[side];
         for (uint32_t id = 0; id < graph->nodes.count; id++) {

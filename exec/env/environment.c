@@ -1,6 +1,8 @@
 /* The tree of places and the table of cells. */
 #include "exec/env/environment.h"
 
+enum { SPARSE_BUCKETS = 1 << 14 };
+
 void nt_env_free(nt_environment *env) {
     nt_arena_free(&env->arena);
 }
@@ -85,7 +87,7 @@ static inline uint32_t bucket_of(const nt_environment *env, nt_address at) {
     uint64_t key = at.word + ((uint64_t)at.place << 20 ^ (uint64_t)at.owner << 44);
     uint32_t mask = env->num_buckets - 1;
     key *= UINT64_C(0x9e3779b97f4a7c15);
-    for (uint32_t i = (key ^ key >> 29) * UINT64_C(0xbf58476d1ce4e5b9) >> 40 & mask;;
+    for (uint32_t i = (key ^ key >> 29) * UINT64_C(0xbf58476d1ce4e5b9) >> 38 & mask;;
          i = (i + 1) & mask) {
         if (!env->buckets[i])
             return i;
@@ -104,13 +106,15 @@ void nt_env_index_cells(nt_environment *env) {
 }
 
 static void grow_table(nt_environment *env) {
-    env->num_buckets = NT_MAX(2 * env->num_buckets, 512);
+    env->num_buckets = NT_MAX(2 * env->num_buckets, 2048);
     env->buckets = nt_raw_array(&env->arena, uint32_t, env->num_buckets);
     nt_env_index_cells(env);
 }
 
 nt_cell *nt_cell_look_up(nt_environment *env, nt_address at) {
-    if (2 * env->cells.count >= env->num_buckets)
+    /* A sparse table seldom has a second bucket tried, which the processor would mispredict. */
+    if (NT_UNLIKELY(env->cells.count >=
+                    env->num_buckets / (env->num_buckets < SPARSE_BUCKETS ? 8 : 2)))
         grow_table(env);
     uint32_t bucket = bucket_of(env, at);
     if (!env->buckets[bucket]) {

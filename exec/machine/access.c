@@ -21,15 +21,12 @@ static void broadcast_loaded(nt_machine *m, const nt_uop *uop) {
         nt_broadcast_vreg(m, uop->dest + i, nt_first_lane(m->active));
 }
 
-static bool load_words(nt_machine *m, const nt_uop *uop) {
+static bool load_words(nt_machine *m, const nt_uop *uop, nt_visit *visits) {
     const nt_access_uop *access = uop->access;
     nt_address at[NT_MAX_LANES];
-    nt_visit visits[NT_MAX_COMPONENTS];
     nt_spread spread = locate_words(m, access, at);
     if (spread == NT_SPREAD_UNSURE)
         return false;
-    for (unsigned c = 0; c < access->count; c++)
-        visits[c] = visit_of(m, uop, uop->dest + c, 0);
     uint64_t spared =
         spread == NT_SPREAD_NONE && (!m->tracking || m->overlaps) ? m->active & (m->active - 1) : 0;
     /* A second reader is enough for a later write to collide. */
@@ -40,18 +37,6 @@ static bool load_words(nt_machine *m, const nt_uop *uop) {
     if (spared)
         broadcast_loaded(m, uop);
     return true;
-}
-
-static nt_spot load_lane(nt_machine *m, const nt_uop *uop, unsigned lane) {
-    const nt_access_uop *access = uop->access;
-    nt_spot spot = nt_locate(m, access, lane);
-    for (unsigned c = 0; c < access->count; c++) {
-        uint32_t vreg = uop->dest + c * nt_vregs_for(access->bits);
-        nt_visit visit = visit_of(m, uop, vreg, lane);
-        nt_lane_set(m, vreg, access->bits, lane,
-                    nt_mem_read(m, &spot, (uint64_t)c * access->stride, &visit));
-    }
-    return spot;
 }
 
 /* Whether every lane reaches whole words of shared memory; `end` is then past the last of them. */
@@ -92,19 +77,20 @@ void nt_uop_load(nt_machine *m, const nt_uop *uop) {
                    nt_vreg(m, uop->dest + c) + m->low, m->high - m->low);
         return;
     }
-    if (load_words(m, uop))
+    nt_visit visits[NT_MAX_COMPONENTS];
+    for (unsigned c = 0; c < access->count; c++)
+        visits[c] = visit_of(m, uop, uop->dest + c * nt_vregs_for(access->bits), 0);
+    if (load_words(m, uop, visits))
         return;
-    unsigned first = nt_first_lane(m->active);
-    uint64_t others = m->active & (m->active - 1);
-    nt_spot spot = load_lane(m, uop, first);
-    if (others && !m->tracking && !m->bridge && spot.tag == NT_POINTER_PLACE && !spot.owner &&
-        access->reach != NT_REACH_IMAGE && nt_vregs_are_uniform(m, access->handle) &&
-        nt_vregs_are_uniform(m, access->offset) && nt_vregs_are_uniform(m, access->extra)) {
-        broadcast_loaded(m, uop);
-        return;
+    nt_foreach_lane(lane, m->active) {
+        nt_spot spot = nt_locate(m, access, lane);
+        nt_mem_load(m, &spot, visits, access->count, access->stride, lane);
+        if (lane == nt_first_lane(m->active) && !m->tracking && !m->bridge &&
+            spot.tag == NT_POINTER_PLACE && !spot.owner && nt_has_one_address(m, access)) {
+            broadcast_loaded(m, uop);
+            return;
+        }
     }
-    nt_foreach_lane(lane, others)
-        load_lane(m, uop, lane);
 }
 
 static void scatter(nt_machine *m, const nt_access_uop *access) {

@@ -113,8 +113,7 @@ static bool is_passed_over(const nt_bridge *bridge, const nt_scalar_access *old,
            (own->writes || known != (void *)(uintptr_t)hash_of(own->place, own->byte));
 }
 
-static nt_spot follow_log(nt_machine *m, nt_access_chain *chain, nt_spot spot,
-                          nt_scalar_access own) {
+static void follow_log(nt_machine *m, nt_access_chain *chain, nt_spot *spot, nt_scalar_access own) {
     nt_bridge *bridge = m->bridge;
     const nt_scalar_access *previous = chain->last ? &bridge->log.items[chain->last - 1] : NULL;
     uint32_t number = previous ? previous->next : chain->first;
@@ -123,7 +122,7 @@ static nt_spot follow_log(nt_machine *m, nt_access_chain *chain, nt_spot spot,
     const nt_scalar_access *old = number ? &bridge->log.items[number - 1] : NULL;
     if (!old || old->size != own.size || old->writes != own.writes) {
         bridge->broken = true;
-        return spot;
+        return;
     }
     nt_placement placement = bridge->broken ? NT_PLACEMENT_POSSIBLE
                                             : nt_declared_judge(&bridge->declared, m->env,
@@ -139,26 +138,26 @@ static nt_spot follow_log(nt_machine *m, nt_access_chain *chain, nt_spot spot,
     }
     chain->last = number;
     chain->own_byte = own.byte;
-    spot.place = old->place;
-    spot.offset = old->byte;
-    return spot;
+    spot->place = old->place;
+    spot->offset = old->byte;
 }
 
-nt_spot nt_bridge_access(nt_machine *m, nt_spot spot, const nt_visit *visit, bool writes) {
+void nt_bridge_access(nt_machine *m, nt_spot *spot, const nt_visit *visit, bool writes) {
     nt_bridge *bridge = m->bridge;
-    if (bridge->spaces && m->side == 0 && spot.tag == NT_POINTER_INVALID)
+    if (bridge->spaces && m->side == 0 && spot->tag == NT_POINTER_INVALID)
         give_up_on(m, visit->lane);
-    if (spot.tag != NT_POINTER_PLACE ||
-        !(bridge->spaces >> nt_place_at(m->env, spot.place)->space & 1))
-        return spot;
+    if (spot->tag != NT_POINTER_PLACE ||
+        !(bridge->spaces >> nt_place_at(m->env, spot->place)->space & 1))
+        return;
     nt_access_chain *chain = &bridge->chains.items[m->wave->first + visit->lane];
-    nt_scalar_access access = {spot.offset, spot.place, .writes = writes,
+    nt_scalar_access access = {spot->offset, spot->place, .writes = writes,
                                .size = (uint8_t)nt_scalar_bytes(visit->hint.bits)};
     m->work += COST;
-    if (m->side)
-        return follow_log(m, chain, spot, access);
-    if (is_far_out(m->env, &spot))
+    if (m->side) {
+        follow_log(m, chain, spot, access);
+        return;
+    }
+    if (is_far_out(m->env, spot))
         give_up_on(m, visit->lane);
     log_access(m, chain, access);
-    return spot;
 }

@@ -43,5 +43,5 @@ typedef struct nt_bridge {
 /* Before each run of either shader. */
 void nt_bridge_start(nt_machine *m);
 
-/* Where a scalar at `spot` really is. */
-nt_spot nt_bridge_access(nt_machine *m, nt_spot spot, const nt_visit *visit, bool writes);
+/* Moves `spot` to where the scalar really is. */
+void nt_bridge_access(nt_machine *m, nt_spot *spot, const nt_visit *visit, bool writes);

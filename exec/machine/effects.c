@@ -21,9 +21,9 @@ static nt_exec_value operand_part(const nt_machine *m, const nt_call_uop *call, 
     return tag == NT_POINTER_INVALID ? nt_undefined_number(m, call->srcs[i].bits) : part;
 }
 
-/* The first of its results' words. */
-static nt_address result_address(nt_machine *m, const nt_call_uop *call, unsigned lane,
-                                 nt_exec_value *taint) {
+static uint64_t first_result_word(nt_machine *m, const nt_call_uop *call, unsigned lane,
+                                  nt_exec_value *taint) {
+    *taint = (nt_exec_value){0};
     uint64_t hash = call->is_pure ? 0 : nt_invocation_at(m, lane)->effects;
     for (unsigned i = 0; i < call->num_srcs; i++) {
         for (unsigned c = 0; c < call->srcs[i].count; c++) {
@@ -32,11 +32,10 @@ static nt_address result_address(nt_machine *m, const nt_call_uop *call, unsigne
             hash = nt_hash_combine(hash, part.bits) >> 16;
         }
     }
-    return (nt_address){hash * RESULT_WORDS, call->place,
-                        call->per_invocation ? nt_lane_index(m, lane) + 1 : 0};
+    return hash * RESULT_WORDS;
 }
 
-static void generate_results(nt_machine *m, const nt_uop *uop, uint64_t lanes) {
+static void generate_results(nt_machine *m, const nt_uop *uop) {
     const nt_call_uop *call = uop->call;
     unsigned bits = call->result.bits;
     nt_address at[NT_MAX_LANES];
@@ -47,9 +46,15 @@ static void generate_results(nt_machine *m, const nt_uop *uop, uint64_t lanes) {
         visits[c] = (nt_visit){.instr = uop->instr, .hint = {uses, bits, .vreg = vreg}};
     }
     uint64_t whole = 0;
+    bool is_uniform = call->is_pure && nt_call_is_uniform(m, call);
+    uint64_t lanes = is_uniform && !call->per_invocation ? m->active & -m->active : m->active,
+             word = 0;
+    nt_exec_value taint = {0};
     nt_foreach_lane(lane, lanes) {
-        nt_exec_value taint = {0};
-        at[lane] = result_address(m, call, lane, &taint);
+        if (!is_uniform || lane == nt_first_lane(lanes))
+            word = first_result_word(m, call, lane, &taint);
+        at[lane] =
+            (nt_address){word, call->place, call->per_invocation ? nt_lane_index(m, lane) + 1 : 0};
         if (bits == 32 && !taint.unknown && !taint.flags) {
             whole |= UINT64_C(1) << lane;
             continue;
@@ -59,13 +64,11 @@ static void generate_results(nt_machine *m, const nt_uop *uop, uint64_t lanes) {
                         .owner = at[lane].owner,
                         .offset = 4 * at[lane].word,
                         .taint = taint};
-        for (unsigned c = 0; c < call->result.count; c++) {
-            visits[c].lane = lane;
-            nt_lane_set(m, call->result.vregs[c], bits, lane,
-                        nt_mem_read(m, &spot, UINT64_C(4) * c * nt_vregs_for(bits), &visits[c]));
-        }
+        nt_mem_load(m, &spot, visits, call->result.count, 4 * nt_vregs_for(bits), lane);
     }
     nt_load_words(m, at, whole, visits, call->result.count, 1);
+    if (lanes != m->active)
+        nt_broadcast_result(m, call);
 }
 
 static void record_effect(nt_machine *m, const nt_uop *uop, unsigned lane) {
@@ -86,11 +89,8 @@ static void record_effect(nt_machine *m, const nt_uop *uop, unsigned lane) {
 
 void nt_uop_opaque(nt_machine *m, const nt_uop *uop) {
     const nt_call_uop *call = uop->call;
-    bool is_uniform =
-        call->is_pure && !call->is_effect && !call->per_invocation && nt_call_is_uniform(m, call);
-    generate_results(m, uop, is_uniform ? m->active & -m->active : m->active);
-    if (is_uniform)
-        nt_broadcast_result(m, call);
+    if (call->result.count)
+        generate_results(m, uop);
     nt_foreach_lane(lane, call->is_effect ? m->active : 0)
         record_effect(m, uop, lane);
 }

@@ -103,7 +103,9 @@ uint64_t nt_true_lanes(const nt_machine *m, uint32_t vreg) {
     return lanes & m->active;
 }
 
-static bool vreg_is_uniform(const nt_machine *m, uint32_t vreg) {
+bool nt_vreg_is_uniform(const nt_machine *m, uint32_t vreg) {
+    if (m->program->vregs.items[vreg].is_constant)
+        return true;
     unsigned first = nt_first_lane(m->active);
     const uint32_t *words = nt_vreg(m, vreg);
     if (m->dense && !m->tracking)
@@ -111,17 +113,6 @@ static bool vreg_is_uniform(const nt_machine *m, uint32_t vreg) {
     nt_foreach_lane(lane, m->active & (m->active - 1)) {
         if (!nt_lanes_are_alike(m, vreg, first, lane))
             return false;
-    }
-    return true;
-}
-
-bool nt_vregs_are_uniform(const nt_machine *m, nt_vregs value) {
-    for (unsigned c = 0; c < value.count; c++) {
-        for (uint32_t vreg = value.vregs[c]; vreg < value.vregs[c] + nt_vregs_for(value.bits);
-             vreg++) {
-            if (!m->program->vregs.items[vreg].is_constant && !vreg_is_uniform(m, vreg))
-                return false;
-        }
     }
     return true;
 }

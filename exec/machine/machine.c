@@ -80,6 +80,8 @@ bool nt_machine_init(nt_machine *m, const nt_program *program, nt_environment *e
         return false;
     while (m->waves.count * m->width < lanes)
         add_wave(m);
+    m->invocations.items =
+        nt_new_array(&env->arena, nt_invocation, (size_t)m->waves.count * m->width);
     m->shared = nt_new_array(&env->arena, uint32_t, program->shared_bytes / 4);
     m->covered = nt_new_array(&env->arena, uint8_t, program->num_covers);
     m->ran = nt_new_array(&env->arena, uint64_t, program->num_covers);
@@ -113,8 +115,11 @@ static void prepare_wave(nt_machine *m, nt_wave *wave) {
     enter_wave(m, wave);
     for (uint32_t vreg = 0; vreg < NT_FIRST_FREE_VREG; vreg++) {
         nt_exec_value undef_fill = nt_undefined_number(m, undef_fill_bits[vreg]);
-        for (unsigned lane = 0; lane < m->width; lane++)
-            nt_lane_set_word(m, vreg, lane, undef_fill);
+        uint32_t *words = nt_vreg(m, vreg);
+        for (size_t lane = 0, width = m->width; lane < width; lane++)
+            words[lane] = (uint32_t)undef_fill.bits;
+        for (unsigned lane = 0; m->tracking && lane < m->width; lane++)
+            nt_shadow_vreg(m, vreg)[lane] = nt_shadow_of(undef_fill);
     }
 }
 
@@ -143,9 +148,9 @@ void nt_machine_prepare(nt_machine *m, const nt_launch *launch, bool tracking) {
     m->launch = *launch;
     m->launch.count = NT_MIN(launch->count, m->waves.count * m->width);
     m->tracking = tracking;
-    m->invocations.count = m->history.count = 0;
-    for (uint32_t i = 0; i < m->launch.count; i++)
-        nt_push(&m->env->arena, &m->invocations, (nt_invocation){0});
+    m->history.count = 0;
+    m->invocations.count = m->launch.count;
+    memset(m->invocations.items, 0, m->launch.count * sizeof *m->invocations.items);
     nt_foreach_item(wave, &m->waves)
         prepare_wave(m, wave);
     prepare_shared(m);

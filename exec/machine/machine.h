@@ -331,7 +331,17 @@ void nt_take_sines(double *values, size_t count);
 /* The active lanes in which the vreg is not zero. */
 uint64_t nt_true_lanes(const nt_machine *m, uint32_t vreg);
 /* Whether all active lanes hold one value, with one shadow. */
-bool nt_vregs_are_uniform(const nt_machine *m, nt_vregs value);
+bool nt_vreg_is_uniform(const nt_machine *m, uint32_t vreg);
+
+static inline bool nt_vregs_are_uniform(const nt_machine *m, nt_vregs value) {
+    for (unsigned c = 0; c < value.count; c++) {
+        uint32_t vreg = value.vregs[c];
+        if (!nt_vreg_is_uniform(m, vreg) || (value.bits == 64 && !nt_vreg_is_uniform(m, vreg + 1)))
+            return false;
+    }
+    return true;
+}
+
 /* Gives every active lane what `lane` has. */
 void nt_broadcast_vreg(nt_machine *m, uint32_t vreg, unsigned lane);
 /* Whether the operands are uniform, so that the first lane can stand for all. */
@@ -380,6 +390,7 @@ typedef enum nt_spread {
     NT_SPREAD_APART,
 } nt_spread;
 
+bool nt_has_one_address(const nt_machine *m, const nt_access_uop *access);
 /* Fills `at` for the active lanes. */
 nt_spread nt_locate_words(nt_machine *m, const nt_access_uop *access, nt_address *at);
 /* Whether each invocation has a `space` of its own. */
@@ -401,7 +412,10 @@ nt_exec_value nt_mem_read(nt_machine *m, const nt_spot *spot, uint64_t offset,
                           const nt_visit *visit);
 void nt_mem_write(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit,
                   nt_exec_value value);
-/* Into and out of the vregs visits[i].hint.vreg, from `at[lane]` on. Components are `stride` words
+/* Into the vregs visits[i].hint.vreg, from components that are `stride` bytes apart. */
+void nt_mem_load(nt_machine *m, const nt_spot *spot, nt_visit *visits, unsigned count,
+                 unsigned stride, unsigned lane);
+/* The same for whole words of places, from `at[lane]` on. Components are `stride` words
  * apart. Only a load may be tracked. */
 void nt_load_words(nt_machine *m, const nt_address *at, uint64_t lanes, nt_visit *visits,
                    unsigned count, unsigned stride);

@@ -10,7 +10,7 @@ void nt_note_write(nt_machine *m, uint64_t lanes, bool shared) {
         wrote[fence] |= lanes;
 }
 
-static bool is_inside(const nt_machine *m, const nt_spot *spot, uint64_t word) {
+static inline bool is_inside(const nt_machine *m, const nt_spot *spot, uint64_t word) {
     const nt_program *program = m->program;
     if (spot->tag == NT_POINTER_PRIVATE)
         return word < program->vregs.count && program->vregs.items[word].is_memory;
@@ -50,7 +50,7 @@ static nt_exec_value shared_word(nt_machine *m, uint64_t word) {
                : nt_undefined_number(m, 32);
 }
 
-static nt_cell *cell_of(nt_machine *m, const nt_spot *spot, uint64_t word) {
+static inline nt_cell *cell_of(nt_machine *m, const nt_spot *spot, uint64_t word) {
     m->work += NT_WORD_COST;
     return nt_cell_at(m->env, (nt_address){word, spot->place, spot->owner});
 }
@@ -131,16 +131,38 @@ static nt_exec_value read_bits(nt_machine *m, const nt_spot *spot, uint64_t at,
     return bits == 32 ? word : part_of(word, 8 * (at % 4), bits);
 }
 
-static nt_spot bridged(nt_machine *m, nt_spot spot, uint64_t offset, const nt_visit *visit,
-                       bool writes) {
-    spot.offset += offset;
-    return nt_bridge_access(m, spot, visit, writes);
+/* Where the access lands in the end. */
+static inline nt_spot bridged(nt_machine *m, const nt_spot *spot, uint64_t offset,
+                              const nt_visit *visit, bool writes) {
+    nt_spot real = *spot;
+    real.offset += offset;
+    if (m->bridge)
+        nt_bridge_access(m, &real, visit, writes);
+    return real;
 }
 
-static nt_exec_value read_scalar(nt_machine *m, const nt_spot *spot, uint64_t offset,
-                                 const nt_visit *visit) {
+/* Such a word needs neither shadows nor parts. */
+static inline bool is_plain_word(const nt_machine *m, const nt_spot *spot, const nt_visit *visit) {
+    return !m->tracking && visit->hint.bits == 32 && spot->offset % 4 == 0 &&
+           !spot->taint.unknown && is_inside(m, spot, spot->offset / 4);
+}
+
+static inline uint32_t read_plain_word(nt_machine *m, const nt_spot *spot, const nt_visit *visit) {
+    uint64_t word = spot->offset / 4;
+    if (spot->tag == NT_POINTER_PRIVATE)
+        return nt_vreg(m, (uint32_t)word)[visit->lane];
+    if (spot->tag == NT_POINTER_SHARED)
+        return m->shared[word];
+    nt_cell *cell = cell_of(m, spot, word);
+    nt_mark_read(&cell->accesses[m->side], visit);
+    return nt_holds_input(m, cell, nt_place_at(m->env, spot->place)->space)
+               ? nt_read_input(m, cell, visit->hint)
+               : nt_final_bits(m, cell);
+}
+
+static nt_exec_value read_scalar(nt_machine *m, const nt_spot *spot, const nt_visit *visit) {
     unsigned bits = visit->hint.bits;
-    nt_exec_value value = read_bits(m, spot, spot->offset + offset, visit, bits == 1 ? 32 : bits);
+    nt_exec_value value = read_bits(m, spot, spot->offset, visit, bits == 1 ? 32 : bits);
     if (bits == 1 && spot->tag == NT_POINTER_PLACE)
         value = (nt_exec_value){value.bits != 0, value.unknown != 0, .flags = value.flags};
     else if (bits == 1)
@@ -151,10 +173,22 @@ static nt_exec_value read_scalar(nt_machine *m, const nt_spot *spot, uint64_t of
 
 nt_exec_value nt_mem_read(nt_machine *m, const nt_spot *spot, uint64_t offset,
                           const nt_visit *visit) {
-    if (!m->bridge)
-        return read_scalar(m, spot, offset, visit);
-    nt_spot real = bridged(m, *spot, offset, visit, false);
-    return read_scalar(m, &real, 0, visit);
+    nt_spot real = bridged(m, spot, offset, visit, false);
+    return is_plain_word(m, &real, visit) ? nt_known(read_plain_word(m, &real, visit))
+                                          : read_scalar(m, &real, visit);
+}
+
+void nt_mem_load(nt_machine *m, const nt_spot *spot, nt_visit *visits, unsigned count,
+                 unsigned stride, unsigned lane) {
+    for (unsigned c = 0; c < count; c++) {
+        nt_visit *visit = &visits[c];
+        visit->lane = lane;
+        nt_spot real = bridged(m, spot, (uint64_t)c * stride, visit, false);
+        if (is_plain_word(m, &real, visit))
+            nt_vreg(m, visit->hint.vreg)[lane] = read_plain_word(m, &real, visit);
+        else
+            nt_lane_set(m, visit->hint.vreg, visit->hint.bits, lane, read_scalar(m, &real, visit));
+    }
 }
 
 /* Atomics need no fence to be seen, and no mode of a barrier is modelled for outputs. */
@@ -208,12 +242,10 @@ static void write_part(nt_machine *m, const nt_spot *spot, uint64_t at, const nt
         m->shared[index] = (uint32_t)word.bits;
 }
 
-static void write_scalar(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit,
+static void write_scalar(nt_machine *m, const nt_spot *spot, const nt_visit *visit,
                          nt_exec_value value) {
     unsigned bits = visit->hint.bits;
-    uint64_t at = spot->offset + offset;
-    if (spot->tag == NT_POINTER_PLACE && m->wave->demoted >> visit->lane & 1)
-        return;
+    uint64_t at = spot->offset;
     nt_exclude_if_tainted(m, visit->lane, spot->taint);
     if (bits == 1) {
         value =
@@ -233,10 +265,15 @@ static void write_scalar(nt_machine *m, const nt_spot *spot, uint64_t offset, co
 
 void nt_mem_write(nt_machine *m, const nt_spot *spot, uint64_t offset, const nt_visit *visit,
                   nt_exec_value value) {
-    if (!m->bridge) {
-        write_scalar(m, spot, offset, visit, value);
+    nt_spot real = bridged(m, spot, offset, visit, true);
+    if (real.tag == NT_POINTER_PLACE && m->wave->demoted >> visit->lane & 1)
+        return;
+    if (real.tag != NT_POINTER_PLACE || !is_plain_word(m, &real, visit)) {
+        write_scalar(m, &real, visit, value);
         return;
     }
-    nt_spot real = bridged(m, *spot, offset, visit, true);
-    write_scalar(m, &real, 0, visit, value);
+    if (!real.owner)
+        nt_note_place_write(m, UINT64_C(1) << visit->lane, real.place, visit->is_atomic);
+    nt_write_cell(&cell_of(m, &real, real.offset / 4)->accesses[m->side], visit,
+                  (uint32_t)value.bits, UINT32_MAX);
 }

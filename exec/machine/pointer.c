@@ -233,6 +233,11 @@ nt_spot nt_locate(nt_machine *m, const nt_access_uop *access, unsigned lane) {
     return spot;
 }
 
+bool nt_has_one_address(const nt_machine *m, const nt_access_uop *access) {
+    return nt_vregs_are_uniform(m, access->offset) && nt_vregs_are_uniform(m, access->handle) &&
+           nt_vregs_are_uniform(m, access->extra) && nt_vregs_are_uniform(m, access->level);
+}
+
 static bool is_sure_word(const nt_spot *spot) {
     return spot->tag == NT_POINTER_PLACE && spot->offset % 4 == 0 && !spot->taint.unknown &&
            !spot->taint.flags;
@@ -244,19 +249,16 @@ nt_spread nt_locate_words(nt_machine *m, const nt_access_uop *access, nt_address
     if (!is_sure_word(&spot))
         return NT_SPREAD_UNSURE;
     at[first] = (nt_address){spot.offset / 4, spot.place, spot.owner};
-    bool has_one_place =
-        nt_vregs_are_uniform(m, access->handle) && !(m->program->emits_vertices && spot.owner);
-    bool has_one_offset = has_one_place && nt_vregs_are_uniform(m, access->offset) &&
-                          nt_vregs_are_uniform(m, access->extra) &&
-                          nt_vregs_are_uniform(m, access->level);
+    bool has_own_vertex = m->program->emits_vertices && spot.owner;
     uint64_t others = m->active & (m->active - 1);
-    if (has_one_offset) {
+    if (!has_own_vertex && nt_has_one_address(m, access)) {
         nt_foreach_lane(lane, others) {
             at[lane] = at[first];
             at[lane].owner += spot.owner ? lane - first : 0;
         }
         return spot.owner ? NT_SPREAD_APART : NT_SPREAD_NONE;
     }
+    bool has_one_place = !has_own_vertex && nt_vregs_are_uniform(m, access->handle);
     uint64_t origin = spot.offset - offset_in_place(m, access, first, &spot.taint);
     nt_foreach_lane(lane, others) {
         if (has_one_place) {

@@ -23,12 +23,8 @@ static const char *symbol_of(const nt_instr *value) {
 }
 
 nt_index_key nt_model_index(const nt_instr *param) {
-    const char *symbol = symbol_of(param);
-    for (unsigned key = 0; key < NT_NUM_INDEX_KEYS; key++) {
-        if (key != NT_IDX_unknown && !strcmp(symbol, nt_index_infos[key].name))
-            return (nt_index_key)key;
-    }
-    return NT_IDX_unknown;
+    const nt_word *word = nt_lookup(NT_NAMES_index, nt_span_of(symbol_of(param)));
+    return word ? (nt_index_key)word->value : NT_IDX_unknown;
 }
 
 /* These pass from the intrinsic to those of the model that have them too. */

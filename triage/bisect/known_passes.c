@@ -41,6 +41,9 @@ nt_known_pass nt_look_up_pass(const char *name, const nt_texts *ignored) {
         if (!row.length || row.text[0] == '#')
             continue;
         nt_span column = nt_span_cut(&row, '\t');
+        /* Most patterns are plain names, and these are quicker to compare. */
+        if (strcspn(column.text, "*?[\t") == column.length && !nt_span_is(column, bare))
+            continue;
         snprintf(pattern, sizeof pattern, "%.*s", NT_SPAN_ARGS(column));
         if (!fnmatch(pattern, bare, 0)) {
             nt_pass_kind kind = kind_named(nt_span_cut(&row, '\t'));
