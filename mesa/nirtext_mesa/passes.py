@@ -19,7 +19,7 @@ OBJECTS = {
     _IO_FILE""".split()
 }
 # These start with a shader and return a bool too, but it is an answer and not progress.
-QUESTIONS = re.compile(r"nir_(has|can|metadata)_|nir_\w*(?<=_)(might|uses|supports|bisect)_")
+QUESTIONS = re.compile(r"nir_(has|can|metadata)_|nir_\w*(?<=_)(might|uses|supports|bisect)_(?!to_)")
 MAX_NESTING = 3  # of structs in structs; a driver's key may hold its whole device
 LIST_LENGTH = 64  # of the array behind a pointer to numbers
 

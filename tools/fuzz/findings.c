@@ -119,7 +119,7 @@ static nt_fault *investigate(nt_campaign *c, uint64_t number, const nt_case_resu
                       .search = c->box.search,
                       .failure = result->failure};
     r.search.oracle.options = nt_quick_options(&made, r.search.oracle.options.trials);
-    r.cause = c->reduce ? result->ops : (nt_op_set){0};
+    r.cause = c->reduce ? result->suspects.all : (nt_op_set){0};
     nt_buf_puts(&r.pipeline_text, nt_buf_text(&made.pipeline));
     nt_campaign_configure(c, c->tool, &made);
     bool fails = nt_fuzz_test_fails(&r);
@@ -143,7 +143,7 @@ static nt_fault *investigate(nt_campaign *c, uint64_t number, const nt_case_resu
 }
 
 void nt_campaign_found(nt_campaign *c, uint64_t number, const nt_case_result *result) {
-    nt_fault *fault = nt_faults_explain(&c->results.faults, &result->failure, &result->ops)
+    nt_fault *fault = nt_faults_explain(&c->results.faults, &result->failure, &result->suspects, number)
                           ?: investigate(c, number, result);
     if (nt_results_count(&c->results, fault, result->failure.outcome))
         c->status = nt_worse_status(c->status, nt_outcome_status(result->failure.outcome));

@@ -29,15 +29,24 @@ static void note_step(void *data, const char *pass, bool fired) {
     nt_plan_note_step(count->plan, pass, fired, count->firing);
 }
 
+static nt_suspects suspects_in(const nt_transition *bad) {
+    const nt_instr *writer = bad->check.writers[NT_BEFORE];
+    nt_suspects found = {.all = nt_ops_in(bad->before)};
+    found.is_narrowed = writer && nt_ops_behind(writer, &found.likely);
+    if (!found.is_narrowed)
+        found.likely = found.all;
+    return found;
+}
+
 /* Only the two ends are compared at first. If they differ and no step does, roundings that were
  * each allowed have added up. */
 static void try_shader(const nt_fuzz_plan *plan, nt_pipeline_search *search, nt_shader *shader,
-                       nt_op_set *ops) {
+                       nt_suspects *suspects) {
     if (!nt_is_failure(nt_search_end_to_end(search, shader)) || search->only_verify)
         return;
     nt_transition bad, change = {0};
     if (nt_search_find_step(search, shader, &bad)) {
-        *ops = nt_ops_in(bad.before);
+        *suspects = suspects_in(&bad);
         if (nt_can_narrow(plan, search->failure))
             nt_search_find_change(search, shader, &bad, &change);
     } else {
@@ -61,7 +70,7 @@ void nt_attempt_case(const nt_fuzz_plan *plan, nt_fuzz_case *made, nt_pipeline_s
     /* A pass may refuse the options that were chosen. */
     *search.failure = (nt_failure){NT_OUTCOME_UNCHANGED};
     if (search.pipeline && made->shader)
-        try_shader(plan, &search, made->shader, &result->ops);
+        try_shader(plan, &search, made->shader, &result->suspects);
     result->failure = *search.failure;
     /* Random shaders have code that no input reaches, and a few inputs claim no more than this. */
     if (!strcmp(result->failure.code, nt_check_cause_name(NT_CAUSE_UNREACHED)))

@@ -10,7 +10,7 @@
 
 typedef struct nt_case_result {
     nt_failure failure;
-    nt_op_set ops; /* of the guilty pass's input */
+    nt_suspects suspects;
     nt_fuzz_firing firing;
     nt_aim aim;
 } nt_case_result;

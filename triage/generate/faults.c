@@ -16,6 +16,8 @@ static unsigned class_of(const nt_instr *instr) {
         return NT_OP_CLASS_COMPONENT;
     if (!nt_is_alu(instr))
         return instr->op;
+    if (instr->bit_size == 1 && (instr->op == NT_ALU_iand || instr->op == NT_ALU_ior))
+        return NT_OP_CLASS_LOGIC;
     switch (nt_eval_family(instr->op)) {
     case NT_ALU_ige:
     case NT_ALU_uge:
@@ -34,7 +36,14 @@ static unsigned class_of(const nt_instr *instr) {
 static bool is_scaffolding(unsigned op) {
     switch (op) {
     case NT_ALU_iadd:
+    case NT_ALU_iand:
     case NT_INTR_load_ssbo:
+    case NT_INTR_ssbo_atomic:
+    case NT_INTR_store_output:
+    case NT_INTR_load_input:
+    case NT_INTR_load_front_face:
+    case NT_INTR_load_subgroup_invocation:
+    case NT_INTR_load_local_invocation_index:
     case NT_INTR_store_ssbo:
     case NT_INTR_load_ubo:
     case NT_INTR_load_push_constant:
@@ -79,6 +88,33 @@ nt_op_set nt_ops_in(const nt_shader *shader) {
     return set;
 }
 
+static bool is_input(const nt_instr *instr) {
+    return instr->kind != NT_KIND_INTRINSIC || !nt_find_index(instr, NT_IDX_access) ||
+           nt_can_reorder(instr) || nt_index_value(instr, NT_IDX_access) & NT_ACCESS_readonly;
+}
+
+/* Operands come before their users, so one walk backward meets them all. */
+bool nt_ops_behind(const nt_instr *writer, nt_op_set *ops) {
+    nt_function *fn = writer->block->fn;
+    nt_arena arena = {0};
+    bool *is_behind = nt_new_array(&arena, bool, fn->num_ids), is_plain = true;
+    is_behind[writer->id] = true;
+    *ops = (nt_op_set){0};
+    nt_foreach_block_reverse(block, fn) {
+        nt_foreach_instr_reverse(instr, block) {
+            if (!is_behind[instr->id])
+                continue;
+            is_plain &= !nt_parent(&block->cf) && !nt_is_phi(instr) && !nt_is_deref(instr) &&
+                        (instr == writer || is_input(instr));
+            set_to(ops, class_of(instr), true);
+            nt_foreach_operand(use, instr)
+                is_behind[use->def->id] = true;
+        }
+    }
+    nt_arena_free(&arena);
+    return is_plain;
+}
+
 nt_op_set nt_cause_of(const nt_shader *before, const nt_shader *after, const nt_op_set *among) {
     int change[NT_NUM_OP_CLASSES] = {0};
     count_ops(before, 1, change);
@@ -98,6 +134,7 @@ static const char *name_of(unsigned op) {
     return op == NT_JUMP_break           ? "loop"
            : op == NT_OP_deref_array     ? "indirect"
            : op == NT_OP_CLASS_COMPONENT ? "component"
+           : op == NT_OP_CLASS_LOGIC     ? "logic"
                                          : nt_op_infos[op].name;
 }
 
@@ -163,13 +200,26 @@ bool nt_fault_has_cause(const nt_failure *failure) {
     return failure->outcome == NT_OUTCOME_DIFFERS && is_wrong_value && !*rule_of(failure);
 }
 
-nt_fault *nt_faults_explain(nt_faults *faults, const nt_failure *failure, const nt_op_set *ops) {
+/* Nearly every loop has the operations of a cause such as `ilt loop`, so one of those would hide all
+ * other faults of its pass. Reducing a case costs as much as trying a hundred or two; a pause that
+ * grows by more than that each time keeps it to a part of the campaign. */
+static bool is_doubted(nt_fault *fault, const nt_suspects *suspects, uint64_t number) {
+    enum { PAUSE = 400 };
+    uint64_t seen = ++fault->num_explained;
+    if (suspects->is_narrowed || number < fault->next_doubt)
+        return seen > 2 && nt_is_pow2(seen);
+    fault->next_doubt = number + PAUSE * ++fault->num_doubted;
+    return true;
+}
+
+nt_fault *nt_faults_explain(nt_faults *faults, const nt_failure *failure,
+                            const nt_suspects *suspects, uint64_t number) {
     nt_buf kind = {0};
     nt_fault_kind(failure, &kind);
     nt_fault *best = NULL;
     nt_foreach_item(at, &faults->all) {
         nt_fault *fault = *at;
-        if (strcmp(fault->kind, nt_buf_text(&kind)) != 0 || !is_subset(&fault->cause, ops))
+        if (strcmp(fault->kind, nt_buf_text(&kind)) != 0 || !is_subset(&fault->cause, &suspects->likely))
             continue;
         if (!best || fault->is_known || (!best->is_known && is_subset(&best->cause, &fault->cause)))
             best = fault;
@@ -178,9 +228,8 @@ nt_fault *nt_faults_explain(nt_faults *faults, const nt_failure *failure, const 
     if (!best)
         return NULL;
     best = best->same_as ?: best;
-    uint64_t seen = ++best->num_explained;
-    return !best->is_known && nt_fault_has_cause(failure) && seen > 2 && nt_is_pow2(seen) ? NULL
-                                                                                          : best;
+    bool is_open = !best->is_known && nt_fault_has_cause(failure);
+    return is_open && is_doubted(best, suspects, number) ? NULL : best;
 }
 
 static nt_fault *add(nt_faults *faults, nt_span kind, const nt_op_set *cause) {

@@ -7,7 +7,11 @@
 
 #include "triage/harness/failure.h"
 
-enum { NT_OP_CLASS_COMPONENT = NT_NUM_OPS, NT_NUM_OP_CLASSES }; /* an array deref of a vector */
+enum {
+    NT_OP_CLASS_COMPONENT = NT_NUM_OPS, /* an array deref of a vector */
+    NT_OP_CLASS_LOGIC,                  /* `iand` or `ior` of booleans */
+    NT_NUM_OP_CLASSES,
+};
 
 /* Operations that differ only in their size or their direction count as one. */
 typedef struct nt_op_set {
@@ -16,6 +20,9 @@ typedef struct nt_op_set {
 
 /* All that a shader has. */
 nt_op_set nt_ops_in(const nt_shader *shader);
+/* Those that go into what `writer` stores, if that is plain arithmetic on inputs. False if it
+ * depends on a phi, a branch or memory that is written, and so may depend on anything. */
+bool nt_ops_behind(const nt_instr *writer, nt_op_set *ops);
 /* Those of a reduced test, without what any test needs to read its input and write its result,
  * unless the pass changed how many of those there are. Only those `among` the operations of the
  * first case count, so that the cause explains that case whatever the reducer brought in. */
@@ -28,6 +35,7 @@ typedef struct nt_fault {
     nt_op_set cause;  /* empty where the kind says all */
     bool is_known;    /* from the folder of known findings */
     uint64_t num_explained;
+    uint64_t num_doubted, next_doubt; /* see nt_faults_explain */
     uint64_t num_cases; /* the caller's to count */
     /* The kind that the same cases have once they are reduced, if that is another; or NULL. */
     struct nt_fault *same_as;
@@ -44,10 +52,18 @@ void nt_fault_kind(const nt_failure *failure, nt_buf *out);
 /* Whether failures of this kind are divided by their causes. */
 bool nt_fault_has_cause(const nt_failure *failure);
 
-/* The fault to count a failing case under, if that needs no reducing; else NULL. `ops` are those of
- * the guilty pass's input. A case that has all operations of some cause most likely has that fault.
- * But it may have another, so such cases are still reduced, ever more seldom. */
-nt_fault *nt_faults_explain(nt_faults *faults, const nt_failure *failure, const nt_op_set *ops);
+/* What is known of a failing case before it is reduced. */
+typedef struct nt_suspects {
+    nt_op_set all;    /* the operations of the guilty pass's input */
+    nt_op_set likely; /* those behind the wrong value, or else all */
+    bool is_narrowed; /* the former */
+} nt_suspects;
+
+/* The fault to count a failing case under, if that needs no reducing; else NULL. `number` is the
+ * case's. A case whose suspects include some cause most likely has that fault. But it may have
+ * another, so such cases are still reduced, ever more seldom. */
+nt_fault *nt_faults_explain(nt_faults *faults, const nt_failure *failure,
+                            const nt_suspects *suspects, uint64_t number);
 /* The fault of a case that failed as `first` and, once reduced, as `failure`. It is added if it is
  * new. */
 nt_fault *nt_faults_add(nt_faults *faults, const nt_failure *first, const nt_failure *failure,

@@ -23,14 +23,19 @@ typedef enum nt_aim {
     NT_AIM_SUBGROUPS,
     NT_AIM_FRAGMENT,
     NT_AIM_VERTEX,
+    NT_AIM_TABLES,
+    NT_AIM_RESOURCES,
+    NT_AIM_ADDRESSES,
+    NT_AIM_VARYINGS,
     NT_AIM_CORPUS, /* a mutant of a real shader */
     NT_NUM_AIMS,
+    NT_FIRST_TEMPLATE_AIM = NT_AIM_TABLES,
 } nt_aim;
 
 /* In the same order, as NT_CHOICE wants them. */
 #define NT_AIM_NAMES                                                                               \
     "general|ranges|floats|opcodes|vectors|rules|loops|branches|variables|memory|subgroups|"       \
-    "fragment|vertex|corpus"
+    "fragment|vertex|tables|resources|addresses|varyings|corpus"
 
 /* What the user gives the generators to start from. Zeroed is nothing. */
 typedef struct nt_gen_material {

@@ -27,6 +27,7 @@ triage_sources += files(
   'results.c',
   'shader.c',
   'statements.c',
+  'templates.c',
   'traits.c',
   'varyings.c',
 )
@@ -34,4 +35,15 @@ triage_sources += custom_target(
   input: ['../bisect/embed.py', 'mesa-passes.tsv'],
   output: 'mesa_passes.h',
   command: [python, '@INPUT0@', 'mesa_passes', '@INPUT1@', '@OUTPUT@'],
+)
+triage_sources += custom_target(
+  input: ['../bisect/embed.py', 'templates/common.txt'],
+  depend_files: files(
+    'templates/addresses.txt',
+    'templates/resources.txt',
+    'templates/tables.txt',
+    'templates/varyings.txt',
+  ),
+  output: 'template_texts.h',
+  command: [python, '@INPUT0@', 'template_texts', '@INPUT1@', '@OUTPUT@'],
 )

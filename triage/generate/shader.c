@@ -4,6 +4,7 @@
 #include "ir/query.h"
 #include "triage/generate/aims/aims.h"
 #include "triage/generate/mutate.h"
+#include "triage/generate/templates.h"
 
 enum { MAX_CALLEE_SIZE = 60, MIN_GENERAL_SIZE = 40, MAX_GENERAL_SIZE = 300 };
 
@@ -65,6 +66,8 @@ static uint32_t choose_size(nt_generator *g) {
 nt_shader *nt_generate_aimed(const nt_gen_request *request) {
     if (request->aim == NT_AIM_CORPUS)
         return nt_mutate(request);
+    if (request->aim >= NT_FIRST_TEMPLATE_AIM)
+        return nt_generate_from_templates(request);
     nt_generator g = {.request = request,
                       .aim = aims[request->aim],
                       .rng = {nt_mix(request->seed)},

@@ -10,7 +10,7 @@ static const char trait_names[][20] = {
     "registers",   "copies",        "vector-index", "memory-derefs",      "wide-vectors",
     "float-flags", "wide-booleans", "io-variables", "lowered-io",         "initializers",
     "goto",        "compute",       "fragment",     "other-stage",        "whole-copies",
-    "vector-io",   "sized-ballots", "vector-alu",
+    "vector-io",   "sized-ballots", "vector-alu", "lowered-memory",
 };
 
 bool nt_traits_parse(nt_span names, nt_traits *traits) {
@@ -66,6 +66,17 @@ static nt_traits of_instr(const nt_instr *instr) {
     case NT_JUMP_continue:
         return nt_enclosing_loop(block)->continue_list.first ? 0 : NT_TRAIT_FREE_CONTINUE;
     case NT_JUMP_break: return nt_in_continue_construct(block) ? NT_TRAIT_FREE_CONTINUE : 0;
+    case NT_INTR_store_ssbo:
+    case NT_INTR_ssbo_atomic:
+    case NT_INTR_ssbo_atomic_swap:
+    case NT_INTR_store_global:
+    case NT_INTR_global_atomic:
+    case NT_INTR_global_atomic_swap:
+    case NT_INTR_store_shared:
+    case NT_INTR_shared_atomic:
+    case NT_INTR_shared_atomic_swap:
+    case NT_INTR_image_store:
+    case NT_INTR_image_atomic: return NT_TRAIT_LOWERED_MEMORY;
     case NT_INTR_decl_reg: return NT_TRAIT_REGISTERS;
     case NT_INTR_copy_deref:
         return NT_TRAIT_COPIES | (is_vector(nt_src(instr, 0)) ? 0 : NT_TRAIT_WHOLE_COPIES);
