@@ -143,8 +143,9 @@ static nt_fault *investigate(nt_campaign *c, uint64_t number, const nt_case_resu
 }
 
 void nt_campaign_found(nt_campaign *c, uint64_t number, const nt_case_result *result) {
-    nt_fault *fault = nt_faults_explain(&c->results.faults, &result->failure, &result->suspects, number)
-                          ?: investigate(c, number, result);
+    nt_fault *fault =
+        nt_faults_explain(&c->results.faults, &result->failure, &result->suspects, number)
+            ?: investigate(c, number, result);
     if (nt_results_count(&c->results, fault, result->failure.outcome))
         c->status = nt_worse_status(c->status, nt_outcome_status(result->failure.outcome));
 }

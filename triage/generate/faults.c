@@ -25,9 +25,7 @@ static unsigned class_of(const nt_instr *instr) {
     case NT_ALU_ine: return NT_ALU_ieq;
     case NT_ALU_fge: return NT_ALU_flt;
     case NT_ALU_fneu: return NT_ALU_feq;
-    case NT_ALU_imax:
-    case NT_ALU_umin:
-    case NT_ALU_umax: return NT_ALU_imin;
+    case NT_ALU_umin: return NT_ALU_imin;
     case NT_ALU_fmax: return NT_ALU_fmin;
     default: return nt_eval_family(instr->op);
     }
@@ -200,9 +198,9 @@ bool nt_fault_has_cause(const nt_failure *failure) {
     return failure->outcome == NT_OUTCOME_DIFFERS && is_wrong_value && !*rule_of(failure);
 }
 
-/* Nearly every loop has the operations of a cause such as `ilt loop`, so one of those would hide all
- * other faults of its pass. Reducing a case costs as much as trying a hundred or two; a pause that
- * grows by more than that each time keeps it to a part of the campaign. */
+/* Nearly every loop has the operations of a cause such as `ilt loop`, so one of those would hide
+ * all other faults of its pass. Reducing a case costs as much as trying a hundred or two; a pause
+ * that grows by more than that each time keeps it to a part of the campaign. */
 static bool is_doubted(nt_fault *fault, const nt_suspects *suspects, uint64_t number) {
     enum { PAUSE = 400 };
     uint64_t seen = ++fault->num_explained;
@@ -219,7 +217,8 @@ nt_fault *nt_faults_explain(nt_faults *faults, const nt_failure *failure,
     nt_fault *best = NULL;
     nt_foreach_item(at, &faults->all) {
         nt_fault *fault = *at;
-        if (strcmp(fault->kind, nt_buf_text(&kind)) != 0 || !is_subset(&fault->cause, &suspects->likely))
+        if (strcmp(fault->kind, nt_buf_text(&kind)) != 0 ||
+            !is_subset(&fault->cause, &suspects->likely))
             continue;
         if (!best || fault->is_known || (!best->is_known && is_subset(&best->cause, &fault->cause)))
             best = fault;

@@ -36,7 +36,7 @@ typedef struct nt_fault {
     bool is_known;    /* from the folder of known findings */
     uint64_t num_explained;
     uint64_t num_doubted, next_doubt; /* see nt_faults_explain */
-    uint64_t num_cases; /* the caller's to count */
+    uint64_t num_cases;               /* the caller's to count */
     /* The kind that the same cases have once they are reduced, if that is another; or NULL. */
     struct nt_fault *same_as;
 } nt_fault;

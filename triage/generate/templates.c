@@ -16,8 +16,8 @@
 #include <ctype.h>
 
 #include "parser/parser.h"
-#include "utils/options.h"
 #include "triage/generate/template_texts.h"
+#include "utils/options.h"
 #include "utils/span.h"
 
 enum { DEFAULT_SIZE = 70, INSTRS_PER_STATEMENT = 8, MAX_STATEMENTS = 250 };
@@ -162,8 +162,9 @@ nt_shader *nt_generate_from_templates(const nt_gen_request *request) {
     nt_buf text = {0};
     expand(&w, any_text(&w, nt_choice_word(NT_AIM_NAMES, request->aim)), 0, &text);
     nt_diags diags = {0};
-    nt_parse_options options = {.input = NT_INPUT_NIR,
-                                .releases = request->releases ? request->releases | NT_RELEASES_ASSUMED : 0};
+    nt_parse_options options = {
+        .input = NT_INPUT_NIR,
+        .releases = request->releases ? request->releases | NT_RELEASES_ASSUMED : 0};
     nt_shader *shader = nt_parse("<template>", nt_buf_span(&text), &options, &diags);
     assert(shader);
     nt_renumber(shader);

@@ -10,7 +10,7 @@ static const char trait_names[][20] = {
     "registers",   "copies",        "vector-index", "memory-derefs",      "wide-vectors",
     "float-flags", "wide-booleans", "io-variables", "lowered-io",         "initializers",
     "goto",        "compute",       "fragment",     "other-stage",        "whole-copies",
-    "vector-io",   "sized-ballots", "vector-alu", "lowered-memory",
+    "vector-io",   "sized-ballots", "vector-alu",   "lowered-memory",     "merged-varyings",
 };
 
 bool nt_traits_parse(nt_span names, nt_traits *traits) {

@@ -101,8 +101,19 @@ static nt_instr *earlier_constant(const nt_instr *instr) {
     return NULL;
 }
 
+/* A store to buffer 0 at offset 0 reads better than one whose value is also its address. And an
+ * operand that must be uniform or aligned may be neither once it is just any value. */
+static bool is_plain_address(const nt_instr *instr) {
+    nt_foreach_use(use, instr) {
+        if (use->user->kind == NT_KIND_INTRINSIC)
+            return nt_is_const(instr);
+    }
+    return false;
+}
+
 void nt_cut_to_earlier(nt_cut *cut, nt_instr *instr) {
-    if (!is_plain(instr) || (cut->variant == 2 && !nt_is_const(instr)) || !nt_take(cut))
+    if (!is_plain(instr) || (cut->variant == 2 ? !nt_is_const(instr) : is_plain_address(instr)) ||
+        !nt_take(cut))
         return;
     nt_instr *with =
         cut->variant == 2 ? earlier_constant(instr) : earlier_value(instr, cut->variant == 0);

@@ -11,6 +11,7 @@ static const char *const ranged_ints[] = {
     "{iand|ior|ixor|umin|umax|imin|imax|iadd}({r,K|K,r|r,s})",
     "imul({r,K|K,r|r,s})",
     "{ishl|ushr|ishr}(r,{N|N|s})",
+    "{{ishl|ushr|ishr}(a,N)|{imul|udiv|umod}(a,D)}",
     "{udiv|umod}(r,{D|D|ior(s,1)})",
     "bcsel(p,r,{s|K})",
     "{u2u8|u2u16|u2u32|i2i32|i2i16}:{8|16|32|64}(r)",

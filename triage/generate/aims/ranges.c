@@ -25,6 +25,7 @@ static nt_instr *edge_of(nt_generator *g, const nt_instr *def) {
 static void test_range_of(nt_generator *g, nt_instr *def) {
     static const char *const users[] = {
         "{ult|uge|ilt|ige}({x,y|y,x})",
+        "{ult(x,y)|uge(x,y)|umin(x,y)}",
         "{umin|umax|imin|imax|iand}(x,y)",
         "{{ult|uge|ilt|ige|ieq|ine}(x,{y|0})|{iabs|isign}(x)}",
         "{imul(x,{r|K})|{idiv|irem|imod|udiv|umod}(x,{D|2|4|8})|{ushr|ishr}(x,N)}",
@@ -66,7 +67,7 @@ static void range_in_loop(nt_generator *g) {
     if (g->loop_depth >= NT_GEN_MAX_LOOP_DEPTH)
         return;
     nt_gen_shape shape = nt_gen_any_shape(g, false);
-    shape.width = 1 + nt_gen_below(g, 2);
+    shape.width = 1 + nt_gen_below(g, 3);
     shape.depth = 1;
     nt_instr *first = nt_gen_write_typed(g, &shape, "{K|K|r}"), *zero = nt_gen_number(g, 0);
     nt_gen_loop loop;
@@ -74,8 +75,10 @@ static void range_in_loop(nt_generator *g) {
     nt_instr *phi = nt_gen_loop_phi(g, first), *trips = nt_gen_loop_phi(g, zero);
     nt_gen_jump_if(g, nt_gen_write_int(g, "uge(x,iand(a,3))", trips), true, NT_JUMP_break);
     shape.letters['x' - 'A'] = nt_gen_swizzled(g, phi, shape.width);
-    nt_instr *next = nt_gen_write_typed(
-        g, &shape, "{bcsel(p,{x,L|L,x|x,s})|{iadd|umax|ior|ishl}(x,L)|umin(iadd(x,L),M)}");
+    shape.letters['y' - 'A'] = (nt_alu_src){phi, nt_splat(nt_gen_below(g, shape.width))};
+    nt_instr *next = nt_gen_write_typed(g, &shape,
+                                        "{bcsel(p,{x,L|L,x|x,s})|bcsel(p,{x,y|y,x|y,0})|{iadd|umax|"
+                                        "ior|ishl}(x,L)|umin(iadd(x,L),M)}");
     nt_instr *more = nt_gen_with_int(g, NT_ALU_iadd, trips, 1);
     nt_gen_fall_into(g, &loop.continues);
     nt_gen_close_phi(g, phi, next);
@@ -135,16 +138,22 @@ static void sliding_differences(nt_generator *g) {
     }
 }
 
+/* An analysis that is written for 32 bits goes wrong at the other sizes. */
+static void add_narrow_size(nt_generator *g) {
+    g->sizes |= nt_gen_one_in(g, 2) ? 8U << nt_gen_below(g, 2) : 0;
+}
+
 const nt_gen_aim nt_aim_ranges = {
     .statements = (const nt_gen_statement[]){{test_range, 16},
                                              {assign_range, 5},
-                                             {range_in_loop, 2},
+                                             {range_in_loop, 4},
                                              {use_some_bits, 5},
-                                             {bit_pattern, 12},
+                                             {bit_pattern, 9},
                                              {sliding_differences, 1},
                                              {0}},
-    .nesting = 10,
+    .begin = add_narrow_size,
+    .nesting = 14,
     .lanes = 16,
-    .size = 60,
+    .size = 90,
     .stage = NT_STAGE_COMPUTE,
 };

@@ -100,11 +100,14 @@ static place any_variable(nt_generator *g) {
     return whole(g, nt_gen_below(g, ((state *)g->aim_state)->num_vars));
 }
 
-static place any_leaf(nt_generator *g) {
-    place at = any_variable(g);
+static place leaf_of(nt_generator *g, place at) {
     while (at.shape->count)
         at = any_part(g, at);
     return at;
+}
+
+static place any_leaf(nt_generator *g) {
+    return leaf_of(g, any_variable(g));
 }
 
 static place any_place(nt_generator *g) {
@@ -213,6 +216,44 @@ static void copy_elements(nt_generator *g) {
     copy_by_parts(g, to, place_like(g, to), true);
 }
 
+typedef NT_VEC(nt_instr *) leaf_values;
+
+static void load_leaves(nt_generator *g, place from, leaf_values *values) {
+    for (unsigned i = 0; i < from.shape->count; i++)
+        load_leaves(g, part_of(g, from, i), values);
+    if (!from.shape->count)
+        nt_push(&g->arena, values, load_from(g, from.deref).def);
+}
+
+static void store_leaves(nt_generator *g, place to, nt_instr *const **next) {
+    for (unsigned i = 0; i < to.shape->count; i++)
+        store_leaves(g, part_of(g, to, i), next);
+    if (!to.shape->count)
+        nt_build_store_deref(&g->b, to.deref, *(*next)++);
+}
+
+/* A copy of what the source once held: a store or a branch comes between its loads and stores. */
+static void copy_old_value(nt_generator *g) {
+    state *st = g->aim_state;
+    unsigned source = nt_gen_below(g, st->num_vars);
+    bool is_whole = !nt_gen_one_in(g, 3), branches = nt_gen_one_in(g, 2);
+    place from = is_whole ? whole(g, source) : any_place(g);
+    leaf_values values = {0};
+    load_leaves(g, from, &values);
+    nt_gen_branch arms;
+    if (branches)
+        arms = nt_gen_begin_if(g, nt_gen_likely_condition(g));
+    store_any(g, (nt_gen_one_in(g, 4) ? any_leaf(g) : leaf_of(g, from)).deref, "{a|K}", false);
+    if (branches) {
+        nt_gen_begin_else(g, &arms);
+        nt_gen_end_if(g, &arms, false);
+    }
+    place to = is_whole ? whole(g, (source + 1) % st->num_vars) : place_like(g, from);
+    store_leaves(g, to, &(nt_instr *const *){values.items});
+    if (nt_gen_one_in(g, 2))
+        nt_gen_observe(g, load_from(g, leaf_of(g, to).deref));
+}
+
 /* Components of one vector are stored one by one, which can be combined. */
 static void store_in_pieces(nt_generator *g) {
     nt_instr *deref = any_leaf(g).deref;
@@ -241,7 +282,16 @@ static void trade(nt_generator *g) {
     state *st = g->aim_state;
     if (!st->own || !nt_gen_all_are_here(g))
         return;
-    nt_gen_barrier(g, NT_MODE_shared);
+    if (nt_gen_one_in(g, 2)) {
+        nt_gen_barrier(g, NT_MODE_shared);
+    } else {
+        /* A pass sums up what an if does by other code than it follows a block with. */
+        nt_gen_branch arms = nt_gen_begin_if(g, nt_gen_write_int(g, "ult(u,v)", NULL));
+        nt_gen_barrier(g, NT_MODE_shared);
+        nt_gen_begin_else(g, &arms);
+        nt_gen_barrier(g, NT_MODE_shared);
+        nt_gen_end_if(g, &arms, true);
+    }
     st->own = nt_gen_with_int(g, NT_ALU_ixor, st->own, nt_gen_below(g, 2));
 }
 
@@ -305,6 +355,7 @@ const nt_gen_aim nt_aim_variables = {
                                              {store, 14},
                                              {copy, 12},
                                              {copy_elements, 5},
+                                             {copy_old_value, 4},
                                              {store_in_pieces, 4},
                                              {atomic, 4},
                                              {trade, 4},
