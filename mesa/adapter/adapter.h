@@ -6,7 +6,7 @@
  * is a number of Mesa's: names are looked up in the Mesa that it is linked with. A HAS_ macro tells
  * whether that Mesa's headers have a word, or with `__` a field or a parameter, so that a checkout
  * between two releases works too. The IF_ macro of the same name keeps its argument only then. It
- * is short-lived, and frees nothing. */
+ * is short-lived, and frees nothing but whole shaders. */
 #pragma once
 
 #include "tables.h"
@@ -14,9 +14,12 @@
 #include "util/hash_table.h"
 #include "util/u_dynarray.h"
 
-/* ---- The request and the reply (wire.c). There is one of each, so they are not passed around. */
+/* ---- The request and the reply (wire.c). There is one of each at a time, so they are not passed
+ * around. */
 
 void nt_open_wire(void);
+/* False at the end of the input. */
+bool nt_read_request(void);
 /* The empty word at the end. */
 char *nt_word(void);
 int64_t nt_number(void);

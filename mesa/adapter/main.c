@@ -1,4 +1,4 @@
-/* With no arguments it serves one request. The two commands are for `nir-mesa capture-options`. */
+/* With no arguments it serves requests. The two commands are for `nir-mesa capture-options`. */
 #include <sys/resource.h>
 
 #include "adapter.h"
@@ -34,8 +34,6 @@ static nir_shader *import(const nir_shader_compiler_options *options) {
 
 static void serve(void) {
     nir_shader_compiler_options options = {0};
-    nt_open_wire();
-    glsl_type_singleton_init_or_ref();
     const nt_value *given = nt_read_arguments(nt_option_fields);
     nt_set_options(&options, given);
     nir_shader *shader = import(&options);
@@ -44,8 +42,13 @@ static void serve(void) {
     } else if (nt_run_passes(shader) && nt_accept("again")) {
         nt_reply("again");
         nt_flush_reply();
-        nt_run_passes(import(&options));
+        ralloc_free(shader);
+        shader = import(&options);
+        nt_run_passes(shader);
     }
+    /* The next request then needs no new pages, which cost as much as the passes. */
+    ralloc_free(shader);
+    nt_reply("end of reply");
     nt_flush_reply();
 }
 
@@ -62,6 +65,9 @@ int main(int argc, char **argv) {
         return print_options(argv[2]);
     /* A fuzzer meets thousands of assertions. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    serve();
+    nt_open_wire();
+    glsl_type_singleton_init_or_ref();
+    while (nt_read_request())
+        serve();
     return 0;
 }

@@ -152,5 +152,7 @@ bool nt_run_passes(nir_shader *shader) {
         ralloc_free(last);
         last = plain;
     }
+    ralloc_free(last);
+    ralloc_free(values);
     return has_changed;
 }

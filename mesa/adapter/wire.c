@@ -4,22 +4,24 @@
 
 #include "adapter.h"
 
-enum { READ_BYTES = 1 << 16 };
-
 static char *next, *end;
 static FILE *reply;
 
 void nt_open_wire(void) {
-    struct util_dynarray request = {0};
-    for (ssize_t got = 1; got > 0; request.size -= READ_BYTES - MAX2(got, 0))
-        got = read(STDIN_FILENO, util_dynarray_grow(&request, char, READ_BYTES), READ_BYTES);
-    nt_append(&request, char, '\0');
-    next = request.data;
-    end = next + request.size - 1;
     /* Whatever a pass or NIR_DEBUG prints goes with the errors, and cannot garble the reply. */
     reply = fdopen(dup(STDOUT_FILENO), "w");
     dup2(STDERR_FILENO, STDOUT_FILENO);
     setvbuf(stdout, NULL, _IOLBF, 0);
+}
+
+/* Tables of names keep words of earlier requests, so each has memory of its own. */
+bool nt_read_request(void) {
+    size_t length;
+    if (scanf("%zu", &length) != 1 || getchar() != '\0')
+        return false;
+    next = calloc(length + 1, 1);
+    end = next + length;
+    return fread(next, 1, length, stdin) == length;
 }
 
 char *nt_word(void) {

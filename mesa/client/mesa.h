@@ -24,9 +24,12 @@ typedef struct nt_mesa_ending {
     int how, code;
 } nt_mesa_ending;
 
+/* The last word, with its NUL, of an adapter that is ready for another request. */
+#define NT_MESA_END_OF_REPLY "end of reply"
+
 typedef struct nt_mesa_host {
     void *data;
-    /* Runs the adapter once. It is called on any thread. */
+    /* Has the adapter answer one request. It is called on any thread. */
     nt_mesa_ending (*run)(void *data, nt_span request, nt_buf *reply, nt_buf *errors);
     /* Reports, as the error `code`, that the adapter died while `who` was at work. */
     nt_status (*blame)(nt_pass_ctx *ctx, const nt_shader *shader, const char *code, const char *who,

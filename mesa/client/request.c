@@ -67,6 +67,7 @@ nt_mesa_ending nt_ending_of(const nt_record *death) {
 
 void nt_ask_adapter(const nt_mesa *mesa, nt_span input, nt_span job, nt_buf *records) {
     nt_buf request = {0}, reply = {0}, errors = {0};
+    nt_put_number(&request, mesa->options.length + 1 + input.length + job.length);
     nt_buf_add(&request, mesa->options.data, mesa->options.length);
     nt_put_text(&request, "");
     nt_buf_add(&request, input.text, input.length);
@@ -82,7 +83,7 @@ void nt_ask_adapter(const nt_mesa *mesa, nt_span input, nt_span job, nt_buf *rec
             death = "died validating";
         else if (nt_record_is(&record, "print"))
             death = "died";
-        if (!nt_record_is(&record, "imported"))
+        if (!nt_record_is(&record, "imported") && !nt_record_is(&record, NT_MESA_END_OF_REPLY))
             nt_buf_add(records, record.whole.text, record.whole.length);
     }
     if (ending.how || ending.code) {

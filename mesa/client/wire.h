@@ -2,7 +2,7 @@
  * so no text needs quoting. A list ends with an empty word. The adapter is always built from the
  * source that came with the client, so the format has no version.
  *
- *     request  = options (spirv | shader) (run ["again" shader run] | gtest)
+ *     request  = LENGTH options (spirv | shader) (run ["again" shader run] | gtest)
  *     options  = {FIELD VALUE} ""
  *     spirv    = "spirv" LENGTH BYTES
  *     shader   = OTHER-LAYOUT STAGE header {type} {variable} {function} {body} "end"
@@ -22,7 +22,8 @@
  * The part after "again" has the other layout, and is run only if the first changed something.
  * For a gtest, PRINT is the test up to its last pass, and CODE the rest.
  * "refused" MESSAGE or "usage" MESSAGE may end a reply at any point. If the adapter dies, the reply
- * just stops, which tells what it was doing. */
+ * just stops, which tells what it was doing. Otherwise "end of reply" follows, and the adapter
+ * waits for another request. The LENGTH of one is that of its other words, in bytes. */
 #pragma once
 
 #include "mesa/client/mesa.h"

@@ -16,13 +16,23 @@ enum { ADAPTER_SECONDS = 600 };
 
 /* ---- The host. Its data is the adapter's folder. */
 
+static bool keeps_adapter;
+
+void nt_keep_adapter(bool keep) {
+    nt_process_dismiss();
+    keeps_adapter = keep;
+}
+
 static nt_mesa_ending run_adapter(void *folder, nt_span request, nt_buf *reply, nt_buf *errors) {
     nt_buf path = {0};
     nt_buf_printf(&path, "%s/adapter", (char *)folder);
     nt_process_io io = {.input = request, .output = reply, .errors = errors};
     io.seconds = ADAPTER_SECONDS;
     io.echoes_errors = getenv("NIR_DEBUG");
-    nt_process_result result = nt_process_program((const char *[]){nt_buf_text(&path), NULL}, &io);
+    const char *argv[] = {nt_buf_text(&path), NULL};
+    nt_span end = {NT_MESA_END_OF_REPLY, sizeof NT_MESA_END_OF_REPLY};
+    nt_process_result result =
+        keeps_adapter ? nt_process_ask(argv, &io, end) : nt_process_program(argv, &io);
     nt_buf_free(&path);
     if (result.ending == NT_SIGNALLED && result.code == SIGPROF)
         return (nt_mesa_ending){NT_TIMED_OUT, 0};

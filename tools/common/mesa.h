@@ -17,6 +17,10 @@ nt_status nt_load_mesa(nt_tool *tool);
  * values of -mesa-option. */
 bool nt_set_mesa_options(nt_tool *tool, nt_mesa *mesa, const char *set, const nt_texts *fields);
 
+/* Starting the adapter costs as much as running passes on a small shader, so a sandbox's child that
+ * runs many may keep one. Each call ends the one that is running. */
+void nt_keep_adapter(bool keep);
+
 /* Whether the name is that of a GLSL or a SPIR-V file. */
 bool nt_is_shader_source(const char *path);
 /* Such a file as NIR text, which lives as long as the tool. No text after an error. */

@@ -32,7 +32,11 @@ typedef struct child {
     nt_span unsent;
     size_t received, most_output;
     nt_leftover leftover;
+    nt_span end_of_reply; /* has no text unless it is to be kept */
+    bool is_kept;         /* it has replied, and is still running */
 } child;
+
+static child server;
 
 double nt_now(void) {
     struct timespec now;
@@ -79,7 +83,7 @@ static void send_input(child *c) {
     ssize_t sent = c->unsent.length ? write(c->ours[0], c->unsent.text, c->unsent.length) : 0;
     if (sent > 0)
         c->unsent = (nt_span){c->unsent.text + sent, c->unsent.length - (size_t)sent};
-    if (!c->unsent.length || (sent < 0 && errno != EAGAIN))
+    if ((!c->unsent.length && !c->end_of_reply.text) || (sent < 0 && errno != EAGAIN))
         close_end(&c->ours[0]);
 }
 
@@ -133,6 +137,13 @@ static nt_process_result stop(child *c, nt_ending why, int64_t code) {
     return (nt_process_result){why, (int)code};
 }
 
+static bool has_replied(const child *c) {
+    const nt_buf *got = c->io->output;
+    size_t length = c->end_of_reply.length;
+    return length && got->length >= length &&
+           !memcmp(got->data + got->length - length, c->end_of_reply.text, length);
+}
+
 /* The pipes do not tell when the child has gone, for it may close them early or leave them to
  * children of its own. So each wait is cut short, soon at first and then less and less so. */
 static nt_process_result attend(child *c, bool weighs) {
@@ -151,11 +162,15 @@ static nt_process_result attend(child *c, bool weighs) {
             if (resident_mib(c->pid) > nt_memory_limit_mib)
                 return stop(c, NT_OUT_OF_MEMORY, nt_memory_limit_mib);
         }
-        struct pollfd fds[] = {{c->ours[0], POLLOUT}, {c->ours[1], POLLIN}, {c->ours[2], POLLIN}};
+        struct pollfd fds[] = {{c->unsent.length ? c->ours[0] : -1, POLLOUT},
+                               {c->ours[1], POLLIN},
+                               {c->ours[2], POLLIN}};
         int ready = ppoll(fds, NUM_STREAMS, &(struct timespec){0, nap}, NULL);
         nap = ready > 0 ? 20000 : NT_MIN(nap + nap / 2, LONGEST_NAP_MS * 1000000L);
         send_input(c);
         receive_both(c);
+        if ((c->is_kept = has_replied(c)))
+            return (nt_process_result){NT_EXITED, 0};
     }
     while (receive_both(c) && nt_now() < deadline && c->received <= c->most_output)
         continue;
@@ -173,7 +188,8 @@ static nt_process_result conclude(child *c, int error, bool weighs) {
         error ? (nt_process_result){NT_NOT_STARTED, error} : attend(c, weighs);
     nt_leftover_gone(&c->leftover);
     is_waiting = false;
-    close_ends(c->ours);
+    if (!c->is_kept)
+        close_ends(c->ours);
     return result;
 }
 
@@ -206,6 +222,26 @@ nt_process_result nt_process_program(const char *const *argv, const nt_process_i
     int error = open_pipes(&c, io) ? 0 : errno;
     nt_leftover_begin(&c.leftover);
     return conclude(&c, error ?: spawn(&c, argv), true);
+}
+
+nt_process_result nt_process_ask(const char *const *argv, const nt_process_io *io, nt_span end) {
+    bool is_running = server.is_kept;
+    int error = is_running || open_pipes(&server, io) ? 0 : errno;
+    server.io = io;
+    server.unsent = io->input;
+    server.received = 0;
+    server.end_of_reply = end;
+    server.is_kept = false;
+    nt_leftover_begin(&server.leftover);
+    return conclude(&server, error || is_running ? error : spawn(&server, argv), true);
+}
+
+void nt_process_dismiss(void) {
+    if (!server.is_kept)
+        return;
+    server.is_kept = false;
+    close_ends(server.ours);
+    waitpid(server.pid, NULL, 0);
 }
 
 nt_process_result nt_process_shell(const char *command, const nt_process_io *io) {

@@ -33,6 +33,12 @@ typedef struct nt_process_io {
 
 /* argv[0] is looked up in PATH. Safe on any thread. */
 nt_process_result nt_process_program(const char *const *argv, const nt_process_io *io);
+/* Likewise, but once its output ends in `end` the program is left running, as if it had succeeded,
+ * and the next call talks to it again. There is one such program, so this is for a process that has
+ * one thread and forks no more. */
+nt_process_result nt_process_ask(const char *const *argv, const nt_process_io *io, nt_span end);
+/* Ends that program's input, and waits for it. */
+void nt_process_dismiss(void);
 /* Through `sh -c`. */
 nt_process_result nt_process_shell(const char *command, const nt_process_io *io);
 /* Calls `job` in a forked copy of this process. What it appends to `output` arrives in io->output,

@@ -31,7 +31,12 @@ static bool fails_alike(attempt *a) {
     /* Each gain costs the whole limit, and a small shader needs but little of it. */
     if (a->shrink->failure.outcome == NT_OUTCOME_HANG)
         box.seconds = NT_MIN(box.seconds, 0.02 + (double)a->text.length * 2e-6);
-    nt_sandbox_run(&box, try_pipeline, a, sizeof *a);
+    if (a->shrink->is_in_sandbox) {
+        box.search.failure = &box.failure;
+        try_pipeline(a, &box.search, NULL);
+    } else {
+        nt_sandbox_run(&box, try_pipeline, a, sizeof *a);
+    }
     a->work = box.failure.work;
     return nt_failures_match(&box.failure, &a->shrink->failure);
 }
@@ -88,7 +93,7 @@ static void on_better(void *data, nt_span text, uint32_t num_instrs) {
 }
 
 nt_shader *nt_shrink_shader(nt_shrink *shrink, const nt_shader *shader) {
-    int64_t jobs = shrink->tool->jobs ?: nt_num_cores();
+    int64_t jobs = shrink->is_in_sandbox ? 1 : shrink->tool->jobs ?: nt_num_cores();
     nt_check_options *check = &shrink->box.search.oracle.options;
     check->verdict_only = true;
     check->max_work =

@@ -13,7 +13,8 @@ typedef struct nt_shrink {
 
     bool only_invalid; /* with neither: any candidate will do, for all have the input's error */
     bool allow_undefined;
-    bool stop; /* may be set by on_better */
+    bool is_in_sandbox; /* the caller is a child, and candidates are tried in it, one by one */
+    bool stop;          /* may be set by on_better */
     void (*on_better)(void *data, nt_span text, uint32_t num_instrs);
     void (*on_try)(void *data);
     void *data; /* for those two, which may be NULL */

@@ -63,8 +63,14 @@ static bool has_more(const batch *b) {
 
 static void try_cases(void *state, nt_pipeline_search *search, nt_buf *output) {
     (void)output;
-    for (batch *b = state; has_more(b); b->num_run++)
+    nt_keep_adapter(true);
+    for (batch *b = state; has_more(b); b->num_run++) {
         try_case(b, *search);
+        /* A pass that went wrong may have damaged the adapter's memory. */
+        if (nt_is_failure(b->results[b->num_run].failure.outcome))
+            nt_keep_adapter(true);
+    }
+    nt_keep_adapter(false);
 }
 
 static void run_batch(void *data, void *item) {

@@ -24,11 +24,37 @@ static nt_failure run_job(nt_fuzz_test *test, nt_fuzz_job *job, nt_buf *output) 
     return box.failure;
 }
 
-static nt_shader *shrink(const nt_fuzz_test *test) {
+static nt_shrink shrink_of(const nt_fuzz_test *test) {
     const nt_campaign *c = test->host->data;
-    return nt_shrink_shader(
-        &(nt_shrink){.tool = c->tool, .box = box_for(test), .failure = test->failure},
-        test->shader);
+    return (nt_shrink){.tool = c->tool, .box = box_for(test), .failure = test->failure};
+}
+
+static void print_shrunk(void *state, nt_pipeline_search *search, nt_buf *output) {
+    const nt_fuzz_test *test = state;
+    nt_shrink how = shrink_of(test);
+    how.box.search = *search;
+    how.is_in_sandbox = true;
+    nt_keep_adapter(true);
+    nt_shader *small = nt_shrink_shader(&how, test->shader);
+    nt_keep_adapter(false);
+    nt_print_reduced(small, output);
+    nt_shader_free(small);
+}
+
+/* Mesa's passes run in the adapter, so for wrong code one child and one adapter can try all the
+ * candidates. A crash may depend on what the adapter did before. */
+static nt_shader *shrink(nt_fuzz_test *test) {
+    nt_buf text = {0};
+    nt_diags ignored = {0};
+    if (test->failure.outcome == NT_OUTCOME_DIFFERS &&
+        nt_plan_is_mesa_pass(test->host->plan, test->failure.pass))
+        run_job(test, print_shrunk, &text);
+    nt_shader *small =
+        text.length ? nt_parse("<reduced>", nt_buf_span(&text), test->host->parse, &ignored) : NULL;
+    nt_diags_clear(&ignored);
+    nt_buf_free(&text);
+    nt_shrink how = shrink_of(test);
+    return small ?: nt_shrink_shader(&how, test->shader);
 }
 
 /* Drops the compiler options that the fault does not need. The user's own come last, and stay. */

@@ -37,7 +37,7 @@ typedef struct nt_fuzz_host {
      * copied back. Returns where the search ended. `output` may be NULL. */
     nt_failure (*run)(nt_fuzz_test *test, nt_fuzz_job *job, nt_buf *output);
     /* A smaller shader that fails alike. */
-    nt_shader *(*shrink)(const nt_fuzz_test *test);
+    nt_shader *(*shrink)(nt_fuzz_test *test);
 } nt_fuzz_host;
 
 /* A shader and a pipeline that fails on it. It owns both. */

@@ -50,8 +50,14 @@ static bool is_scaffolding(unsigned op) {
     }
 }
 
+/* The offset of an invocation's part of a buffer. */
+static bool is_own_offset(const nt_instr *instr) {
+    return (instr->op == NT_ALU_imul || instr->op == NT_ALU_ishl) &&
+           nt_src(instr, 0)->op == NT_INTR_load_global_invocation_index;
+}
+
 static bool says_nothing(const nt_instr *instr) {
-    return nt_is_const(instr) || nt_is_undef(instr) || nt_is_phi(instr) ||
+    return is_own_offset(instr) || nt_is_const(instr) || nt_is_undef(instr) || nt_is_phi(instr) ||
            nt_is_vec_or_mov(instr) || instr->op == NT_JUMP_fall || instr->op == NT_ALU_b2i32 ||
            instr->op == NT_ALU_inot || instr->op == NT_OP_deref_var ||
            instr->op == NT_OP_deref_struct ||

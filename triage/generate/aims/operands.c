@@ -47,12 +47,13 @@ static const char *const ranged_floats[] = {
     "{fdot2|fdot3}({r,r|r,fneg(r)|r,s})",
 };
 
+/* What is not exact may be rewritten by the rules of real numbers, and Mesa takes that to outrank
+ * the `preserve` flags: x - x becomes 0. So those come only with `exact`. */
 unsigned nt_gen_any_fp_flags(nt_generator *g) {
     unsigned kind = nt_gen_below(g, nt_gen_avoids(g, NT_TRAIT_FLOAT_FLAGS) ? 4 : 6);
     if (kind < 4)
         return kind < 2 ? NT_FP_FLAGS : 0;
-    unsigned preserved = nt_gen_below(g, 64) & NT_PRESERVE_ALL;
-    return preserved | (nt_gen_one_in(g, 2) ? NT_EXACT : 0);
+    return NT_EXACT | (nt_gen_below(g, 64) & NT_PRESERVE_ALL);
 }
 
 static uint64_t special_constant(nt_generator *g, char letter, unsigned bits) {

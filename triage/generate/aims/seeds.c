@@ -104,7 +104,7 @@ static nt_alu_src build(instance *in, const nt_node *node) {
     nt_instr *alu = nt_gen_alu(g, nt_node_op(node, &in->sizes), srcs, width);
     /* Mostly without the flags that the rule forbids, and with any of the others. */
     if (node->rule_flags & NT_FP_FLAGS && !nt_gen_one_in(g, 8)) {
-        unsigned forbidden = node->rule_flags | (node->rule_flags & NT_EXACT ? NT_EXACT : 0);
+        unsigned forbidden = node->rule_flags | (node->rule_flags & NT_EXACT ? NT_FP_FLAGS : 0);
         alu->flags &= nt_gen_avoids(g, NT_TRAIT_FLOAT_FLAGS) ? 0 : ~forbidden;
     }
     return (nt_alu_src){alu, node->swizzle};
