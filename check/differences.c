@@ -71,6 +71,17 @@ static bool crosses_release(nt_checker *c, const nt_cell *cell) {
     return before.writer && after->writer == before.writer && after->epoch > before.epoch;
 }
 
+/* A fragment whose depth is not written has that of its position. */
+static bool is_own_depth(nt_checker *c, const nt_cell *cell) {
+    const nt_machine *m = &c->machines[NT_BEFORE];
+    if (m->program->shader->info.stage != NT_STAGE_FRAGMENT || cell->at.place != m->slots[1] ||
+        cell->at.word != 4 * (uint64_t)NT_FRAG_RESULT_DEPTH)
+        return false;
+    const nt_cell *z = nt_cell_find(
+        &c->env, (nt_address){4 * (uint64_t)NT_VARYING_SLOT_POS + 2, m->slots[0], cell->at.owner});
+    return z && z->generated && z->initial == cell->accesses[NT_BEFORE].bits;
+}
+
 static bool cell_differs(nt_checker *c, nt_cell *cell) {
     const nt_word_access *accesses = cell->accesses;
     if ((!accesses[NT_BEFORE].written && !accesses[NT_AFTER].written) ||
@@ -84,6 +95,10 @@ static bool cell_differs(nt_checker *c, nt_cell *cell) {
     unsigned space = nt_place_at(&c->env, cell->at.place)->space;
     if (space == NT_SPACE_OUTPUT && c->options.may_drop_outputs && !accesses[NT_AFTER].written)
         return false;
+    if (!accesses[NT_AFTER].written && is_own_depth(c, cell)) {
+        c->compared_defined = true;
+        return false;
+    }
     nt_exec_value before = nt_final_word(&c->machines[NT_BEFORE], cell),
                   after = nt_final_word(&c->machines[NT_AFTER], cell);
     if (before.flags & NT_SHADOW_NAN && before.flags & NT_SHADOW_HIGH)

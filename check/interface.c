@@ -53,7 +53,8 @@ static bool is_io(unsigned space) {
     return space == NT_SPACE_INPUT || space == NT_SPACE_OUTPUT;
 }
 
-/* The machine interpolates by them, so another one gives another value. */
+/* The machine interpolates by them, so another one gives another value. But it does not know which
+ * offsets and samples are the pixel's own, so those that take an operand may be rewritten. */
 static bool is_barycentric(const nt_checker *c, const nt_interface_use *use) {
     return !c->options.from_driver && c->env.interpolates && strstr(use->what, "barycentric");
 }
@@ -115,8 +116,8 @@ static void match_gone(nt_checker *c, const nt_interface_use *use, const nt_inte
     switch ((nt_interface_use_kind)use->kind) {
     case NT_INTERFACE_OPAQUE:
         if (use->instrs.count && nt_has_def(use->instrs.items[0]) && !is_store(use))
-            matters =
-                (is_gone || (from_driver && use->counted && has_fewer)) && !is_barycentric(c, use);
+            matters = (is_gone || (from_driver && use->counted && has_fewer)) &&
+                      (!is_barycentric(c, use) || strstr(use->what, "_at_"));
         else
             matters = from_driver && (is_gone || has_fewer) && !is_store(use);
         break;

@@ -169,13 +169,26 @@ static unsigned plan_operands(const planner *p, nt_channel of, bool may_be_folde
     return met;
 }
 
+/* A part of a descriptor that has crossed lanes or a phi means another thing in AFTER, and hides
+ * the index that it was made from. */
+static bool hides_descriptor(const nt_instr *def, unsigned index) {
+    bool passes_on =
+        nt_is_phi(def) || (def->kind == NT_KIND_INTRINSIC && nt_info(def)->flags & NT_SUBGROUP);
+    for (unsigned i = 0; passes_on && i < def->num_srcs; i++) {
+        unsigned c = NT_MIN(index, nt_src(def, i)->num_components - 1U);
+        if (nt_read_kind_of(nt_operand_channel(def, i, c).def) == NT_READ_DESCRIPTOR)
+            return true;
+    }
+    return false;
+}
+
 /* The recursion is no deeper than MAX_STEPS. */
 static unsigned plan(const planner *p, nt_channel before, bool may_be_folded) {
     nt_recipe *recipe = p->recipe;
     nt_instr *def = before.def;
     if (nt_is_const(def) || nt_is_undef(def))
         return 0;
-    if (++recipe->steps > MAX_STEPS)
+    if (++recipe->steps > MAX_STEPS || hides_descriptor(def, before.index))
         return FAILED;
     nt_read_kind kind = nt_read_kind_of(def);
     if (nt_is_deref(def) || kind == NT_READ_DESCRIPTOR)

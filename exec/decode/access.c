@@ -109,7 +109,7 @@ void nt_finish_access(nt_decoder *d, nt_access_uop access, unsigned data) {
     const nt_instr *instr = d->instr;
     const nt_index *mask = nt_find_index(instr, NT_IDX_write_mask);
     unsigned flags = (unsigned)nt_index_value(instr, NT_IDX_access);
-    access.mask = mask ? (uint16_t)mask->value : UINT16_MAX;
+    access.mask = mask ? (uint16_t)mask->value : access.mask ?: UINT16_MAX;
     access.uses |= uses_of_type((unsigned)nt_index_value(instr, NT_IDX_dest_type));
     access.risky &= !(flags & NT_ACCESS_speculatable);
     if (nt_read_atomic_op(instr, &access.atomic)) {

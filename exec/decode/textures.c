@@ -12,6 +12,17 @@ static unsigned coordinates_of(unsigned dim, bool arrayed) {
     }
 }
 
+/* How many channels a format has whose name starts with red, as r32g32_uint does; else all. */
+static unsigned channels_of(const nt_index *format) {
+    const char *name = format ? nt_spelling(NT_NAMES_format, (uint32_t)format->value) : NULL;
+    unsigned count = 0;
+    while (name && count < 4 && name[0] == "rgba"[count] && nt_is_digit(name[1])) {
+        name += 1 + strspn(name + 1, "0123456789");
+        count++;
+    }
+    return count && *name == '_' ? count : NT_MAX_COMPONENTS;
+}
+
 static void decode_texel(nt_decoder *d, nt_resource image) {
     const nt_instr *instr = d->instr;
     const nt_type *type = image.is_pointer ? nt_as_deref(nt_src(instr, 0))->type : NULL;
@@ -26,9 +37,13 @@ static void decode_texel(nt_decoder *d, nt_resource image) {
     const nt_instr *texel = nt_has_def(instr) ? instr : nt_src(instr, 3);
     if (!strstr(nt_info(instr)->name, "atomic"))
         access.level = nt_operand(d, instr->num_srcs - 1);
-    /* The format is not modelled, so texels of another form are other texels. */
     const nt_index *format = nt_find_index(instr, NT_IDX_format);
-    uint64_t form = texel->bit_size + 256U * (texel->num_components + 32U * dim);
+    /* A store drops the components that the format has no channels for. */
+    unsigned count = nt_has_def(instr) ? texel->num_components
+                                       : NT_MIN(texel->num_components, channels_of(format));
+    access.mask = (uint16_t)nt_bit_mask(count);
+    /* The format is not modelled otherwise, so texels of another form are other texels. */
+    uint64_t form = texel->bit_size + 256U * (count + 32U * dim);
     nt_note_interface_use(d, NT_INTERFACE_OPERATION, "an image access of that form",
                           nt_hash_combine(form, format ? nt_hash_index(format) : 0));
     nt_finish_access(d, access, 3);

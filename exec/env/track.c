@@ -151,7 +151,9 @@ static void track_integer(const nt_alu_form *form, nt_alu_sources *srcs, nt_exec
             any |= srcs->at[i][c].unknown;
         }
     }
-    if (!any || move_unknown_bits(form, srcs, dest))
+    bool may_be_wider = srcs->at[0][0].flags & NT_SHADOW_MEDIUMP &&
+                        nt_eval_family(form->call.info->op) == NT_ALU_u2u32;
+    if (!any || (!may_be_wider && move_unknown_bits(form, srcs, dest)))
         return;
     uint64_t unknown = unknown_result(form->call.info->op, srcs->at[0], srcs->at[1], any);
     for (unsigned c = 0; c < form->outputs; c++)
@@ -218,6 +220,7 @@ void nt_alu_track(const nt_alu_form *form, bool reference, nt_alu_sources *srcs,
             uint64_t unknown =
                 reference ? nt_bit_mask(form->dest_bits) : nt_error_to_bits(dest[c]).unknown;
             dest[c] = (nt_exec_value){bits[c], unknown, .flags = NT_SHADOW_UNDEFINED};
+            dest[c].flags |= info->op == NT_ALU_i2imp ? NT_SHADOW_MEDIUMP : 0;
         } else if (dest[c].unknown || !reference) {
             dest[c].flags |= origin;
         }

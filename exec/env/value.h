@@ -18,6 +18,7 @@ enum {
     NT_SHADOW_LOW = 1 << 3,       /* the halves of a 64-bit float */
     NT_SHADOW_HIGH = 1 << 4,
     NT_SHADOW_NEW_NAN = 1 << 5, /* with NT_SHADOW_NAN: no operand was a NaN */
+    NT_SHADOW_MEDIUMP = 1 << 6, /* it did not fit 16 bits, and a driver may have kept all 32 */
 };
 
 /* Zeroed is wholly known. */

@@ -65,8 +65,12 @@ void nt_history_write(nt_machine *m, nt_history *history, nt_exec_value word,
 
 nt_exec_value nt_contested(const nt_machine *m, const nt_history *history, nt_exec_value old,
                            nt_exec_value word, const nt_visit *visit) {
-    if (!visit->blind_atomic && races(m, history->writer, history->write_tick, visit) &&
-        (old.bits != word.bits || old.unknown))
+    if (visit->blind_atomic || !races(m, history->writer, history->write_tick, visit))
+        return word;
+    if (old.bits != word.bits || (old.unknown && old.float_size != word.float_size))
         return (nt_exec_value){word.bits, UINT32_MAX, .flags = word.flags & NT_SHADOW_UNDEFINED};
+    /* They write the same, as far as either is known. */
+    word.unknown |= old.unknown;
+    word.flags &= old.flags | ~NT_SHADOW_NAN;
     return word;
 }
