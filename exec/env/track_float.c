@@ -145,6 +145,17 @@ static bool is_near_tie(const nt_float_site *s) {
     return false;
 }
 
+/* A sum of short numbers is exact in any order, and so may be compared for equality. But a constant
+ * that is moved across the comparison absorbs a gap that is less than the sum's last place. */
+static bool has_absorbed_gap(const nt_float_site *s) {
+    for (unsigned c = 0; is_comparison(s) && c < s->form->channels[0]; c++) {
+        double gap = fabs(s->values[0][c] - s->values[1][c]);
+        if (gap > 0 && gap <= s->srcs->at[0][c].error + s->srcs->at[1][c].error)
+            return true;
+    }
+    return false;
+}
+
 static bool has_steps(const nt_float_site *s) {
     return s->shape == NT_SHAPE_DOT || s->shape == NT_SHAPE_BLEND ||
            s->shape == NT_SHAPE_REMAINDER || s->shape == NT_SHAPE_WAVE || s->op == NT_ALU_fpow ||
@@ -248,7 +259,7 @@ void nt_alu_track_float(const nt_alu_form *form, bool reference, nt_alu_sources 
     s.num_srcs = form->call.info->num_srcs;
     s.any_float = s.nan = s.infinite = s.zero = s.denormal = s.loose_sign = s.rounded = false;
     s.simple = true;
-    bool known = read_operands(&s) && !(s.rounded && is_near_tie(&s));
+    bool known = read_operands(&s) && !(s.rounded ? is_near_tie(&s) : has_absorbed_gap(&s));
     for (unsigned c = 0; c < form->outputs; c++) {
         if (!known || !track_output(&s, reference, c, &dest[c]))
             dest[c] = (nt_exec_value){dest[c].bits, nt_bit_mask(form->dest_bits)};

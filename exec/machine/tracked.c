@@ -49,7 +49,6 @@ static void track_selection(nt_machine *m, const nt_uop *uop) {
 
 typedef struct operands {
     double values[3], errors[3];
-    double reach;                     /* how far they may be off, together */
     uint32_t bits, flags, loose_sign; /* of any of them */
 } operands;
 
@@ -70,7 +69,6 @@ static NT_ALWAYS_INLINE bool read_ordinary(const nt_machine *m, const nt_uop *uo
             return false;
         out->values[i] = nt_as_float(bits);
         out->errors[i] = shadow.error;
-        out->reach += shadow.flags & NT_SHADOW_ROUNDED ? NT_SAFETY * shadow.error : 0;
         out->bits |= bits;
         out->flags |= shadow.flags;
         out->loose_sign |= shadow.unknown;
@@ -85,8 +83,9 @@ static void track_comparison(nt_machine *m, const nt_uop *uop) {
     nt_foreach_lane(lane, m->active) {
         operands in;
         dest[lane] = (nt_shadow){0};
-        if (!read_ordinary(m, uop, 2, lane, &in) ||
-            (in.reach > 0 && fabs(in.values[0] - in.values[1]) <= in.reach))
+        bool is_ordinary = read_ordinary(m, uop, 2, lane, &in);
+        double error = in.errors[0] + in.errors[1];
+        if (!is_ordinary || (error > 0 && fabs(in.values[0] - in.values[1]) <= NT_SAFETY * error))
             rest |= UINT64_C(1) << lane;
     }
     if (rest)
