@@ -87,9 +87,8 @@ static nt_check_cause wait_for_after(nt_checker *c) {
 }
 
 /* Whatever an excluded invocation did is unknown, so both shaders run again without it. */
-nt_check_cause nt_compare_tracked(nt_checker *c) {
+static nt_check_cause compare_on_schedule(nt_checker *c) {
     nt_exclusion exclusion = NT_NOT_EXCLUDED, latest;
-    c->trial.launch.serial = true;
     for (unsigned round = 0; round < MAX_ROUNDS && !skips_all(&c->trial);
          round++, exclusion = latest) {
         bool ended = nt_check_run_side(c, NT_BEFORE, true, 8 * c->budget);
@@ -109,9 +108,28 @@ nt_check_cause nt_compare_tracked(nt_checker *c) {
     return exclusion == NT_EXCLUDED_UNDEFINED ? NT_CAUSE_BEFORE_UNDEFINED : NT_CAUSE_UNSTABLE;
 }
 
-/* The two differed in lock-step, and agree bit for bit on the serial schedule. Either the
- * invocations race and both are right, or later ones have covered up what an earlier one did wrong.
- * One that runs alone races with nobody. */
+nt_check_cause nt_compare_tracked(nt_checker *c) {
+    c->trial.launch.serial = true;
+    return compare_on_schedule(c);
+}
+
+/* The two differed in lock-step, and agree bit for bit on the serial schedule. If that is no race
+ * of "before", then "after" has a new one. */
+static bool has_new_race(nt_checker *c) {
+    const nt_machine *before = &c->machines[NT_BEFORE];
+    /* A fence in one arm of an if would hide a race with the other. */
+    if (before->forced || (before->fences[NT_ANY_FENCE] && before->program->branches))
+        return false;
+    nt_scenario serial = c->trial;
+    c->trial.launch.serial = false;
+    if (nt_cause_differs(compare_on_schedule(c)))
+        return true;
+    c->trial = serial;
+    return false;
+}
+
+/* Or else the invocations race and both are right, or later ones have covered up what an earlier
+ * one did wrong. One that runs alone races with nobody. */
 static nt_check_cause compare_alone(nt_checker *c) {
     nt_scenario whole = c->trial;
     for (uint32_t i = 0; c->may_run_alone && i < NT_MIN(whole.launch.count, LONE_RUNS); i++) {
@@ -143,5 +161,5 @@ nt_check_cause nt_compare_runs(nt_checker *c) {
                         memcmp(plain.skipped, c->trial.skipped, sizeof plain.skipped) != 0;
     if (cause || was_serial || !by_value || is_explained || plain.launch.count == 1)
         return cause;
-    return compare_alone(c);
+    return has_new_race(c) ? c->finding.cause : compare_alone(c);
 }

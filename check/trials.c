@@ -7,13 +7,14 @@
 typedef struct effort {
     uint32_t trials;
     uint64_t work;
+    uint32_t least; /* trials that it makes past that work, as far as most.work */
 } effort;
 
 /* Samples have shown each changed value to equal one of the other shader. */
 static const effort little = {128, 600000};
 /* Only accesses changed, and nothing branches, so one input is as good as another. */
 static const effort some = {32, 3000000};
-static const effort usual = {256, 8000000};
+static const effort usual = {256, 8000000, 64};
 /* A changed value has not been seen yet. */
 static const effort most = {512, 32000000};
 
@@ -91,8 +92,10 @@ static bool has_seen_enough(const search *s) {
     if (result->trials >= limit.trials && result->inputs >= 2 * limit.trials &&
         s->clean >= MIN_CLEAN)
         return true;
-    return (c->spent - s->forced_work > limit.work || c->spent > most.work) &&
-           (c->spent > most.work ? result->compared : s->clean) >= MIN_CLEAN;
+    if (c->spent > most.work)
+        return result->compared >= MIN_CLEAN;
+    return c->spent - s->forced_work > limit.work && s->clean >= MIN_CLEAN &&
+           result->trials >= limit.least;
 }
 
 /* Tracking is dear, so after it has often been in vain it is tried less and less. */

@@ -162,6 +162,17 @@ static bool has_steps(const nt_float_site *s) {
            s->op == NT_ALU_ldexp;
 }
 
+/* Whether a result that is not finite comes of such an operand or of a zero divisor, and would be
+ * the same however the other operands were rounded. */
+static bool is_surely_special(const nt_float_site *s) {
+    for (unsigned i = 0; i < s->num_srcs; i++) {
+        if (nt_site_reach(s, i, 0) > 0 && fabs(s->values[i][0]) <= nt_site_reach(s, i, 0))
+            return false;
+    }
+    bool has_pole = s->shape == NT_SHAPE_QUOTIENT && s->values[s->num_srcs - 1][0] == 0;
+    return !has_steps(s) && (s->nan || s->infinite || has_pole);
+}
+
 /* Whether a NaN or an infinity, met or made, frees the compiler from giving this result. */
 static bool is_unprotected(const nt_float_site *s, bool reference, double result) {
     unsigned flags = s->form->flags;
@@ -177,6 +188,9 @@ static bool is_unprotected(const nt_float_site *s, bool reference, double result
     if (divisor > 0 && isfinite(divisor) && (divisor < least || divisor > 1 / least))
         return true;
     if (!special && isfinite(result))
+        return false;
+    /* The other shader is excused only for what rounding could have caused. */
+    if (!reference && !isfinite(result) && is_surely_special(s))
         return false;
     bool overflows = !special && !(s->zero && s->shape == NT_SHAPE_QUOTIENT);
     bool strict = (flags & NT_EXACT) == NT_EXACT && nt_is_correctly_rounded(s);
