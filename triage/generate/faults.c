@@ -19,6 +19,7 @@ static unsigned class_of(const nt_instr *instr) {
     if (instr->bit_size == 1 && (instr->op == NT_ALU_iand || instr->op == NT_ALU_ior))
         return NT_OP_CLASS_LOGIC;
     switch (nt_eval_family(instr->op)) {
+    case NT_ALU_ishr: return instr->bit_size < 32 ? NT_OP_CLASS_NARROW_ISHR : NT_ALU_ishr;
     case NT_ALU_ige:
     case NT_ALU_uge:
     case NT_ALU_ult: return NT_ALU_ilt;
@@ -65,11 +66,43 @@ static bool says_nothing(const nt_instr *instr) {
             class_of(instr) != NT_OP_CLASS_COMPONENT);
 }
 
+/* The loop's phi that `value` is, or is one step from; or NULL. */
+static const nt_instr *counter_of(const nt_instr *value) {
+    const nt_instr *phi = nt_is_alu(value)
+                              ? nt_src(value, nt_is_const(nt_src(value, 0)) && value->num_srcs > 1)
+                              : value;
+    const nt_cf *owner = nt_parent(&phi->block->cf);
+    return nt_is_phi(phi) && !phi->block->cf.prev && owner && owner->kind == NT_CF_LOOP ? phi
+                                                                                        : NULL;
+}
+
+/* The faults of loop analysis all need the same opcodes, and differ in what is known. */
+static void count_unknowns(const nt_instr *test, int sign, int counts[NT_NUM_OP_CLASSES]) {
+    for (unsigned i = 0; i < 2; i++) {
+        const nt_instr *phi = counter_of(nt_src(test, i)), *limit = nt_src(test, !i);
+        if (!phi)
+            continue;
+        const nt_use *start =
+            nt_phi_operand(phi, nt_block_before(nt_parent(&phi->block->cf))->last);
+        counts[NT_OP_CLASS_UNKNOWN_START] += start && !nt_is_const(start->def) ? sign : 0;
+        counts[NT_OP_CLASS_UNKNOWN_LIMIT] += nt_is_const(limit) || counter_of(limit) ? 0 : sign;
+    }
+}
+
+static void count_op(const nt_instr *instr, int sign, int counts[NT_NUM_OP_CLASSES]) {
+    if (says_nothing(instr))
+        return;
+    unsigned op = class_of(instr);
+    counts[op] += sign;
+    if (op == NT_ALU_ilt || op == NT_ALU_ieq)
+        count_unknowns(instr, sign, counts);
+}
+
 static void count_ops(const nt_shader *shader, int sign, int counts[NT_NUM_OP_CLASSES]) {
     nt_foreach_body(fn, shader) {
         nt_foreach_block(block, fn) {
             nt_foreach_instr_and_jump(instr, block)
-                counts[class_of(instr)] += says_nothing(instr) ? 0 : sign;
+                count_op(instr, sign, counts);
         }
     }
 }
@@ -135,11 +168,16 @@ static int compare_names(const void *a, const void *b) {
 }
 
 static const char *name_of(unsigned op) {
-    return op == NT_JUMP_break           ? "loop"
-           : op == NT_OP_deref_array     ? "indirect"
-           : op == NT_OP_CLASS_COMPONENT ? "component"
-           : op == NT_OP_CLASS_LOGIC     ? "logic"
-                                         : nt_op_infos[op].name;
+    switch (op) {
+    case NT_JUMP_break: return "loop";
+    case NT_OP_deref_array: return "indirect";
+    case NT_OP_CLASS_COMPONENT: return "component";
+    case NT_OP_CLASS_LOGIC: return "logic";
+    case NT_OP_CLASS_NARROW_ISHR: return "narrow-ishr";
+    case NT_OP_CLASS_UNKNOWN_START: return "unknown-start";
+    case NT_OP_CLASS_UNKNOWN_LIMIT: return "unknown-limit";
+    default: return nt_op_infos[op].name;
+    }
 }
 
 void nt_op_set_print(const nt_op_set *set, nt_buf *out) {

@@ -19,7 +19,7 @@ static counter plan_counter(nt_generator *g) {
     bool is_float = nt_gen_one_in(g, 7);
     counter c = {.shape = nt_gen_any_shape(g, is_float)};
     c.shape.width = nt_gen_one_in(g, 12) ? 2 : 1;
-    bool has_index = nt_gen_is_compute(g) && g->aim->lanes <= NUM_INPUTS && nt_gen_one_in(g, 4);
+    bool has_index = nt_gen_is_compute(g) && g->aim->lanes <= NUM_INPUTS && nt_gen_one_in(g, 3);
     c.input =
         nt_gen_write_int(g,
                          has_index ? "{@load_local_invocation_index|@load_subgroup_invocation}"
@@ -28,9 +28,11 @@ static counter plan_counter(nt_generator *g) {
     nt_gen_bind(&c.shape, 'x', c.input);
     nt_gen_bind(
         &c.shape, 'z',
-        nt_gen_write_typed(g, &c.shape, is_float ? "i2f32:32(iadd(x,-4))" : "{x|x|iadd(x,-8)}"));
-    c.first = nt_gen_write_typed(
-        g, &c.shape, is_float ? "{0|0|1|-2|0.1|1024|z}" : "{0|0|0|1|1|-1|-4|3|7|K|P|iadd(P,-3)|z}");
+        nt_gen_write_typed(g, &c.shape,
+                           is_float ? "i2f32:32(iadd(x,-4))" : "{x|x|x|iadd(x,-8)|iadd(x,-2)}"));
+    c.first = nt_gen_write_typed(g, &c.shape,
+                                 is_float ? "{0|0|1|-2|0.1|1024|z}"
+                                          : "{0|0|0|1|1|-1|-4|3|7|K|P|iadd(P,-3)|z|z|z}");
     return c;
 }
 
@@ -88,13 +90,14 @@ static nt_instr *write_comparison(nt_generator *g, const counter *c, bool tests_
     shape.width = 1;
     shape.letters['x' - 'A'] = (nt_alu_src){tests_next ? c->next : c->phi, nt_splat(component)};
     nt_gen_bind(&shape, 'y', bound_near(g, c, component));
-    if (nt_gen_one_in(g, 3))
-        nt_gen_bind(&shape, 'y',
-                    nt_gen_write_typed(
-                        g, &shape,
-                        is_float
-                            ? "{z|{fmin|fmax}(z,y)}"
-                            : "{z|z|{imin|umin|imax|umax}({z,y|y,z})|{imin|umin}(z,y)|iadd(y,z)}"));
+    /* Mesa gives up on a counter of which neither end is known. */
+    if (nt_is_const(c->first) ? nt_gen_one_in(g, 2) : nt_gen_one_in(g, 8))
+        nt_gen_bind(
+            &shape, 'y',
+            nt_gen_write_typed(
+                g, &shape,
+                is_float ? "{z|{fmin|fmax}(z,y)}"
+                         : "{z|z|z|{imin|umin|imax|umax}({z,y|y,z})|{imin|umin}(z,y)|iadd(y,z)}"));
     if (!is_float && nt_gen_one_in(g, 12))
         nt_gen_bind(&shape, 'x',
                     nt_gen_write_typed(g, &shape, "{iadd(x,{1|-1|2})|ineg(x)|iand(x,7)}"));
@@ -147,7 +150,7 @@ static bool try_exit(nt_generator *g, counter *c) {
         if (tries % 2 == 0)
             write_step(g, c);
         bool leaves_if = nt_gen_one_in(g, 2);
-        nt_instr *test = write_test(g, c, nt_gen_one_in(g, 3));
+        nt_instr *test = write_test(g, c, nt_gen_one_in(g, 2));
         /* A loop that never starts a second trip is wanted less often than chance makes it. */
         nt_gen_sample_point at = start(c, 3);
         if (nt_gen_evaluate(test, 0, &at) == leaves_if && !nt_gen_one_in(g, 8))
