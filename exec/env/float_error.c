@@ -149,7 +149,9 @@ static nt_estimate estimate_result(const nt_float_site *s, unsigned output, uint
     case NT_SHAPE_BLEND: {
         nt_estimate e =
             nt_sum_of(nt_sum_of(term(s, 0), negated(product(s, 0, 2, 0))), product(s, 1, 2, 0));
-        return (nt_estimate){e.real, e.carried, 2 * e.magnitude};
+        /* Large products that cancel absorb the first term, even in a double. */
+        bool is_real = e.real == a + s->values[2][0] * (s->values[1][0] - a);
+        return (nt_estimate){is_real ? e.real : NAN, e.carried, 2 * e.magnitude};
     }
     case NT_SHAPE_REMAINDER: return estimate_remainder(s, result);
     case NT_SHAPE_FRACTION: {
