@@ -9,7 +9,6 @@ enum {
     USUAL_GROWTH = 16,
     ENDLESS_GROWTH = 1000,
     LONE_RUNS = 4,
-    COLLISION_COST = 1,
 };
 #define MIN_ALLOWANCE UINT64_C(50000)
 #define MAX_ALLOWANCE UINT64_C(200000000)
@@ -31,7 +30,7 @@ bool nt_check_run_side(nt_checker *c, unsigned side, bool tracking, uint64_t bud
     bool overlaps =
         tracking && c->overlap_credit > 0 && c->trial.launch.serial && !m->program->has_barrier;
     bool ended = run_machine(c, m, tracking, overlaps);
-    c->overlap_credit += m->collided ? -COLLISION_COST : overlaps;
+    c->overlap_credit += m->collided ? -1 : overlaps;
     if (m->collided)
         ended = run_machine(c, m, tracking, false);
     c->spent += m->work * (tracking ? TRACKING_COST : 1);

@@ -126,12 +126,14 @@ static bool frees_output(nt_checker *c, unsigned lost, nt_arena *arena) {
 /* What the step left alone still has its flags, so they cannot be why an output is free. */
 static void spare_matched(nt_checker *c) {
     nt_map *keeps = &c->machines[NT_BEFORE].keeps_flags;
-    for (unsigned pass = 0; pass < 2; pass++) {
-        /* One component that changed is enough to take an instruction out again. */
-        nt_foreach_item(node, &c->graphs[NT_BEFORE].nodes) {
-            if (node->kind == NT_NODE_ALU && node->live && node->matched != pass)
-                *nt_map_slot(&c->env.arena, keeps, (uintptr_t)node->instr) = pass ? NULL : node;
-        }
+    nt_foreach_item(node, &c->graphs[NT_BEFORE].nodes) {
+        if (node->kind == NT_NODE_ALU && node->live && node->matched)
+            *nt_map_slot(&c->env.arena, keeps, (uintptr_t)node->instr) = node;
+    }
+    /* One component that changed is enough to take an instruction out again. */
+    nt_foreach_item(node, &c->graphs[NT_BEFORE].nodes) {
+        if (node->kind == NT_NODE_ALU && node->live && !node->matched)
+            *nt_map_slot(&c->env.arena, keeps, (uintptr_t)node->instr) = NULL;
     }
 }
 

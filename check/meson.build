@@ -15,6 +15,7 @@ lib_sources += files(
   'graph/instrs.c',
   'graph/match.c',
   'graph/numbers.c',
+  'graph/sampler.c',
   'graph/samples.c',
   'graph/slots.c',
   'inputs.c',

@@ -40,8 +40,7 @@ static uint64_t free_sample(uint64_t random, unsigned lane, unsigned size) {
     }
 }
 
-/* How many values a local id or index can have, or 0 for any other node. */
-static uint64_t range_of(const nt_graph *graph, const nt_graph_node *node) {
+uint64_t nt_local_id_range(const nt_graph *graph, const nt_graph_node *node) {
     const nt_shader_info *info = &graph->shader->info;
     const uint32_t *size = info->workgroup_size;
     if (node->kind != NT_NODE_PLAIN || !node->instr || !node->size || !info->has_workgroup_size)
@@ -54,7 +53,7 @@ static uint64_t range_of(const nt_graph *graph, const nt_graph_node *node) {
 }
 
 static void sample_freely(const nt_graph *graph, const nt_graph_node *node, uint64_t *out) {
-    uint64_t range = range_of(graph, node);
+    uint64_t range = nt_local_id_range(graph, node);
     for (unsigned lane = 0; lane < NT_SAMPLES; lane++) {
         uint64_t random = nt_mix(node->number + lane);
         out[lane] = range        ? random % range
@@ -255,8 +254,8 @@ static void number_guard(const nt_graph *graph, nt_graph_node *node,
                                    hash_samples(passes));
 }
 
-static void compute(const nt_graph *graph, nt_graph_node *node, const uint64_t *const *samples,
-                    uint64_t *out) {
+void nt_compute_samples(const nt_graph *graph, nt_graph_node *node, const uint64_t *const *samples,
+                        uint64_t *out) {
     bool computes =
         (node->kind == NT_NODE_ALU && node->count <= MAX_OPERANDS) || node->kind == NT_NODE_SELECT;
     if (node->is_constant) {
@@ -288,50 +287,4 @@ static void compute(const nt_graph *graph, nt_graph_node *node, const uint64_t *
         node->bits = out[0];
         node->number = nt_hash_combine(node->size, node->bits);
     }
-}
-
-/* ---- Computing them once */
-
-typedef struct nt_sampled {
-    uint64_t key, number, bits;
-    bool is_constant;
-    nt_samples samples;
-} nt_sampled;
-
-nt_sampler nt_sampler_for(const nt_graph graphs[2]) {
-    nt_sampler sampler = {0};
-    for (unsigned side = 0; side < 2; side++)
-        sampler.own[side] = nt_new_array(&sampler.arena, nt_sampled *, graphs[side].nodes.count);
-    sampler.samples = nt_new_array(&sampler.arena, const uint64_t *,
-                                   NT_MAX(graphs[0].nodes.count, graphs[1].nodes.count));
-    return sampler;
-}
-
-/* A hash of all that its samples depend on. */
-static uint64_t key_of(const nt_graph *graph, const nt_graph_node *node) {
-    uint64_t key = nt_hash_combine(node->number, node->size + (range_of(graph, node) << 8));
-    return key + graph->shader->info.float_controls;
-}
-
-void nt_sample_node(nt_sampler *sampler, const nt_graph graphs[2], unsigned side, uint32_t id,
-                    nt_arena *scratch) {
-    nt_graph_node *node = nt_node_at(&graphs[side], id);
-    if (node->kind == NT_NODE_ARM || node->kind == NT_NODE_STORED)
-        return;
-    uint64_t key = key_of(&graphs[side], node);
-    nt_sampled **known = (nt_sampled **)nt_map_slot(scratch, &sampler->by_key, key),
-               **own = &sampler->own[side][id];
-    if (!*known && (!*own || (*own)->key != key)) {
-        *own = *own ? *own : nt_raw_array(&sampler->arena, nt_sampled, 1);
-        compute(&graphs[side], node, sampler->samples, (*own)->samples);
-        (*own)->key = key;
-        (*own)->number = node->number;
-        (*own)->bits = node->bits;
-        (*own)->is_constant = node->is_constant;
-    }
-    *known = *known ? *known : *own;
-    sampler->samples[id] = (*known)->samples;
-    node->number = (*known)->number;
-    if ((node->is_constant = (*known)->is_constant))
-        node->bits = (*known)->bits;
 }

@@ -12,8 +12,17 @@ enum { NT_SAMPLES = 128 };
 
 typedef uint64_t nt_samples[NT_SAMPLES];
 
-/* What is known of the samples of two graphs. Most nodes have a twin in the other graph, and keep
- * their samples from one round of numbering to the next, so those are computed once. */
+/* Fills `out` from the samples of the node's operands. It may change the node's number, or make it
+ * a constant. */
+void nt_compute_samples(const nt_graph *graph, nt_graph_node *node, const uint64_t *const *samples,
+                        uint64_t *out);
+/* How many values a local id or index can have, or 0 for any other node. */
+uint64_t nt_local_id_range(const nt_graph *graph, const nt_graph_node *node);
+/* The opcode as that instruction uses it, on one component. */
+nt_alu_call nt_alu_call_of(const nt_shader *shader, const nt_instr *alu);
+
+/* ---- Keeping them (sampler.c) */
+
 typedef struct nt_sampler {
     struct nt_sampled **own[2]; /* by side and node; NULL until it is first computed */
     const uint64_t **samples;   /* by node, for the graph that is being numbered */
@@ -22,13 +31,9 @@ typedef struct nt_sampler {
 } nt_sampler;
 
 nt_sampler nt_sampler_for(const nt_graph graphs[2]);
-/* Gives the node its samples, from those of its operands. It may change the node's number, or make
- * it a constant. `by_key` grows in `scratch`. */
+/* As nt_compute_samples, unless that has been done. `by_key` grows in `scratch`. */
 void nt_sample_node(nt_sampler *sampler, const nt_graph graphs[2], unsigned side, uint32_t id,
                     nt_arena *scratch);
-
-/* The opcode as that instruction uses it, on one component. */
-nt_alu_call nt_alu_call_of(const nt_shader *shader, const nt_instr *alu);
 
 /* ---- Numbers (numbers.c) */
 

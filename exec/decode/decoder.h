@@ -1,7 +1,7 @@
 /* What the parts of the decoder share. */
 #pragma once
 
-#include "exec/machine/machine.h"
+#include "exec/machine/uops.h"
 #include "exec/models/accesses.h"
 #include "ir/query.h"
 

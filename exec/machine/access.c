@@ -1,5 +1,5 @@
 /* Loads, stores and atomics. */
-#include "exec/machine/machine.h"
+#include "exec/machine/uops.h"
 
 enum { MAX_COPIED_BYTES = 1 << 16 };
 
@@ -27,10 +27,10 @@ static bool load_words(nt_machine *m, const nt_uop *uop, nt_visit *visits) {
     nt_spread spread = locate_words(m, access, at);
     if (spread == NT_SPREAD_UNSURE)
         return false;
-    uint64_t spared =
-        spread == NT_SPREAD_NONE && (!m->tracking || m->overlaps) ? m->active & (m->active - 1) : 0;
-    /* A second reader is enough for a later write to collide. */
-    spared &= m->tracking ? spared - 1 : spared;
+    /* One lane reads for all. If strands overlap, two do, so that a later write will collide. */
+    uint64_t spared = spread == NT_SPREAD_NONE ? m->active & (m->active - 1) : 0;
+    if (m->tracking)
+        spared &= m->overlaps ? spared - 1 : 0;
     nt_load_words(m, at, m->active & ~spared, visits, access->count, access->stride / 4);
     if (m->tracking)
         m->work += (uint64_t)NT_WORD_COST * access->count * (unsigned)__builtin_popcountll(spared);

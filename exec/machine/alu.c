@@ -1,5 +1,5 @@
 /* Arithmetic that has no kernel, plain or tracked, one lane at a time. */
-#include "exec/machine/machine.h"
+#include "exec/machine/uops.h"
 
 static bool has_same_operands(const nt_machine *m, const nt_alu_uop *alu, unsigned lane,
                               unsigned other) {

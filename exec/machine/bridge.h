@@ -7,7 +7,7 @@
 #pragma once
 
 #include "exec/machine/declared.h"
-#include "exec/machine/machine.h"
+#include "exec/machine/memory.h"
 
 typedef struct nt_scalar_access {
     uint64_t byte;

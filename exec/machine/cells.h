@@ -1,7 +1,7 @@
 /* One visit to one word, as memory.c and words.c both make it. */
 #pragma once
 
-#include "exec/machine/machine.h"
+#include "exec/machine/memory.h"
 
 static inline bool nt_starts_empty(const nt_machine *m, const nt_cell *cell) {
     return nt_space_starts_empty(nt_place_at(m->env, cell->at.place)->space);

@@ -2,7 +2,7 @@
  *
  * Such an operation's result is generated from the environment, by its name and its operands. If it
  * has a side effect, its operands are written to a trail that is compared like an output. */
-#include "exec/machine/machine.h"
+#include "exec/machine/uops.h"
 
 enum { RESULT_WORDS = 2 * NT_MAX_COMPONENTS };
 

@@ -1,7 +1,7 @@
 /* Loops over whole vregs for the common opcodes, written so that the compiler vectorises them. They
  * ignore the mask, as nt_machine allows. */
 #include "exec/env/quick_alu.h"
-#include "exec/machine/machine.h"
+#include "exec/machine/uops.h"
 
 #define DEFINE_LOOP(name, attributes, expression)                                                  \
     attributes static inline void name##_group(uint32_t *restrict dest, const uint32_t *as,        \

@@ -1,5 +1,5 @@
 /* Pointers and descriptors: how they are made, and where they lead. */
-#include "exec/machine/machine.h"
+#include "exec/machine/uops.h"
 
 static bool is_place(const nt_environment *env, uint32_t pointer) {
     return nt_pointer_tag_of(pointer) == NT_POINTER_PLACE &&

@@ -1,5 +1,5 @@
 /* The sizes of textures, images and buffers, which are inputs like any other. */
-#include "exec/machine/machine.h"
+#include "exec/machine/uops.h"
 
 enum { CUBE_FACES = 6, MAX_LEVELS = 16 };
 

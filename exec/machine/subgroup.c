@@ -2,7 +2,7 @@
  * undefined value. */
 #include <math.h>
 
-#include "exec/machine/machine.h"
+#include "exec/machine/uops.h"
 #include "utils/floats.h"
 
 static unsigned group_size(const nt_machine *m) {

@@ -1,7 +1,7 @@
 /* System values that must agree with each other, since passes compute some from the others. */
 #include <math.h>
 
-#include "exec/machine/machine.h"
+#include "exec/machine/uops.h"
 #include "utils/floats.h"
 
 bool nt_is_modelled_sysval(nt_op op, unsigned stage) {

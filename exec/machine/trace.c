@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "exec/env/address.h"
-#include "exec/machine/machine.h"
+#include "exec/machine/uops.h"
 
 /* False if the traced invocation is not among the active lanes. */
 static bool start_line(const nt_machine *m, nt_loc loc, unsigned *lane) {

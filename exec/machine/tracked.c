@@ -5,7 +5,7 @@
  */
 #include "exec/env/float_site.h"
 #include "exec/env/quick_alu.h"
-#include "exec/machine/machine.h"
+#include "exec/machine/uops.h"
 
 #define SIGN UINT32_C(0x80000000)
 /* They are clear in a float of which nt_has_few_digits holds. */

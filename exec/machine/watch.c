@@ -1,7 +1,7 @@
 /* Spells values, and tests divergence marks on them as they are made. */
 #include <inttypes.h>
 
-#include "exec/machine/machine.h"
+#include "exec/machine/uops.h"
 #include "utils/floats.h"
 
 void nt_describe_number(nt_exec_value number, unsigned bits, bool is_float, nt_buf *out) {

@@ -15,7 +15,7 @@
 #pragma once
 
 #include "exec/env/address.h"
-#include "exec/machine/machine.h"
+#include "exec/machine/uops.h"
 
 typedef enum nt_expected { NT_EXPECT_WORD, NT_EXPECT_DISCARDED, NT_EXPECT_KEPT } nt_expected;
 

@@ -2,7 +2,7 @@
  * test/eval has the values that single opcodes must give. */
 #include <math.h>
 
-#include "exec/machine/machine.h"
+#include "exec/machine/uops.h"
 #include "test/unit/shaders.h"
 #include "utils/floats.h"
 
