@@ -38,6 +38,18 @@ static nt_suspects suspects_in(const nt_transition *bad) {
     return found;
 }
 
+/* A check that runs out of work may blame what a whole one, such as a test's, would excuse. */
+static bool is_confirmed(const nt_transition *bad) {
+    nt_check_options options = bad->checked_with;
+    if (bad->outcome != NT_OUTCOME_DIFFERS || !options.max_work)
+        return true;
+    nt_check_result result;
+    options.max_work = 0;
+    nt_verdict verdict = nt_check(bad->before, bad->after, &options, &result);
+    nt_check_result_free(&result);
+    return verdict == NT_VERDICT_DIFFERS;
+}
+
 /* Only the two ends are compared at first. If they differ and no step does, roundings that were
  * each allowed have added up. */
 static void try_shader(const nt_fuzz_plan *plan, nt_pipeline_search *search, nt_shader *shader,
@@ -45,7 +57,7 @@ static void try_shader(const nt_fuzz_plan *plan, nt_pipeline_search *search, nt_
     if (!nt_is_failure(nt_search_end_to_end(search, shader)) || search->only_verify)
         return;
     nt_transition bad, change = {0};
-    if (nt_search_find_step(search, shader, &bad)) {
+    if (nt_search_find_step(search, shader, &bad) && is_confirmed(&bad)) {
         *suspects = suspects_in(&bad);
         if (nt_can_narrow(plan, search->failure))
             nt_search_find_change(search, shader, &bad, &change);

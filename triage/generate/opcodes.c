@@ -189,6 +189,9 @@ bool nt_gen_is_made_at(const nt_op_info *info, unsigned bits) {
     case OP(extract_u16):
     case OP(extract_i16):
     case OP(insert_u16): return bits > 16;
+    /* No driver has these for doubles, and Mesa folds them as floats. */
+    case OP(fsin_normalized_2_pi):
+    case OP(fcos_normalized_2_pi): return bits == 16 || bits == 32;
     default: return bits != 1 || source == NT_TYPE_bool || info->src_components[0];
     }
 }

@@ -131,8 +131,8 @@ static bool is_writable(const nt_generator *g, const nt_rule_set *set, const nt_
             continue;
         const nt_op_info *info = &nt_op_infos[nt_node_op(node, sizes)];
         unsigned bits = nt_node_operand_size(node, sizes);
-        /* It promises that its operand fits in 16 bits, which no input does. */
-        if (info->op == NT_ALU_i2imp)
+        /* They promise that the number fits in 16 bits, which no input does. */
+        if (info->op == NT_ALU_i2imp || info->op == NT_ALU_f2imp || info->op == NT_ALU_f2ump)
             return false;
         if (info->flags & (NT_DERIVATIVE | NT_VENDOR) || !nt_gen_has_op(g, info->op) ||
             (bits && !nt_gen_is_made_at(info, bits)))
