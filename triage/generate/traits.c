@@ -11,6 +11,7 @@ static const char trait_names[][20] = {
     "float-flags", "wide-booleans", "io-variables", "lowered-io",         "initializers",
     "goto",        "compute",       "fragment",     "other-stage",        "whole-copies",
     "vector-io",   "sized-ballots", "vector-alu",   "lowered-memory",     "merged-varyings",
+    "memcpy",
 };
 
 bool nt_traits_parse(nt_span names, nt_traits *traits) {
@@ -77,6 +78,7 @@ static nt_traits of_instr(const nt_instr *instr) {
     case NT_INTR_shared_atomic_swap:
     case NT_INTR_image_store:
     case NT_INTR_image_atomic: return NT_TRAIT_LOWERED_MEMORY;
+    case NT_INTR_memcpy_deref: return NT_TRAIT_MEMCPY;
     case NT_INTR_decl_reg: return NT_TRAIT_REGISTERS;
     case NT_INTR_copy_deref:
         return NT_TRAIT_COPIES | (is_vector(nt_src(instr, 0)) ? 0 : NT_TRAIT_WHOLE_COPIES);
@@ -97,7 +99,7 @@ static nt_traits of_instr(const nt_instr *instr) {
 
 static nt_traits of_variables(const nt_var *first) {
     for (const nt_var *var = first; var; var = var->next) {
-        if (var->init && var->mode != NT_MODE_uniform)
+        if (var->init && var->mode != NT_MODE_uniform && var->mode != NT_MODE_constant)
             return NT_TRAIT_INITIALIZERS;
     }
     return 0;

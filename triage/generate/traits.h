@@ -31,8 +31,8 @@ enum {
     NT_TRAIT_SIZED_BALLOTS = 1 << 21, /* of the driver's size; only ever added by a pass */
     NT_TRAIT_VECTOR_ALU = 1 << 22,
     NT_TRAIT_LOWERED_MEMORY = 1 << 23, /* a write to a buffer or to shared memory without a deref */
-    NT_TRAIT_MERGED_VARYINGS =
-        1 << 24, /* variables whose slots overlap; only ever added by a pass */
+    NT_TRAIT_MERGED_VARYINGS = 1 << 24, /* whose slots overlap; only ever added by a pass */
+    NT_TRAIT_MEMCPY = 1 << 25,
 
     /* What a driver lowers before it optimises. */
     NT_EARLY_TRAITS = NT_TRAIT_CALLS | NT_TRAIT_RETURN | NT_TRAIT_CONTINUE_CONSTRUCT |

@@ -76,6 +76,19 @@ static nt_alu_src variable(instance *in, const nt_node *node, unsigned width) {
     return nt_gen_operand(g, nt_gen_one_in(g, 8) ? 'r' : 'a', type, width, 2);
 }
 
+/* Mesa takes the index of a byte or a word to be a constant, though its patterns do not say so. */
+static void bind_index(instance *in, const nt_node *node) {
+    const char *name = nt_op_infos[nt_node_op(node, &in->sizes)].name;
+    if (strncmp(name, "extract_", 8) != 0 && strncmp(name, "insert_", 7) != 0)
+        return;
+    const nt_node *index = nt_node_src(node, 1);
+    if (index->kind != NT_NODE_VAR || in->vars[index->var].def)
+        return;
+    unsigned bits = nt_node_size(index, &in->sizes);
+    uint64_t value = nt_gen_below(in->g, bits / (strchr(name, '8') ? 8 : 16));
+    in->vars[index->var] = (nt_alu_src){nt_build_const(&in->g->b, &value, bits, 1)};
+}
+
 static nt_alu_src build(instance *in, const nt_node *node) {
     nt_generator *g = in->g;
     unsigned width = node->width ?: in->width;
@@ -93,6 +106,7 @@ static nt_alu_src build(instance *in, const nt_node *node) {
         uint64_t bits = nt_node_literal(node, &in->sizes);
         return (nt_alu_src){nt_build_const(&g->b, &bits, nt_node_size(node, &in->sizes), 1)};
     }
+    bind_index(in, node);
     nt_alu_src srcs[NT_MAX_SRCS];
     for (unsigned i = 0; i < node->num_srcs; i++)
         srcs[i] = build(in, nt_node_src(node, i));
