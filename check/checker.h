@@ -176,8 +176,8 @@ void nt_shrink_input(nt_checker *c);
 void nt_evidence_start(nt_checker *c);
 /* Takes in the last runs, which agreed. Returns whether plain ones are worth tracking. */
 bool nt_evidence_note(nt_checker *c);
-/* The last tracked runs compared nothing where these lanes stored that component. */
-void nt_evidence_doubt(nt_checker *c, const nt_cell *cell, uint32_t invocation, bool is_undefined);
+/* The last tracked runs compared nothing in that cell. */
+void nt_evidence_doubt(nt_checker *c, const nt_cell *cell, bool is_undefined);
 /* The last plain run agreed bit for bit, and tracking found nothing undefined in it. Even if
  * rounding or a race could have changed it, it counts, for as long as no run needs that excuse. */
 void nt_evidence_note_exact(nt_checker *c);

@@ -2,7 +2,9 @@
 #include "check/checker.h"
 
 enum {
-    TRACKING_COST = 12, /* of a unit of work, against a plain run's */
+    /* Of a unit of work, against a plain run's. */
+    TRACKING_COST = 12,
+    OVERLAPPED_COST = 6,
     MAX_ROUNDS = 5,
     /* "After" may do this many times the work of "before" without suspicion, and is called endless
      * only past that many. */
@@ -33,7 +35,7 @@ bool nt_check_run_side(nt_checker *c, unsigned side, bool tracking, uint64_t bud
     c->overlap_credit += m->collided ? -1 : overlaps;
     if (m->collided)
         ended = run_machine(c, m, tracking, false);
-    c->spent += m->work * (tracking ? TRACKING_COST : 1);
+    c->spent += m->work * (m->overlaps ? OVERLAPPED_COST : tracking ? TRACKING_COST : 1);
     return ended;
 }
 

@@ -54,9 +54,11 @@ static void weigh_cell(nt_checker *c, const nt_cell *cell, nt_exec_value before,
     bool is_defined = written & ~(before.unknown | after.unknown) || before.flags & NT_SHADOW_NAN;
     *(is_defined ? &c->compared_defined : &c->compared_undefined) |=
         accesses[NT_BEFORE].written != 0;
-    if (!is_defined && accesses[NT_BEFORE].written)
-        nt_evidence_doubt(c, cell, nt_cell_history(&c->machines[NT_BEFORE], cell)->writer - 1U,
-                          before.flags & NT_SHADOW_UNDEFINED);
+    /* What is left of a word that was partly undefined may be no more than a shift's zeros. */
+    bool is_spoilt =
+        before.flags & NT_SHADOW_UNDEFINED && before.unknown & accesses[NT_BEFORE].written;
+    if ((!is_defined || is_spoilt) && accesses[NT_BEFORE].written)
+        nt_evidence_doubt(c, cell, before.flags & NT_SHADOW_UNDEFINED);
 }
 
 /* Only another workgroup could see that a store has sunk below a release. A pass that adds releases

@@ -87,10 +87,12 @@ static uint64_t store_key(const nt_instr *store, unsigned component) {
     return (uintptr_t)store * NT_MAX_COMPONENTS + component;
 }
 
-void nt_evidence_doubt(nt_checker *c, const nt_cell *cell, uint32_t invocation, bool is_undefined) {
+void nt_evidence_doubt(nt_checker *c, const nt_cell *cell, bool is_undefined) {
     nt_evidence *e = &c->evidence;
     if (is_undefined && nt_map_get(&e->undefined_stores, (uintptr_t)cell->accesses[NT_BEFORE].by))
         return;
+    /* Of several lanes that stored to one word, the earlier ones left nothing to compare either. */
+    nt_history history = *nt_cell_history(&c->machines[NT_BEFORE], cell);
     for (unsigned side = NT_BEFORE; side <= NT_AFTER; side++) {
         const nt_word_access *access = &cell->accesses[side];
         if (!access->written)
@@ -98,7 +100,9 @@ void nt_evidence_doubt(nt_checker *c, const nt_cell *cell, uint32_t invocation, 
         uint64_t **lanes = (uint64_t **)nt_map_slot(&c->env.arena, &e->unsure,
                                                     store_key(access->by, access->component));
         *lanes = *lanes ? *lanes : nt_new(&c->env.arena, uint64_t);
-        **lanes |= UINT64_C(1) << invocation % c->machines[side].width;
+        **lanes |= history.visitor == UINT16_MAX
+                       ? UINT64_MAX
+                       : UINT64_C(1) << (history.writer - 1U) % c->machines[side].width;
     }
 }
 

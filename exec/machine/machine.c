@@ -155,7 +155,7 @@ static inline uint64_t take_next(const nt_machine *m, nt_strand *strand) {
     return 0;
 }
 
-/* What the strands would cost one by one, so that to overlap them changes no verdict. */
+/* What the strands would cost one by one, so that a budget means the same if they overlap. */
 static uint64_t costed_lanes(const nt_machine *m, uint64_t lanes) {
     if (m->strand_size == 1)
         return MIN_COSTED_LANES * (uint64_t)__builtin_popcountll(lanes);
