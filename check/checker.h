@@ -59,6 +59,7 @@ typedef struct nt_evidence {
     nt_witness *witnesses[2];     /* by node */
     NT_VEC(uint32_t) wanted[2];   /* the nodes that have not been reached often enough */
     uint64_t *lanes[2];           /* scratch, two for each node */
+    const nt_node_ids *users[2];  /* by node; made when they are first needed */
     uint8_t *forced[2];           /* for nt_machine.forced */
     nt_map unsure;                /* of the last tracked run: the lanes, by store and component */
     nt_map undefined_stores;      /* of "before", which may store `undefined` itself */

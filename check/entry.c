@@ -101,13 +101,17 @@ static void compare_versions(const nt_versions *shaders, const nt_check_options 
         return;
     nt_check_result second;
     bool is_bridged = compare_bridged(shaders, options, false, &second);
-    bool decides = is_bridged && (agrees(&second) || second.verdict == NT_VERDICT_DIFFERS);
+    /* Two that agreed as they stand, wherever a run got to, were then wrongly bridged. */
+    bool had_agreed = is_whole && result->compared &&
+                      (result->cause == NT_CAUSE_UNREACHED || result->cause == NT_CAUSE_BUDGET);
+    bool decides =
+        is_bridged && (agrees(&second) || (second.verdict == NT_VERDICT_DIFFERS && !had_agreed));
     if (!decides && !is_whole) {
         nt_check_result_free(result);
         compare_modelled(shaders, options, false, result);
     }
     if (is_bridged)
-        keep_one(result, &second, decides || !agrees(result));
+        keep_one(result, &second, decides || !(had_agreed || agrees(result)));
     /* With paths restored, only a difference tells more. */
     if (result->cause == NT_CAUSE_INTERFACE && compare_bridged(shaders, options, true, &second))
         keep_one(result, &second, second.verdict == NT_VERDICT_DIFFERS);

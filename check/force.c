@@ -18,19 +18,28 @@ static void add_guards(const nt_graph *graph, uint32_t path, nt_rng *rng, nt_gua
     }
 }
 
-/* Some live node that uses node `id`, or 0. */
-static uint32_t pick_use(nt_checker *c, unsigned side, uint32_t id, nt_rng *rng) {
+/* By node, the live nodes that use it. */
+static const nt_node_ids *users_of(nt_checker *c, unsigned side) {
     const nt_graph *graph = &c->graphs[side];
-    const nt_witness *witnesses = c->evidence.witnesses[side];
-    uint32_t chosen = 0, found = 0;
+    if (c->evidence.users[side])
+        return c->evidence.users[side];
+    nt_node_ids *users = nt_new_array(&c->env.arena, nt_node_ids, graph->nodes.count);
     for (uint32_t user = NT_FIRST_FREE_NODE; user < graph->nodes.count; user++) {
         const nt_graph_node *node = nt_node_at(graph, user);
-        for (uint32_t i = 0; node->live && !witnesses[user].is_dead && i < node->count; i++) {
-            if (nt_node_operand(graph, node, i) == id && !nt_rng_below(rng, ++found))
-                chosen = user;
-        }
+        for (uint32_t i = 0; node->live && i < node->count; i++)
+            nt_push(&c->env.arena, &users[nt_node_operand(graph, node, i)], user);
     }
-    c->spent += graph->nodes.count / 4;
+    return c->evidence.users[side] = users;
+}
+
+/* Some live node that uses node `id`, or 0. */
+static uint32_t pick_use(nt_checker *c, unsigned side, uint32_t id, nt_rng *rng) {
+    uint32_t chosen = 0, found = 0;
+    const nt_node_ids *users = &users_of(c, side)[id];
+    nt_foreach_item(user, users) {
+        if (!c->evidence.witnesses[side][*user].is_dead && !nt_rng_below(rng, ++found))
+            chosen = *user;
+    }
     return chosen;
 }
 

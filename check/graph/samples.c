@@ -111,10 +111,7 @@ static uint64_t varying_bits(const uint64_t *samples) {
 }
 
 static uint64_t hash_samples(const uint64_t *samples) {
-    uint64_t hash = 0;
-    for (unsigned lane = 0; lane < NT_SAMPLES; lane++)
-        hash = (hash ^ hash >> 29) * UINT64_C(0x9e3779b97f4a7c15) + samples[lane];
-    return nt_mix(hash);
+    return nt_hash_bytes(samples, sizeof(nt_samples));
 }
 
 /* ---- Comparisons

@@ -68,7 +68,9 @@ void nt_uop_buffer_size(nt_machine *m, const nt_uop *uop) {
 
 void nt_uop_texture_size(nt_machine *m, const nt_uop *uop) {
     const nt_call_uop *call = uop->call;
-    bool is_uniform = nt_call_is_uniform(m, call);
+    bool is_uniform = nt_vregs_are_uniform(m, call->resource.handle) &&
+                      nt_vregs_are_uniform(m, call->resource.offset) &&
+                      nt_vregs_are_uniform(m, call->srcs[NT_TEX_SRC_lod]);
     m->work += NT_TEXTURE_COST * (uint64_t)__builtin_popcountll(m->active);
     nt_foreach_lane(lane, is_uniform ? m->active & -m->active : m->active) {
         if (uop->instr->op == NT_TEX_txs)

@@ -76,6 +76,28 @@ static NT_ALWAYS_INLINE bool read_ordinary(const nt_machine *m, const nt_uop *uo
     return !(out->flags & NT_SHADOW_UNDEFINED);
 }
 
+/* For lanes whose operands are not ordinary. Most often one of them is wholly unknown. */
+static void track_other_floats(nt_machine *m, const nt_uop *uop, uint64_t lanes) {
+    nt_foreach_lane(lane, lanes) {
+        nt_shadow result = {0};
+        for (unsigned i = 0; i < uop->alu->form.call.info->num_srcs; i++) {
+            nt_shadow shadow = nt_shadow_vreg(m, uop->src[i])[lane];
+            result.unknown |=
+                shadow.unknown == UINT32_MAX && !(shadow.flags & NT_SHADOW_NAN) ? uop->imm : 0;
+            result.flags |= shadow.flags & NT_SHADOW_UNDEFINED;
+        }
+        nt_shadow_vreg(m, uop->dest)[lane] = result;
+        lanes ^= (uint64_t)(result.unknown != 0) << lane;
+    }
+    if (lanes)
+        nt_evaluate_lanes(m, uop, lanes);
+}
+
+static void track_floats(nt_machine *m, const nt_uop *uop) {
+    uop->run(m, uop);
+    track_other_floats(m, uop, m->active);
+}
+
 static void track_comparison(nt_machine *m, const nt_uop *uop) {
     nt_shadow *dest = nt_shadow_vreg(m, uop->dest);
     uint64_t rest = 0;
@@ -89,7 +111,7 @@ static void track_comparison(nt_machine *m, const nt_uop *uop) {
             rest |= UINT64_C(1) << lane;
     }
     if (rest)
-        nt_evaluate_lanes(m, uop, rest);
+        track_other_floats(m, uop, rest);
 }
 
 static NT_ALWAYS_INLINE nt_estimate estimate(const operands *in, nt_op family) {
@@ -137,7 +159,7 @@ static NT_ALWAYS_INLINE void track_arithmetic(nt_machine *m, const nt_uop *uop, 
                                  .float_size = 32};
     }
     if (rest)
-        nt_evaluate_lanes(m, uop, rest);
+        track_other_floats(m, uop, rest);
 }
 
 #define ARITHMETIC(X) X(fneg, 1) X(fabs, 1) X(fadd, 2) X(fsub, 2) X(fmul, 2) X(ffma, 3)
@@ -153,7 +175,6 @@ static void track_any(nt_machine *m, const nt_uop *uop) {
 
 nt_uop_fn *nt_find_tracker(const nt_alu_form *form) {
     const nt_op_info *info = form->call.info;
-    bool reads_floats = nt_is_float_type(info->src_types[0]);
     if (!form->quick)
         return track_any;
 #define CASE(op, count)                                                                            \
@@ -163,9 +184,8 @@ nt_uop_fn *nt_find_tracker(const nt_alu_form *form) {
     case NT_ALU_bcsel: return nt_is_selection(info->op) ? track_selection : track_any;
     default: break;
     }
-    if (nt_is_float_type(info->dest_type) || form->flags & (NT_NSW | NT_NUW))
-        return track_any;
-    return !reads_floats                                   ? track_integers
-           : nt_type_base(info->dest_type) == NT_TYPE_bool ? track_comparison
-                                                           : track_any;
+    if (nt_is_float_type(info->src_types[0]))
+        return nt_type_base(info->dest_type) == NT_TYPE_bool ? track_comparison : track_floats;
+    return nt_is_float_type(info->dest_type) || form->flags & (NT_NSW | NT_NUW) ? track_any
+                                                                                : track_integers;
 }

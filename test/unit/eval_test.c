@@ -172,7 +172,7 @@ static nt_exec_value draw_tracked(nt_rng *rng, unsigned bits) {
     nt_exec_value number = nt_known(draw(rng, bits));
     unsigned kind = nt_rng_below(rng, 16);
     if (kind == 0)
-        number.unknown = draw(rng, bits);
+        number.unknown = nt_rng_below(rng, 2) ? draw(rng, bits) : nt_bit_mask(bits);
     if (kind == 1)
         number.flags = NT_SHADOW_UNDEFINED;
     if (kind < 8 || bits != 32 || !isfinite(nt_float_value(number.bits, 32)))
