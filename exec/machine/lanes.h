@@ -101,7 +101,7 @@ static inline void nt_set_result(nt_machine *m, const nt_call_uop *call, unsigne
 }
 
 /* A true boolean is all ones at any size. */
-static inline nt_exec_value nt_truth(bool truth) {
+static inline nt_exec_value nt_boolean(bool truth) {
     return nt_known(truth ? UINT64_MAX : 0);
 }
 

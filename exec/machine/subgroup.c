@@ -136,14 +136,14 @@ static nt_exec_value vote(const nt_machine *m, const nt_call_uop *call, unsigned
     unsigned size = in_quad ? 4 : group_size(m), first = lane & ~(size - 1);
     uint64_t peers = peers_of(m, lane, size) >> first;
     switch (call->op) {
-    case NT_INTR_elect: return nt_truth(lane - first == nt_first_lane(peers));
+    case NT_INTR_elect: return nt_boolean(lane - first == nt_first_lane(peers));
     case NT_INTR_first_invocation: return nt_known(nt_first_lane(peers));
     case NT_INTR_last_invocation: return nt_known(63 - (unsigned)__builtin_clzll(peers));
     case NT_INTR_vote_ieq:
-    case NT_INTR_vote_feq: return nt_truth(all_equal(m, call, lane, taint));
+    case NT_INTR_vote_feq: return nt_boolean(all_equal(m, call, lane, taint));
     case NT_INTR_vote_any:
-    case NT_INTR_quad_vote_any: return nt_truth(ballot_of(m, call->srcs[0], lane, size, taint));
-    default: return nt_truth(ballot_of(m, call->srcs[0], lane, size, taint) == peers);
+    case NT_INTR_quad_vote_any: return nt_boolean(ballot_of(m, call->srcs[0], lane, size, taint));
+    default: return nt_boolean(ballot_of(m, call->srcs[0], lane, size, taint) == peers);
     }
 }
 
@@ -163,7 +163,7 @@ static nt_exec_value read_mask(const nt_machine *m, const nt_call_uop *call, uns
     case NT_INTR_ballot_bitfield_extract:
         own = nt_integer(m, call->srcs[1], 0, lane, taint); /* fall through */
     case NT_INTR_inverse_ballot:
-        return own < size ? nt_truth(mask >> own & 1) : nt_undefined_number(m, 32);
+        return own < size ? nt_boolean(mask >> own & 1) : nt_undefined_number(m, 32);
     default:
         if (stray)
             nt_add_taint(taint, nt_undefined_number(m, 32));

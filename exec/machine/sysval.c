@@ -142,7 +142,7 @@ static uint64_t value_of(nt_machine *m, const nt_call_uop *call, unsigned c, uns
     case NT_SYSVAL_INSTANCE_INDEX:
         return input(m, NT_INPUT_instance_id, 0, 0) + input(m, NT_INPUT_base_instance, 0, 0);
     case NT_INTR_load_helper_invocation:
-    case NT_INTR_is_helper_invocation: return nt_truth(m->wave->demoted >> lane & 1).bits;
+    case NT_INTR_is_helper_invocation: return nt_boolean(m->wave->demoted >> lane & 1).bits;
     default: return shift < 64 ? lane_mask(call->op, index % subgroup, subgroup) >> shift : 0;
     }
 }

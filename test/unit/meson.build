@@ -9,6 +9,7 @@ unit_tests = [
   'op_tables',
   'numbering',
   'packing',
+  'schedules',
   'text',
   'verifier',
 ]
