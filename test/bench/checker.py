@@ -17,6 +17,7 @@ from measure import Command
 from run import ROOT, compared, table
 
 BIG_LOG_BYTES = 200_000_000
+DRIVER_FOLDERS = {"radv": "amd", "turnip": "freedreno", "anv": "intel", "panvk": "panfrost"}
 FILL = """shader: MESA_SHADER_COMPUTE
 workgroup_size: 64, 1, 1
 impl main {
@@ -79,16 +80,19 @@ class Bench:
         logs = sorted(folder.glob("*.log"))
         ours = sum(measure.cpu_seconds(judging(self.builds[1] / "nir-bisect", "-j1", log))
                    for log in logs)
-        return [driver, str(len(logs)), f"{writing:.1f}", f"{ours:.1f}",
-                f"**{ours / writing:.1f}**"]
+        reading = sum(measure.cpu_seconds([self.builds[1] / "opt-run", "-j1", "-disable-output",
+                                           log]) for log in logs)
+        return [driver, str(len(logs)), f"{writing:.2f}", f"{ours:.2f}",
+                f"**{ours / writing:.1f}**", f"{reading:.2f}"]
 
     def driver(self) -> None:
         if not self.drivers:
             print("\nThe drivers are left out: give --drivers")
             return
         table("Beside the driver that writes the log",
-              ["Driver", "Logs", "Writing, CPU s", "nir-bisect", "Ratio"],
-              map(self.driver_row, ("radv", "turnip", "anv", "panvk")))
+              ["Driver", "Logs", "Writing, CPU s", "nir-bisect", "Ratio", "Only reading them"],
+              (self.driver_row(driver) for driver, folder in DRIVER_FOLDERS.items()
+               if any(self.drivers.glob(f"src/{folder}/vulkan/libvulkan_*.so"))))
 
     def big_log(self) -> None:
         log = self.scratch / "big.log"
