@@ -29,14 +29,6 @@ uint64_t nt_bits_within_error(nt_exec_value number) {
                          (bits_of(value + reach, number) ^ number.bits));
 }
 
-nt_exec_value nt_half_of(nt_exec_value number, unsigned half) {
-    number.bits = (uint32_t)(number.bits >> 32 * half);
-    number.unknown = (uint32_t)(number.unknown >> 32 * half);
-    if (number.float_size)
-        number.flags |= half ? NT_SHADOW_HIGH : NT_SHADOW_LOW;
-    return number;
-}
-
 nt_exec_value nt_join_halves(nt_exec_value low, nt_exec_value high) {
     if (!(low.flags & NT_SHADOW_LOW) || !(high.flags & NT_SHADOW_HIGH) || low.error != high.error) {
         low = nt_error_to_bits(low);

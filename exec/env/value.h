@@ -67,7 +67,14 @@ static inline nt_exec_value nt_error_to_bits(nt_exec_value number) {
 }
 
 /* Word 0 or 1 of a 64-bit number, and back. */
-nt_exec_value nt_half_of(nt_exec_value number, unsigned half);
+static inline nt_exec_value nt_half_of(nt_exec_value number, unsigned half) {
+    number.bits = (uint32_t)(number.bits >> 32 * half);
+    number.unknown = (uint32_t)(number.unknown >> 32 * half);
+    if (number.float_size)
+        number.flags |= half ? NT_SHADOW_HIGH : NT_SHADOW_LOW;
+    return number;
+}
+
 nt_exec_value nt_join_halves(nt_exec_value low, nt_exec_value high);
 /* Whether two words could be one computation, compiled in two legal ways. */
 bool nt_words_agree(nt_exec_value before, nt_exec_value after);

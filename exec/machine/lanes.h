@@ -45,7 +45,10 @@ static inline bool nt_lanes_are_alike(const nt_machine *m, uint32_t vreg, unsign
 static inline nt_exec_value nt_lane_get(const nt_machine *m, uint32_t vreg, unsigned bits,
                                         unsigned lane) {
     nt_exec_value low = nt_lane_get_word(m, vreg, lane);
-    return bits == 64 ? nt_join_halves(low, nt_lane_get_word(m, vreg + 1, lane)) : low;
+    if (bits != 64)
+        return low;
+    nt_exec_value high = nt_lane_get_word(m, vreg + 1, lane);
+    return m->tracking ? nt_join_halves(low, high) : nt_known(high.bits << 32 | low.bits);
 }
 
 static inline void nt_lane_set(nt_machine *m, uint32_t vreg, unsigned bits, unsigned lane,

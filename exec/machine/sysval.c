@@ -85,6 +85,9 @@ static uint32_t local_index(const nt_machine *m, unsigned lane) {
 static uint64_t local_id(const nt_machine *m, unsigned c, unsigned lane) {
     const uint32_t *size = m->launch.size;
     uint32_t index = local_index(m, lane);
+    /* Most workgroups are a row, and divisions are slow. */
+    if (index < size[0])
+        return c ? 0 : index;
     return c == 0   ? index % size[0]
            : c == 1 ? index / size[0] % size[1]
                     : index / size[0] / size[1];
