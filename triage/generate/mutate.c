@@ -8,6 +8,7 @@
 #include "ir/query.h"
 #include "parser/parser.h"
 #include "printer/printer.h"
+#include "triage/generate/generator.h"
 #include "verifier/verifier.h"
 
 enum { MAX_MUTATIONS = 6, MAX_TRIES = 64, NEARBY = 12 };
@@ -101,7 +102,8 @@ static bool mark_steering(mutator *m, bool memory_steers) {
 static void change_opcode(mutator *m, nt_instr *alu) {
     const nt_op *family = family_of(alu->op);
     nt_op op = family ? family[nt_rng_below(&m->rng, NT_COUNT(families[0]))] : 0;
-    if (op && nt_op_infos[op].bit_sizes & nt_alu_bit_size(alu)) {
+    unsigned bits = nt_alu_bit_size(alu);
+    if (op && nt_op_infos[op].bit_sizes & bits && nt_gen_is_made_at(&nt_op_infos[op], bits)) {
         alu->op = op;
         alu->flags &= nt_op_infos[op].fp_flags | ~NT_FP_FLAGS;
     }

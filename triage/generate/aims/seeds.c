@@ -76,17 +76,34 @@ static nt_alu_src variable(instance *in, const nt_node *node, unsigned width) {
     return nt_gen_operand(g, nt_gen_one_in(g, 8) ? 'r' : 'a', type, width, 2);
 }
 
-/* Mesa takes the index of a byte or a word to be a constant, though its patterns do not say so. */
+/* How many bytes or words the second operand chooses from; 0 if it is no such index. */
+static unsigned count_parts(const nt_node *node, const nt_rule_sizes *sizes) {
+    switch (nt_node_op(node, sizes)) {
+    case NT_ALU_extract_u8:
+    case NT_ALU_extract_i8:
+    case NT_ALU_insert_u8: return nt_node_size(node, sizes) / 8;
+    case NT_ALU_extract_u16:
+    case NT_ALU_extract_i16:
+    case NT_ALU_insert_u16: return nt_node_size(node, sizes) / 16;
+    default: return 0;
+    }
+}
+
+/* Mesa takes that index to be a constant in range, though its patterns do not say so. */
 static void bind_index(instance *in, const nt_node *node) {
-    const char *name = nt_op_infos[nt_node_op(node, &in->sizes)].name;
-    if (strncmp(name, "extract_", 8) != 0 && strncmp(name, "insert_", 7) != 0)
+    unsigned parts = count_parts(node, &in->sizes);
+    const nt_node *index = parts ? nt_node_src(node, 1) : NULL;
+    if (!index || index->kind != NT_NODE_VAR || in->vars[index->var].def)
         return;
-    const nt_node *index = nt_node_src(node, 1);
-    if (index->kind != NT_NODE_VAR || in->vars[index->var].def)
-        return;
-    unsigned bits = nt_node_size(index, &in->sizes);
-    uint64_t value = nt_gen_below(in->g, bits / (strchr(name, '8') ? 8 : 16));
-    in->vars[index->var] = (nt_alu_src){nt_build_const(&in->g->b, &value, bits, 1)};
+    in->vars[index->var].def =
+        nt_build_int(&in->g->b, nt_gen_below(in->g, parts), nt_node_size(index, &in->sizes));
+}
+
+static bool has_stray_index(const nt_node *node, const nt_rule_sizes *sizes) {
+    unsigned parts = count_parts(node, sizes);
+    const nt_node *index = parts ? nt_node_src(node, 1) : NULL;
+    return index && index->kind != NT_NODE_VAR && index->kind != NT_NODE_OP &&
+           nt_node_literal(index, sizes) >= parts;
 }
 
 static nt_alu_src build(instance *in, const nt_node *node) {
@@ -149,7 +166,7 @@ static bool is_writable(const nt_generator *g, const nt_rule_set *set, const nt_
         if (info->op == NT_ALU_i2imp || info->op == NT_ALU_f2imp || info->op == NT_ALU_f2ump)
             return false;
         if (info->flags & (NT_DERIVATIVE | NT_VENDOR) || !nt_gen_has_op(g, info->op) ||
-            (bits && !nt_gen_is_made_at(info, bits)))
+            (bits && !nt_gen_is_made_at(info, bits)) || has_stray_index(node, sizes))
             return false;
     }
     return true;
