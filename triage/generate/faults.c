@@ -14,6 +14,9 @@ static unsigned class_of(const nt_instr *instr) {
     if (instr->op == NT_OP_deref_array &&
         nt_as_deref(nt_src(instr, 0))->type->cls == NT_CLASS_VECTOR)
         return NT_OP_CLASS_COMPONENT;
+    if (instr->op == NT_INTR_copy_deref &&
+        nt_as_deref(nt_src(instr, 0))->modes != nt_as_deref(nt_src(instr, 1))->modes)
+        return NT_OP_CLASS_CROSS_COPY;
     if (!nt_is_alu(instr))
         return instr->op;
     if (instr->bit_size == 1 && (instr->op == NT_ALU_iand || instr->op == NT_ALU_ior))
@@ -172,6 +175,7 @@ static const char *name_of(unsigned op) {
     case NT_JUMP_break: return "loop";
     case NT_OP_deref_array: return "indirect";
     case NT_OP_CLASS_COMPONENT: return "component";
+    case NT_OP_CLASS_CROSS_COPY: return "cross-copy";
     case NT_OP_CLASS_LOGIC: return "logic";
     case NT_OP_CLASS_NARROW_ISHR: return "narrow-ishr";
     case NT_OP_CLASS_UNKNOWN_START: return "unknown-start";

@@ -9,6 +9,7 @@
 
 enum {
     NT_OP_CLASS_COMPONENT = NT_NUM_OPS, /* an array deref of a vector */
+    NT_OP_CLASS_CROSS_COPY,             /* from one mode to another */
     NT_OP_CLASS_LOGIC,                  /* `iand` or `ior` of booleans */
     NT_OP_CLASS_NARROW_ISHR,            /* of 8 or 16 bits, whose sign is not where it usually is */
     NT_OP_CLASS_UNKNOWN_START,          /* a test of a counter that does not start at a constant */

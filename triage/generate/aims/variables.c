@@ -129,9 +129,7 @@ static place place_like(nt_generator *g, place like) {
     return like;
 }
 
-/* A vector, or one component of it. */
-static nt_instr *any_access(nt_generator *g) {
-    nt_instr *deref = any_leaf(g).deref;
+static nt_instr *vector_or_component(nt_generator *g, nt_instr *deref) {
     const nt_deref *leaf = nt_as_deref(deref);
     if (leaf->type->components > 1 && !nt_gen_avoids(g, NT_TRAIT_VECTOR_INDEX) &&
         nt_gen_one_in(g, 4))
@@ -149,7 +147,7 @@ static void store_any(nt_generator *g, nt_instr *deref, const char *text, bool m
 }
 
 static void store(nt_generator *g) {
-    nt_instr *deref = any_access(g);
+    nt_instr *deref = vector_or_component(g, any_leaf(g).deref);
     store_any(g, deref, "{a|a|K}", nt_gen_one_in(g, 2));
 }
 
@@ -159,7 +157,7 @@ static nt_gen_value load_from(nt_generator *g, nt_instr *deref) {
 }
 
 static void load(nt_generator *g) {
-    nt_gen_value value = load_from(g, any_access(g));
+    nt_gen_value value = load_from(g, vector_or_component(g, any_leaf(g).deref));
     if (nt_gen_one_in(g, 4))
         value.def = nt_build_swizzle(
             &g->b, (nt_alu_src){value.def, nt_splat(nt_gen_below(g, value.def->num_components))},
@@ -254,14 +252,20 @@ static void copy_old_value(nt_generator *g) {
         nt_gen_observe(g, load_from(g, leaf_of(g, to).deref));
 }
 
-/* Components of one vector are stored one by one, which can be combined. */
+/* One vector is written again and again: in pieces, which can be combined, and by copies. */
 static void store_in_pieces(nt_generator *g) {
-    nt_instr *deref = any_leaf(g).deref;
-    for (unsigned n = 2 + nt_gen_below(g, 2); n; n--) {
-        store_any(g, deref, "{a|K}", true);
+    place at = any_leaf(g);
+    if (nt_gen_one_in(g, 3)) {
+        store_any(g, at.deref, "{a|K}", false);
+        copy_between(g, at, place_like(g, at));
+    }
+    for (unsigned n = 1 + nt_gen_below(g, 3); n; n--) {
+        store_any(g, vector_or_component(g, at.deref), "{a|K}", true);
         if (nt_gen_one_in(g, 3))
             (nt_gen_one_in(g, 2) ? load : nt_gen_one_in(g, 2) ? copy : store)(g);
     }
+    if (nt_gen_one_in(g, 2))
+        nt_gen_observe(g, load_from(g, at.deref));
 }
 
 static void atomic(nt_generator *g) {
@@ -356,7 +360,7 @@ const nt_gen_aim nt_aim_variables = {
                                              {copy, 12},
                                              {copy_elements, 5},
                                              {copy_old_value, 4},
-                                             {store_in_pieces, 4},
+                                             {store_in_pieces, 8},
                                              {atomic, 4},
                                              {trade, 4},
                                              {nt_gen_use_pending, 2},
