@@ -8,7 +8,7 @@
 
 #include "utils/arena.h"
 
-enum { MAX_THREADS = 256, ITEMS_PER_THREAD = 8, MOST_WAITING = 40, STACK_SIZE = 16 << 20 };
+enum { MAX_THREADS = 256, ITEMS_PER_THREAD = 8, STACK_SIZE = 16 << 20 };
 
 typedef struct slot {
     void *item;
@@ -38,9 +38,7 @@ unsigned nt_num_cores(void) {
 nt_jobs *nt_jobs_new(int64_t threads, void (*work)(void *data, void *item),
                      bool (*finish)(void *data, void *item), void *data) {
     threads = threads > 0 ? threads : nt_num_cores();
-    unsigned count = (unsigned)NT_MIN(threads, MAX_THREADS);
-    /* Items that wait take memory, so many threads get fewer of them each. */
-    unsigned capacity = NT_MIN(count * ITEMS_PER_THREAD, count + MOST_WAITING);
+    unsigned count = (unsigned)NT_MIN(threads, MAX_THREADS), capacity = count * ITEMS_PER_THREAD;
     nt_jobs *jobs = nt_realloc(NULL, sizeof *jobs + capacity * sizeof(slot));
     *jobs = (nt_jobs){work, finish, data, true, .max_threads = count, .capacity = capacity};
     pthread_mutex_init(&jobs->lock, NULL);
