@@ -69,8 +69,11 @@ static bool matters(const nt_handle_pair *handles) {
 static bool has_new_form(const nt_pair *pair, const nt_handle_pair *handles) {
     naming before = naming_of(handles->users[NT_BEFORE], handles->kind);
     naming after = naming_of(handles->users[NT_AFTER], handles->kind);
+    /* If no such access is gone, the two were wrongly paired. */
     if (before.form != after.form)
-        return true;
+        return handles->kind != NT_HANDLE_OF_IMAGE ||
+               nt_became_rarer(pair, handles->users[NT_BEFORE]->op) ||
+               handles->users[NT_BEFORE]->op == handles->users[NT_AFTER]->op;
     if (handles->kind != NT_HANDLE_OF_BUFFER)
         return false;
     const nt_side *sides = pair->sides;
