@@ -26,8 +26,8 @@ static void add_source(nt_generator *g, nt_instr *tex, unsigned i, nt_tex_src ki
 }
 
 static void sample(nt_generator *g) {
-    static const nt_op ops[] = {NT_TEX_tex, NT_TEX_tex, NT_TEX_tex, NT_TEX_txb,
-                                NT_TEX_txl, NT_TEX_txd, NT_TEX_txf};
+    static const nt_op ops[] = {NT_TEX_tex, NT_TEX_tex, NT_TEX_tex, NT_TEX_tex,
+                                NT_TEX_txb, NT_TEX_txl, NT_TEX_txd, NT_TEX_txf};
     nt_op op = nt_gen_pick(g, ops);
     if ((op == NT_TEX_tex || op == NT_TEX_txb) &&
         !(nt_gen_is_fragment(g) && nt_gen_all_are_here(g)))
@@ -113,6 +113,14 @@ static void write_constant(nt_generator *g) {
     nt_gen_observe(g, (nt_gen_value){nt_gen_constant(g, NT_GEN_INT, 1 + nt_gen_below(g, 3))});
 }
 
+/* Later the quads may have parted, and then neither can be taken. */
+static void begin_fragment(nt_generator *g) {
+    for (unsigned n = 1 + nt_gen_below(g, 2); n; n--) {
+        sample(g);
+        derivative(g);
+    }
+}
+
 const nt_gen_aim nt_aim_fragment = {
     .statements = (const nt_gen_statement[]){{derivative, 14},
                                              {sample, 14},
@@ -123,8 +131,9 @@ const nt_gen_aim nt_aim_fragment = {
                                              {nt_gen_assign, 4},
                                              {nt_gen_use_pending, 2},
                                              {0}},
+    .begin = begin_fragment,
     .nesting = 14,
-    .size = 70,
+    .size = 60,
     .stage = NT_STAGE_FRAGMENT,
 };
 
