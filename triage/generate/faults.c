@@ -17,6 +17,9 @@ static unsigned class_of(const nt_instr *instr) {
     if (instr->op == NT_INTR_copy_deref &&
         nt_as_deref(nt_src(instr, 0))->modes != nt_as_deref(nt_src(instr, 1))->modes)
         return NT_OP_CLASS_CROSS_COPY;
+    if (instr->op == NT_INTR_store_deref && (uint64_t)nt_index_value(instr, NT_IDX_write_mask) !=
+                                                nt_bit_mask(nt_src(instr, 1)->num_components))
+        return NT_OP_CLASS_PARTIAL_STORE;
     if (!nt_is_alu(instr))
         return instr->op;
     if (instr->bit_size == 1 && (instr->op == NT_ALU_iand || instr->op == NT_ALU_ior))
@@ -176,6 +179,7 @@ static const char *name_of(unsigned op) {
     case NT_OP_deref_array: return "indirect";
     case NT_OP_CLASS_COMPONENT: return "component";
     case NT_OP_CLASS_CROSS_COPY: return "cross-copy";
+    case NT_OP_CLASS_PARTIAL_STORE: return "partial-store";
     case NT_OP_CLASS_LOGIC: return "logic";
     case NT_OP_CLASS_NARROW_ISHR: return "narrow-ishr";
     case NT_OP_CLASS_UNKNOWN_START: return "unknown-start";

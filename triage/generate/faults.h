@@ -10,10 +10,11 @@
 enum {
     NT_OP_CLASS_COMPONENT = NT_NUM_OPS, /* an array deref of a vector */
     NT_OP_CLASS_CROSS_COPY,             /* from one mode to another */
-    NT_OP_CLASS_LOGIC,                  /* `iand` or `ior` of booleans */
-    NT_OP_CLASS_NARROW_ISHR,            /* of 8 or 16 bits, whose sign is not where it usually is */
-    NT_OP_CLASS_UNKNOWN_START,          /* a test of a counter that does not start at a constant */
-    NT_OP_CLASS_UNKNOWN_LIMIT,          /* or that is not compared with one */
+    NT_OP_CLASS_PARTIAL_STORE,
+    NT_OP_CLASS_LOGIC,         /* `iand` or `ior` of booleans */
+    NT_OP_CLASS_NARROW_ISHR,   /* of 8 or 16 bits, whose sign is not where it usually is */
+    NT_OP_CLASS_UNKNOWN_START, /* a test of a counter that does not start at a constant */
+    NT_OP_CLASS_UNKNOWN_LIMIT, /* or that is not compared with one */
     NT_NUM_OP_CLASSES,
 };
 

@@ -137,13 +137,15 @@ static nt_instr *vector_or_component(nt_generator *g, nt_instr *deref) {
     return deref;
 }
 
-static void store_any(nt_generator *g, nt_instr *deref, const char *text, bool masked) {
+/* Returns the value. */
+static nt_instr *store_any(nt_generator *g, nt_instr *deref, const char *text, bool masked) {
     unsigned width = nt_as_deref(deref)->type->components;
     nt_gen_shape value = {.type = ((state *)g->aim_state)->scalar, .width = width};
     nt_instr *store = nt_build_store_deref(&g->b, deref, nt_gen_write_typed(g, &value, text));
     if (masked)
         nt_set_index(store, NT_IDX_write_mask,
                      1 + (int32_t)nt_gen_below(g, (unsigned)nt_bit_mask(width)));
+    return nt_src(store, 1);
 }
 
 static void store(nt_generator *g) {
@@ -256,8 +258,10 @@ static void copy_old_value(nt_generator *g) {
 static void store_in_pieces(nt_generator *g) {
     place at = any_leaf(g);
     if (nt_gen_one_in(g, 3)) {
-        store_any(g, at.deref, "{a|K}", false);
+        nt_instr *old = store_any(g, at.deref, "{a|K}", false);
         copy_between(g, at, place_like(g, at));
+        if (nt_gen_one_in(g, 4))
+            nt_build_store_deref(&g->b, at.deref, old);
     }
     for (unsigned n = 1 + nt_gen_below(g, 3); n; n--) {
         store_any(g, vector_or_component(g, at.deref), "{a|K}", true);
