@@ -232,36 +232,57 @@ static void store_leaves(nt_generator *g, place to, nt_instr *const **next) {
         nt_build_store_deref(&g->b, to.deref, *(*next)++);
 }
 
+/* After this, no pass knows what the place holds. */
+static void store_in_branch(nt_generator *g, nt_instr *deref) {
+    nt_gen_branch arms = nt_gen_begin_if(g, nt_gen_likely_condition(g));
+    store_any(g, deref, "{a|K}", false);
+    nt_gen_begin_else(g, &arms);
+    nt_gen_end_if(g, &arms, false);
+}
+
 /* A copy of what the source once held: a store or a branch comes between its loads and stores. */
 static void copy_old_value(nt_generator *g) {
     state *st = g->aim_state;
     unsigned source = nt_gen_below(g, st->num_vars);
-    bool is_whole = !nt_gen_one_in(g, 3), branches = nt_gen_one_in(g, 2);
+    bool is_whole = !nt_gen_one_in(g, 3);
     place from = is_whole ? whole(g, source) : any_place(g);
     leaf_values values = {0};
     load_leaves(g, from, &values);
-    nt_gen_branch arms;
-    if (branches)
-        arms = nt_gen_begin_if(g, nt_gen_likely_condition(g));
-    store_any(g, (nt_gen_one_in(g, 4) ? any_leaf(g) : leaf_of(g, from)).deref, "{a|K}", false);
-    if (branches) {
-        nt_gen_begin_else(g, &arms);
-        nt_gen_end_if(g, &arms, false);
-    }
+    nt_instr *changed = (nt_gen_one_in(g, 4) ? any_leaf(g) : leaf_of(g, from)).deref;
+    if (nt_gen_one_in(g, 2))
+        store_in_branch(g, changed);
+    else
+        store_any(g, changed, "{a|K}", false);
     place to = is_whole ? whole(g, (source + 1) % st->num_vars) : place_like(g, from);
     store_leaves(g, to, &(nt_instr *const *){values.items});
     if (nt_gen_one_in(g, 2))
         nt_gen_observe(g, load_from(g, leaf_of(g, to).deref));
 }
 
+/* With what it once held; or all but its last component, with something new. */
+static void overwrite(nt_generator *g, nt_instr *deref, nt_instr *old) {
+    unsigned width = old->num_components;
+    if (width == 1 || nt_gen_one_in(g, 3)) {
+        nt_build_store_deref(&g->b, deref, old);
+    } else {
+        nt_instr *value = nt_gen_constant(g, ((state *)g->aim_state)->scalar, width);
+        nt_set_index(nt_build_store_deref(&g->b, deref, value), NT_IDX_write_mask,
+                     (int32_t)nt_bit_mask(width - 1));
+    }
+    nt_gen_observe(g, load_from(g, deref));
+}
+
 /* One vector is written again and again: in pieces, which can be combined, and by copies. */
 static void store_in_pieces(nt_generator *g) {
     place at = any_leaf(g);
     if (nt_gen_one_in(g, 3)) {
+        place from = place_like(g, at);
+        if (!nt_gen_one_in(g, 4))
+            store_in_branch(g, from.deref);
         nt_instr *old = store_any(g, at.deref, "{a|K}", false);
-        copy_between(g, at, place_like(g, at));
-        if (nt_gen_one_in(g, 4))
-            nt_build_store_deref(&g->b, at.deref, old);
+        copy_between(g, at, from);
+        if (nt_gen_one_in(g, 2))
+            overwrite(g, at.deref, old);
     }
     for (unsigned n = 1 + nt_gen_below(g, 3); n; n--) {
         store_any(g, vector_or_component(g, at.deref), "{a|K}", true);
