@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ir/edit.h"
 #include "ir/eval/eval.h"
 #include "ir/query.h"
+#include "utils/span.h"
 
 /* A loop stands in the set as its `break`, and an array deref counts only if it is indirect. */
 static unsigned class_of(const nt_instr *instr) {
