@@ -173,6 +173,10 @@ bool nt_is_correctly_rounded(const nt_float_site *s) {
     if (s->op == NT_ALU_f2f16)
         return s->form->call.float_controls &
                (NT_FLOAT_CONTROLS_round_even16 | NT_FLOAT_CONTROLS_round_zero16);
+    /* We round an integer to the nearest, as Mesa's folder does, but a GPU obeys the header. */
+    if (s->shape == NT_SHAPE_CONVERT && !s->any_float &&
+        s->form->call.float_controls & NT_FLOAT_CONTROLS_round_zero16 << s->form->dest_bits / 32)
+        return false;
     if (s->shape == NT_SHAPE_CONVERT)
         return s->op != NT_ALU_f2fmp && s->op != NT_ALU_i2fmp && s->op != NT_ALU_u2fmp;
     return s->shape == NT_SHAPE_SUM || s->shape == NT_SHAPE_PRODUCT ||
