@@ -165,6 +165,9 @@ static bool is_writable(const nt_generator *g, const nt_rule_set *set, const nt_
         /* They promise that the number fits in 16 bits, which no input does. */
         if (info->op == NT_ALU_i2imp || info->op == NT_ALU_f2imp || info->op == NT_ALU_f2ump)
             return false;
+        /* These are made last, and the lowerings do not know them. */
+        if (strstr(info->name, "_replicated"))
+            return false;
         if (info->flags & (NT_DERIVATIVE | NT_VENDOR) || !nt_gen_has_op(g, info->op) ||
             (bits && !nt_gen_is_made_at(info, bits)) || has_stray_index(node, sizes))
             return false;
