@@ -1,0 +1,7 @@
+#version 450
+layout(location = 0) in vec4 position;
+layout(location = 0) out vec4 shade;
+
+void main() {
+    gl_Position = shade = position;
+}
