@@ -27,7 +27,8 @@ typedef enum nt_graph_node_kind {
     NT_NODE_CARRIED, /* the value on entry to a loop, the value on its back edge */
     NT_NODE_EXIT,    /* the path that leaves a loop, a value in the loop */
     NT_NODE_LOOP,    /* the path through a loop, the path that leaves it: whether it ends */
-    NT_NODE_ACCESS,  /* path, address: whether an access stays in bounds, even if it is dead */
+    NT_NODE_ACCESS,  /* path, kills, address: whether an access stays in bounds, even if it is dead
+                      */
 } nt_graph_node_kind;
 
 /* Nodes that every graph has. A path is a boolean: whether control gets there. */

@@ -254,6 +254,8 @@ static void note_hazard(nt_graph_builder *b, const nt_instr *instr, bool is_priv
         return;
     operands all = {0};
     nt_push(&b->scratch, &all, b->path);
+    /* A lane that has been terminated does not get here, whatever the path. */
+    nt_push(&b->scratch, &all, nt_slot_read(b, NT_SLOT_LANES));
     for (unsigned i = 0; i < instr->num_srcs; i++) {
         for (unsigned c = 0;
              (int)i != nt_stored_operand(instr) && c < nt_src(instr, i)->num_components; c++)
