@@ -25,8 +25,10 @@ STAGES = {"parse": PARSE, "verify": ["-disable-output"], "print": ["-disable-ver
 MOST = {"machine instructions": 15, "memory": 12}
 # Mesa needs over five minutes to make `breaks` at 100x.
 LARGEST = {"breaks": 30}
-# A difference between two runs is not exact, so fewer instructions than this count as this many.
+# A difference between two runs is not exact: one may have to move the text that the other can grow
+# in place. So fewer instructions than these, or than this share of parsing, count as that many.
 NEGLIGIBLE = 20000
+NEGLIGIBLE_SHARE = 0.02
 
 
 class Failed(Exception):
@@ -114,7 +116,9 @@ def growth(check: harness.Check, work: str, inputs: list[Input], fixed: int) -> 
     sizes = [cost.printed if work == "print" else
              given.path.stat().st_size if work == "parse" else given.scale
              for given, cost in zip(inputs, costs)]
-    series = ([max(cost.instructions - fixed, NEGLIGIBLE) for cost in costs],
+    series = ([max(cost.instructions - fixed, NEGLIGIBLE,
+                   NEGLIGIBLE_SHARE * given.parse.instructions)
+               for given, cost in zip(inputs, costs)],
               [cost.memory for cost in costs])
     return {name: max((values[i + 1] / values[i]) ** (1 / math.log10(sizes[i + 1] / sizes[i]))
                       for i in range(len(inputs) - 1))
