@@ -113,8 +113,14 @@ static void write_constant(nt_generator *g) {
     nt_gen_observe(g, (nt_gen_value){nt_gen_constant(g, NT_GEN_INT, 1 + nt_gen_below(g, 3))});
 }
 
-/* Later the quads may have parted, and then neither can be taken. */
+/* Later the quads may have parted, and then neither can be taken. But a store of their results
+ * keeps any discard from moving up, so some shaders have one first. */
 static void begin_fragment(nt_generator *g) {
+    if (nt_gen_one_in(g, 6)) {
+        nt_gen_assign(g);
+        discard(g);
+        return;
+    }
     for (unsigned n = 1 + nt_gen_below(g, 2); n; n--) {
         sample(g);
         derivative(g);
