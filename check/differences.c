@@ -65,8 +65,10 @@ static void weigh_cell(nt_checker *c, const nt_cell *cell, nt_exec_value before,
  * numbers the stores higher without moving any. */
 static bool crosses_release(nt_checker *c, const nt_cell *cell) {
     nt_machine *m = c->machines;
-    if (!m->tracking || !m[NT_AFTER].fences[NT_RELEASE_BUFFERS] || cell->at.owner ||
-        m[NT_AFTER].fences[NT_RELEASE_BUFFERS] > m[NT_BEFORE].fences[NT_RELEASE_BUFFERS])
+    bool is_image = nt_place_at(&c->env, cell->at.place)->space == NT_SPACE_IMAGE;
+    nt_fence release = is_image ? NT_RELEASE_IMAGES : NT_RELEASE_BUFFERS;
+    if (!m->tracking || !m[NT_AFTER].fences[release] || cell->at.owner ||
+        m[NT_AFTER].fences[release] > m[NT_BEFORE].fences[release])
         return false;
     nt_history before = *nt_cell_history(&m[NT_BEFORE], cell);
     const nt_history *after = nt_cell_history(&m[NT_AFTER], cell);
@@ -195,7 +197,7 @@ static const nt_instr *lost_barrier(const nt_checker *c) {
     const nt_machine *m = c->machines;
     for (unsigned fence = 0; fence < NT_NUM_FENCES; fence++) {
         if (m[NT_AFTER].fences[fence] < m[NT_BEFORE].useful_fences[fence] &&
-            (c->whole.count > 1 || fence == NT_RELEASE_TO_DEVICE))
+            (c->whole.count > 1 || NT_DEVICE_FENCES >> fence & 1))
             return m[NT_BEFORE].first_fences[fence];
     }
     return NULL;

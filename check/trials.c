@@ -188,7 +188,8 @@ nt_check_cause nt_try_given(nt_checker *c, nt_check_result *result) {
     launch->count = NT_MIN(launch->count, c->whole.count);
     nt_check_cause cause = nt_compare_runs(c);
     /* A store that has crossed a release shows only in a tracked run. */
-    if (!cause && c->machines[NT_BEFORE].fences[NT_RELEASE_BUFFERS])
+    const uint64_t *fences = c->machines[NT_BEFORE].fences;
+    if (!cause && (fences[NT_RELEASE_BUFFERS] || fences[NT_RELEASE_IMAGES]))
         cause = nt_compare_tracked(c);
     nt_count_trial(c, cause, result);
     return cause;

@@ -233,6 +233,12 @@ static uint64_t rounding_of_halves(const nt_float_site *s, uint64_t packed) {
     return changed;
 }
 
+/* Their results are floats in all but their type. */
+static bool gives_small_float(nt_op op) {
+    return op == NT_ALU_f2bf || op == NT_ALU_f2e4m3fn || op == NT_ALU_f2e4m3fn_sat ||
+           op == NT_ALU_f2e4m3fn_satfn || op == NT_ALU_f2e5m2 || op == NT_ALU_f2e5m2_sat;
+}
+
 /* False if nothing is known of it. */
 static bool track_output(const nt_float_site *s, bool reference, unsigned output,
                          nt_exec_value *dest) {
@@ -244,7 +250,8 @@ static bool track_output(const nt_float_site *s, bool reference, unsigned output
         if (s->rounded && !is_comparison(s))
             nt_sample_intervals(s, output, dest->bits, &changed);
         /* Packed floats keep the payload of a NaN and the sign of a zero. */
-        bool packs = s->shape == NT_SHAPE_OTHER && !is_comparison(s) && size > 1;
+        bool packs = (s->shape == NT_SHAPE_OTHER && !is_comparison(s) && size > 1) ||
+                     gives_small_float(s->op);
         dest->unknown =
             nt_smear_down(changed) | (reference ? 0 : rounding_of_halves(s, dest->bits));
         return !(packs && (s->nan || s->loose_sign));

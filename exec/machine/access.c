@@ -101,7 +101,7 @@ static void scatter(nt_machine *m, const nt_access_uop *access) {
         for (size_t lane = m->low, end = m->high; lane < end; lane++)
             memory[offsets[lane] / 4] = values[lane];
     }
-    nt_note_write(m, m->active, true);
+    nt_note_write(m, m->active, NT_SHARED_FENCES);
 }
 
 void nt_uop_store(nt_machine *m, const nt_uop *uop) {

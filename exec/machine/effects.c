@@ -131,19 +131,19 @@ void nt_uop_next_vertex(nt_machine *m, const nt_uop *uop) {
 /* The nt_fence bits of a barrier. Up to 22.3 its name tells the memory. */
 static unsigned fences_of(const nt_instr *barrier) {
     enum {
-        BUFFER_MODES = NT_MODE_ssbo | NT_MODE_global | NT_MODE_image | NT_MODE_task_payload,
-        SHARED = 1 << NT_RELEASE_SHARED | 1 << NT_ACQUIRE_SHARED,
-        BUFFERS = 1 << NT_RELEASE_BUFFERS | 1 << NT_ACQUIRE_BUFFERS | 1 << NT_RELEASE_TO_DEVICE,
-        ACQUIRES = 1 << NT_ACQUIRE_SHARED | 1 << NT_ACQUIRE_BUFFERS,
+        BUFFER_MODES = NT_MODE_ssbo | NT_MODE_global | NT_MODE_task_payload,
+        ACQUIRES = 1 << NT_ACQUIRE_SHARED | 1 << NT_ACQUIRE_BUFFERS | 1 << NT_ACQUIRE_IMAGES,
     };
-    unsigned fences = SHARED | BUFFERS;
+    unsigned fences = NT_SHARED_FENCES | NT_BUFFER_FENCES | NT_IMAGE_FENCES;
     if (nt_find_index(barrier, NT_IDX_memory_modes)) {
         int32_t modes = nt_index_value(barrier, NT_IDX_memory_modes);
-        fences = (modes & NT_MODE_shared ? SHARED : 0) | (modes & BUFFER_MODES ? BUFFERS : 0);
+        fences = (modes & NT_MODE_shared ? NT_SHARED_FENCES : 0) |
+                 (modes & BUFFER_MODES ? NT_BUFFER_FENCES : 0) |
+                 (modes & NT_MODE_image ? NT_IMAGE_FENCES : 0);
     } else if (barrier->op == NT_INTR_control_barrier) {
         fences = 0;
     } else if (barrier->op == NT_INTR_memory_barrier_shared) {
-        fences = SHARED;
+        fences = NT_SHARED_FENCES;
     }
     const nt_index *semantics = nt_find_index(barrier, NT_IDX_memory_semantics);
     const nt_index *scope = nt_find_index(barrier, NT_IDX_memory_scope);
@@ -152,14 +152,14 @@ static unsigned fences_of(const nt_instr *barrier) {
     if (semantics && !(semantics->value & NT_MEM_SEMANTICS_ACQ))
         fences &= ~ACQUIRES;
     if (scope ? scope->value <= NT_SCOPE_WORKGROUP : barrier->op == NT_INTR_group_memory_barrier)
-        fences &= ~(1U << NT_RELEASE_TO_DEVICE);
+        fences &= ~NT_DEVICE_FENCES;
     return fences | 1 << NT_ANY_FENCE;
 }
 
 void nt_uop_fence(nt_machine *m, const nt_uop *uop) {
     unsigned fences = fences_of(uop->instr);
     m->tick++;
-    m->fence_pending |= fences & (1 << NT_RELEASE_BUFFERS | 1 << NT_ACQUIRE_BUFFERS) ||
+    m->fence_pending |= fences & (NT_BUFFER_FENCES | NT_IMAGE_FENCES) ||
                         (fences & 1 << NT_RELEASE_SHARED && m->env->shared_is_outside);
     nt_foreach_lane(fence, fences) {
         uint64_t useful = m->active & m->wave->wrote[fence];
@@ -169,6 +169,8 @@ void nt_uop_fence(nt_machine *m, const nt_uop *uop) {
         m->useful_fences[fence] += (unsigned)__builtin_popcountll(useful);
         m->wave->wrote[fence] &= ~m->active;
     }
-    nt_foreach_lane(lane, fences & 1 << NT_RELEASE_BUFFERS ? m->active : 0)
-        nt_invocation_at(m, lane)->has_released = true;
+    nt_foreach_lane(lane, m->active) {
+        nt_invocation_at(m, lane)->has_released[false] |= fences >> NT_RELEASE_BUFFERS & 1;
+        nt_invocation_at(m, lane)->has_released[true] |= fences >> NT_RELEASE_IMAGES & 1;
+    }
 }

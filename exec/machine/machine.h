@@ -38,9 +38,9 @@ typedef struct nt_invocation {
     uint32_t effects, vertices; /* so far */
     const nt_instr *killer;
     uint64_t lone_textures; /* a Bloom filter of those sampled without the rest of the quad */
-    /* Its stores to buffers are numbered by the releases between them. */
-    uint16_t epoch;
-    bool has_released;
+    /* Its stores to buffers, and those to images, are numbered by the releases between them. */
+    uint16_t epochs[2];
+    bool has_released[2];
 } nt_invocation;
 
 /* What a tracked run keeps beside a word of memory. Invocations count from 1 here. */
@@ -61,9 +61,20 @@ typedef enum nt_fence {
     NT_RELEASE_BUFFERS,
     NT_ACQUIRE_BUFFERS,
     NT_RELEASE_TO_DEVICE, /* buffers, to other workgroups too */
-    NT_ANY_FENCE,         /* every barrier is one */
+    NT_RELEASE_IMAGES,    /* these three are in the same order */
+    NT_ACQUIRE_IMAGES,
+    NT_RELEASE_IMAGES_TO_DEVICE,
+    NT_ANY_FENCE, /* every barrier is one */
     NT_NUM_FENCES,
 } nt_fence;
+
+/* The fences that bear on one kind of memory, as bits. */
+enum {
+    NT_SHARED_FENCES = 3 << NT_RELEASE_SHARED,
+    NT_BUFFER_FENCES = 7 << NT_RELEASE_BUFFERS,
+    NT_IMAGE_FENCES = 7 << NT_RELEASE_IMAGES,
+    NT_DEVICE_FENCES = 1 << NT_RELEASE_TO_DEVICE | 1 << NT_RELEASE_IMAGES_TO_DEVICE,
+};
 
 typedef struct nt_wave {
     uint32_t *vregs;

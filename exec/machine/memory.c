@@ -2,12 +2,9 @@
 #include "exec/machine/bridge.h"
 #include "exec/machine/cells.h"
 
-void nt_note_write(nt_machine *m, uint64_t lanes, bool shared) {
-    uint64_t *wrote = m->wave->wrote;
-    wrote[NT_ANY_FENCE] |= lanes;
-    for (unsigned fence = shared ? NT_RELEASE_SHARED : NT_RELEASE_BUFFERS;
-         fence <= (shared ? NT_ACQUIRE_SHARED : NT_RELEASE_TO_DEVICE); fence++)
-        wrote[fence] |= lanes;
+void nt_note_write(nt_machine *m, uint64_t lanes, unsigned fences) {
+    nt_foreach_lane(fence, fences | 1 << NT_ANY_FENCE)
+        m->wave->wrote[fence] |= lanes;
 }
 
 static inline bool is_inside(const nt_machine *m, const nt_spot *spot, uint64_t word) {
@@ -193,10 +190,12 @@ void nt_mem_load(nt_machine *m, const nt_spot *spot, nt_visit *visits, unsigned 
 
 /* Atomics need no fence to be seen, and no mode of a barrier is modelled for outputs. */
 void nt_note_place_write(nt_machine *m, uint64_t lanes, uint32_t place, bool is_atomic) {
-    if (is_atomic || nt_place_at(m->env, place)->space == NT_SPACE_OUTPUT)
-        m->wave->wrote[NT_ANY_FENCE] |= lanes;
-    else
-        nt_note_write(m, lanes, place == m->outside_shared);
+    unsigned space = nt_place_at(m->env, place)->space;
+    nt_note_write(m, lanes,
+                  is_atomic || space == NT_SPACE_OUTPUT ? 0
+                  : place == m->outside_shared          ? NT_SHARED_FENCES
+                  : space == NT_SPACE_IMAGE             ? NT_IMAGE_FENCES
+                                                        : NT_BUFFER_FENCES);
 }
 
 static void write_part(nt_machine *m, const nt_spot *spot, uint64_t at, const nt_visit *visit,
@@ -227,8 +226,9 @@ static void write_part(nt_machine *m, const nt_spot *spot, uint64_t at, const nt
     bool is_shared = !cell || spot->place == m->outside_shared;
     if (history && !is_shared && !spot->owner) {
         nt_invocation *writer = nt_invocation_at(m, lane);
-        writer->epoch += writer->has_released;
-        writer->has_released = false;
+        bool is_image = nt_place_at(m->env, spot->place)->space == NT_SPACE_IMAGE;
+        history->epoch = writer->epochs[is_image] += writer->has_released[is_image];
+        writer->has_released[is_image] = false;
     }
     if (history)
         nt_history_write(m, history, bits == 32 ? nt_contested(m, history, old, word, visit) : word,

@@ -58,8 +58,8 @@ void nt_store_words(nt_machine *m, const nt_address *at, const nt_visit *visits,
 nt_exec_value nt_final_word(nt_machine *m, nt_cell *cell);
 /* What the last run, a tracked one, knows of a cell. */
 nt_history *nt_cell_history(nt_machine *m, const nt_cell *cell);
-/* Notes for the barriers that these lanes wrote to shared memory, or else to buffers. */
-void nt_note_write(nt_machine *m, uint64_t lanes, bool shared);
+/* Notes for the barriers that these lanes wrote to the memory on which `fences` bear. */
+void nt_note_write(nt_machine *m, uint64_t lanes, unsigned fences);
 /* False for an output of an invocation that was discarded, or of a vertex that was not emitted. */
 bool nt_is_observed(const nt_machine *m, const nt_cell *cell);
 nt_uop_fn nt_uop_load, nt_uop_store, nt_uop_atomic, nt_uop_memcpy;

@@ -56,7 +56,6 @@ void nt_history_write(nt_machine *m, nt_history *history, nt_exec_value word,
         nt_exclude(m, history->frozen_by - 1U, NT_EXCLUDED_UNDEFINED);
     if (races(m, history->reader, history->read_tick, visit))
         nt_exclude(m, history->reader - 1U, NT_EXCLUDED_UNSTABLE);
-    history->epoch = nt_invocation_at(m, visit->lane)->epoch;
     history->shadow = nt_shadow_of(word);
     history->writer = visitor(m, visit);
     history->write_tick = m->tick;
