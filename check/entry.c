@@ -42,6 +42,13 @@ static bool agrees(const nt_check_result *result) {
     return result->verdict == NT_VERDICT_SAME || result->cause == NT_CAUSE_TRUSTED;
 }
 
+/* The doubt is about what the runs could not show, and not about anything that they did. */
+static bool showed_no_difference(const nt_check_result *result) {
+    return result->cause == NT_CAUSE_UNMODELLED ||
+           (result->compared &&
+            (result->cause == NT_CAUSE_UNREACHED || result->cause == NT_CAUSE_BUDGET));
+}
+
 /* Words the result of comparing the bridged copies. */
 static void qualify(const nt_bridging *bridging, nt_check_result *result) {
     nt_buf text = {0};
@@ -101,9 +108,8 @@ static void compare_versions(const nt_versions *shaders, const nt_check_options 
         return;
     nt_check_result second;
     bool is_bridged = compare_bridged(shaders, options, false, &second);
-    /* Two that agreed as they stand, wherever a run got to, were then wrongly bridged. */
-    bool had_agreed = is_whole && result->compared &&
-                      (result->cause == NT_CAUSE_UNREACHED || result->cause == NT_CAUSE_BUDGET);
+    /* Two that agreed as they stand would differ only for being wrongly bridged. */
+    bool had_agreed = is_whole && showed_no_difference(result);
     bool decides =
         is_bridged && (agrees(&second) || (second.verdict == NT_VERDICT_DIFFERS && !had_agreed));
     if (!decides && !is_whole) {
