@@ -19,8 +19,8 @@ static unsigned missing_flags(const nt_graph *graph, const nt_instr *alu) {
 }
 
 /* The flags that some instruction of one family had, and some changed one now lacks; with the first
- * such pair in c->finding. */
-static unsigned find_candidates(nt_checker *c) {
+ * such pair in c->finding, and those families marked in `loses`. */
+static unsigned find_candidates(nt_checker *c, bool loses[NT_LAST_ALU + 1]) {
     const nt_graph *before = &c->graphs[NT_BEFORE], *after = &c->graphs[NT_AFTER];
     const nt_instr *holders[NT_LAST_ALU + 1] = {0};
     uint8_t had[NT_LAST_ALU + 1] = {0};
@@ -39,6 +39,7 @@ static unsigned find_candidates(nt_checker *c) {
         if (flags && !lost)
             c->finding = (nt_difference){NT_CAUSE_EXACT, {holders[family], node->instr}};
         lost |= flags;
+        loses[family] |= flags != 0;
     }
     return lost;
 }
@@ -123,28 +124,31 @@ static bool frees_output(nt_checker *c, unsigned lost, nt_arena *arena) {
     return frees_branch && guarded_branch;
 }
 
-/* What the step left alone still has its flags, so they cannot be why an output is free. */
-static void spare_matched(nt_checker *c) {
+/* What the step left alone still has its flags, so they cannot be why an output is free. Nor can
+ * those of a family that lost none. */
+static void spare_matched(nt_checker *c, const bool loses[NT_LAST_ALU + 1]) {
     nt_map *keeps = &c->machines[NT_BEFORE].keeps_flags;
     nt_foreach_item(node, &c->graphs[NT_BEFORE].nodes) {
-        if (node->kind == NT_NODE_ALU && node->live && node->matched)
+        if (node->kind == NT_NODE_ALU && node->live)
             *nt_map_slot(&c->env.arena, keeps, (uintptr_t)node->instr) = node;
     }
     /* One component that changed is enough to take an instruction out again. */
     nt_foreach_item(node, &c->graphs[NT_BEFORE].nodes) {
-        if (node->kind == NT_NODE_ALU && node->live && !node->matched)
+        if (node->kind == NT_NODE_ALU && node->live && !node->matched &&
+            loses[nt_eval_family(node->instr->op)])
             *nt_map_slot(&c->env.arena, keeps, (uintptr_t)node->instr) = NULL;
     }
 }
 
 bool nt_find_lost_flag(nt_checker *c) {
-    unsigned lost = find_candidates(c);
+    bool loses[NT_LAST_ALU + 1] = {0};
+    unsigned lost = find_candidates(c, loses);
     nt_arena arena = {0};
     uint64_t limit = c->spent + MAX_WORK;
     bool found = false;
     c->env.buffers_alias = false;
     if (lost)
-        spare_matched(c);
+        spare_matched(c, loses);
     for (unsigned i = 0; lost && !found && i < TRIALS && (i < MIN_TRIALS || c->spent < limit);
          i++) {
         nt_env_restart(&c->env, 1 + i, i % 3 ? NT_PROFILE_SPECIAL : NT_PROFILE_SMOOTH);
