@@ -70,7 +70,10 @@ static inline nt_estimate nt_term_of(double value, double error) {
 }
 
 static inline nt_estimate nt_sum_of(nt_estimate a, nt_estimate b) {
-    return (nt_estimate){a.real + b.real, a.carried + b.carried, a.magnitude + b.magnitude};
+    double sum = a.real + b.real;
+    /* Even a double absorbs a term that is tiny enough. */
+    bool is_real = sum - a.real == b.real && sum - b.real == a.real;
+    return (nt_estimate){is_real ? sum : NAN, a.carried + b.carried, a.magnitude + b.magnitude};
 }
 
 static inline nt_estimate nt_product_of(double a, double a_error, double b, double b_error) {
