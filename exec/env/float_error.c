@@ -192,6 +192,11 @@ static bool has_overflowing_step(const nt_float_site *s, nt_estimate e) {
     return (s->shape == NT_SHAPE_DOT || s->shape == NT_SHAPE_BLEND) && e.magnitude > largest;
 }
 
+static double denormal_product(const nt_float_site *s) {
+    double a = fabs(s->values[0][0]), b = fabs(s->values[1][0]);
+    return fmin(a, b) < nt_least_normal(s->form->dest_bits) ? a * b : 0;
+}
+
 bool nt_bound_error(const nt_float_site *s, unsigned output, double result, nt_exec_value *dest) {
     unsigned size = s->form->dest_bits;
     nt_estimate e = estimate_result(s, output, dest->bits, result);
@@ -204,13 +209,19 @@ bool nt_bound_error(const nt_float_site *s, unsigned output, double result, nt_e
         if (fabs(result) < nt_least_normal(size) && e.real != result)
             error += nt_least_normal(size);
     }
-    if (s->denormal && s->shape != NT_SHAPE_STAIRS && (!exact || nt_site_is_old(s)))
-        error += nt_least_normal(size);
+    if (s->denormal && s->shape != NT_SHAPE_STAIRS && (!exact || nt_site_is_old(s))) {
+        /* It may be taken for zero, and then a product is lost whole. */
+        bool multiplies = s->shape == NT_SHAPE_PRODUCT || s->shape == NT_SHAPE_FUSED;
+        error +=
+            multiplies ? fmax(nt_least_normal(size), denormal_product(s)) : nt_least_normal(size);
+    }
     if (!(error <= FLT_MAX / 4))
         return false;
     if (error > 0) {
         bool sharp =
             s->simple && !s->denormal && e.real == result && nt_has_few_digits(result, size);
+        /* A blend's products may be rounded though its result is short. */
+        sharp &= s->shape != NT_SHAPE_BLEND || nt_has_few_digits(e.magnitude, size);
         dest->error = nt_error_as_float(error);
         dest->flags |= sharp ? 0 : NT_SHADOW_ROUNDED;
     }
