@@ -4,7 +4,7 @@
 enum {
     /* Of a unit of work, against a plain run's. */
     TRACKING_COST = 12,
-    OVERLAPPED_COST = 6,
+    OVERLAPPED_COST = 9,
     MAX_ROUNDS = 5,
     /* "After" may do this many times the work of "before" without suspicion, and is called endless
      * only past that many. */
