@@ -6,12 +6,12 @@
 
 /* By bit. */
 static const char trait_names[][20] = {
-    "calls",       "return",        "halt",         "continue-construct", "free-continue",
-    "registers",   "copies",        "vector-index", "memory-derefs",      "wide-vectors",
-    "float-flags", "wide-booleans", "io-variables", "lowered-io",         "initializers",
-    "goto",        "compute",       "fragment",     "other-stage",        "whole-copies",
-    "vector-io",   "sized-ballots", "vector-alu",   "lowered-memory",     "merged-varyings",
-    "memcpy",
+    "calls",       "return",          "halt",         "continue-construct", "free-continue",
+    "registers",   "copies",          "vector-index", "memory-derefs",      "wide-vectors",
+    "float-flags", "wide-booleans",   "io-variables", "lowered-io",         "initializers",
+    "goto",        "compute",         "fragment",     "other-stage",        "whole-copies",
+    "vector-io",   "sized-ballots",   "vector-alu",   "lowered-memory",     "merged-varyings",
+    "memcpy",      "new-comparisons",
 };
 
 bool nt_traits_parse(nt_span names, nt_traits *traits) {
@@ -59,6 +59,11 @@ static nt_traits of_deref(const nt_instr *instr) {
     return traits;
 }
 
+static bool is_new_comparison(nt_op op) {
+    return op == NT_ALU_ford || op == NT_ALU_funord || op == NT_ALU_fneo || op == NT_ALU_fequ ||
+           op == NT_ALU_fltu || op == NT_ALU_fgeu || op == NT_ALU_bitz || op == NT_ALU_bitnz;
+}
+
 static nt_traits of_instr(const nt_instr *instr) {
     const nt_cf *block = &instr->block->cf;
     switch (instr->op) {
@@ -89,6 +94,8 @@ static nt_traits of_instr(const nt_instr *instr) {
     nt_traits traits = instr->num_components > 4 ? NT_TRAIT_WIDE_VECTORS : 0;
     if (nt_is_alu(instr) && instr->num_components > 1 && !nt_is_vec_or_mov(instr))
         traits |= NT_TRAIT_VECTOR_ALU;
+    if (is_new_comparison(instr->op))
+        traits |= NT_TRAIT_NEW_COMPARISONS;
     unsigned flags = instr->flags & NT_FP_FLAGS;
     if (nt_is_alu(instr) && flags && flags != nt_info(instr)->fp_flags)
         traits |= NT_TRAIT_FLOAT_FLAGS;

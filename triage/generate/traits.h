@@ -33,6 +33,7 @@ enum {
     NT_TRAIT_LOWERED_MEMORY = 1 << 23, /* a write to a buffer or to shared memory without a deref */
     NT_TRAIT_MERGED_VARYINGS = 1 << 24, /* whose slots overlap; only ever added by a pass */
     NT_TRAIT_MEMCPY = 1 << 25,
+    NT_TRAIT_NEW_COMPARISONS = 1 << 26, /* that only some drivers ask for, such as ford and bitz */
 
     /* What a driver lowers before it optimises. */
     NT_EARLY_TRAITS = NT_TRAIT_CALLS | NT_TRAIT_RETURN | NT_TRAIT_CONTINUE_CONSTRUCT |
