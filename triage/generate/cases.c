@@ -10,7 +10,7 @@
 #include "utils/json.h"
 #include "utils/span.h"
 
-enum { FIRST_ROUND = 32, ROUND_GROWTH = 4, SURVEY = 2048 };
+enum { FIRST_ROUND = 32, ROUND_GROWTH = 2, SURVEY = 2048 };
 enum { MAX_STEPS_BEFORE = 6, MAX_STEPS_AFTER = 8, MAX_LOWERING_DEPTH = 4, MAX_TRIES = 8 };
 
 static unsigned find_pass(const nt_fuzz_passes *passes, const char *name) {
