@@ -9,7 +9,7 @@ import tempfile
 import time
 
 MOST_INSTRUCTIONS = 25
-MOST_SHADERS = 20000
+MOST_SHADERS = 60000  # written-memory shows in about one shader of 24,000
 
 
 def report_of(*command):
