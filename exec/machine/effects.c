@@ -47,8 +47,7 @@ static void generate_results(nt_machine *m, const nt_uop *uop) {
     }
     uint64_t whole = 0;
     bool is_uniform = call->is_pure && nt_call_is_uniform(m, call);
-    uint64_t lanes = is_uniform && !call->per_invocation ? m->active & -m->active : m->active,
-             word = 0;
+    uint64_t lanes = nt_lanes_to_run(m, is_uniform && !call->per_invocation), word = 0;
     nt_exec_value taint = {0};
     nt_foreach_lane(lane, lanes) {
         if (!is_uniform || lane == nt_first_lane(lanes))

@@ -39,7 +39,7 @@ void nt_uop_link(nt_machine *m, const nt_uop *uop) {
     const nt_link *link = uop->link;
     nt_vregs parent = {.vregs = uop->src, .count = 1, .bits = 32};
     bool is_uniform = nt_vregs_are_uniform(m, parent) && nt_vregs_are_uniform(m, link->operand);
-    nt_foreach_lane(lane, is_uniform ? m->active & -m->active : m->active) {
+    nt_foreach_lane(lane, nt_lanes_to_run(m, is_uniform)) {
         nt_exec_value taint = nt_error_to_bits(nt_lane_get_word(m, uop->src[0], lane));
         uint64_t index = nt_integer(m, link->operand, 0, lane, &taint);
         uint32_t pointer = nt_follow_link(m->env, link, (uint32_t)taint.bits,
@@ -82,7 +82,7 @@ void nt_uop_cast(nt_machine *m, const nt_uop *uop) {
     bool is_wide = source.count > 1 || source.bits == 64;
     source.count = NT_MIN(source.count, 2);
     bool is_uniform = nt_vregs_are_uniform(m, source);
-    nt_foreach_lane(lane, is_uniform ? m->active & -m->active : m->active) {
+    nt_foreach_lane(lane, nt_lanes_to_run(m, is_uniform)) {
         nt_exec_value taint = {0};
         uint64_t handle = handle_of(m, source, lane, &taint);
         uint32_t pointer = (uint32_t)handle;

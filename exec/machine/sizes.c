@@ -72,7 +72,7 @@ void nt_uop_texture_size(nt_machine *m, const nt_uop *uop) {
                       nt_vregs_are_uniform(m, call->resource.offset) &&
                       nt_vregs_are_uniform(m, call->srcs[NT_TEX_SRC_lod]);
     m->work += NT_TEXTURE_COST * (uint64_t)__builtin_popcountll(m->active);
-    nt_foreach_lane(lane, is_uniform ? m->active & -m->active : m->active) {
+    nt_foreach_lane(lane, nt_lanes_to_run(m, is_uniform)) {
         if (uop->instr->op == NT_TEX_txs)
             answer_size(m, call, nt_as_tex(uop->instr)->dim, call->srcs[NT_TEX_SRC_lod], lane);
         else

@@ -164,7 +164,8 @@ void nt_uop_sysval(nt_machine *m, const nt_uop *uop) {
     unsigned first = nt_first_lane(m->active);
     for (unsigned c = 0; c < call->result.count; c++) {
         unsigned axis = NT_MIN(c, 2);
-        uint64_t base = value_of(m, call, c, first) - (is_id ? local_id(m, axis, first) : 0);
+        uint64_t base = has_base ? value_of(m, call, c, first) : 0;
+        base -= is_id ? local_id(m, axis, first) : 0;
         nt_foreach_lane(lane, m->active) {
             uint64_t value = !has_base ? value_of(m, call, c, lane)
                              : is_id   ? base + local_id(m, axis, lane)

@@ -23,6 +23,11 @@ static inline bool nt_vregs_are_uniform(const nt_machine *m, nt_vregs value) {
     return true;
 }
 
+/* The active lanes, or only the first if it can stand for all. */
+static inline uint64_t nt_lanes_to_run(const nt_machine *m, bool is_uniform) {
+    return is_uniform ? m->active & -m->active : m->active;
+}
+
 /* Gives every active lane what `lane` has. */
 void nt_broadcast_vreg(nt_machine *m, uint32_t vreg, unsigned lane);
 /* Whether the operands are uniform, so that the first lane can stand for all. */
